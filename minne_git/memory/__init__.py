@@ -1,0 +1,20 @@
+"""The public API, a module to a task. It only delegates, and imports each part on first use."""
+
+from minne_git.memory.capturing import Capturing
+from minne_git.memory.core import Progress
+from minne_git.memory.reviewing import Reviewing
+from minne_git.memory.searching import Searching
+from minne_git.memory.tending import Tending
+from minne_git.memory.watching import Watch
+
+__all__ = ["Memory", "Progress"]
+
+
+class Memory(
+    Capturing,
+    Reviewing,
+    Searching,
+    Tending,
+    Watch,
+):
+    """One memory. Get it from `open` or `create`; its methods raise `MinneError` to refuse."""

@@ -1,0 +1,56 @@
+"""Getting text in."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from minne_git import clock
+from minne_git.errors import MinneError
+from minne_git.memory.core import Core, Progress, silent
+
+if TYPE_CHECKING:
+    from minne_git.capture.importing import Imported
+    from minne_git.capture.listing import PluginInfo
+    from minne_git.capture.pipeline import Captured
+
+
+class Capturing(Core):
+    def capture(
+        self,
+        text: str,
+        *,
+        app: str = "Note",
+        window: str = "",
+        url: str | None = None,
+        at: datetime | None = None,
+        to: str | None = None,
+    ) -> Captured:
+        """Store one snapshot, to be filed under the page `to` if given.
+
+        It is on disk and in git when this returns.
+        """
+        from minne_git.capture.item import Item
+        from minne_git.capture.pipeline import open_pipeline
+
+        if not text.strip():
+            raise MinneError("there is no text to capture", hint='try `minne capture "a note"`')
+        time = at or clock.now()
+        item = Item(text=text, app=app, window=window, url=url, time=time, page=to)
+        with open_pipeline(self._repo, self._settings) as pipeline:
+            return pipeline.add(item, time, cap=True)[0]
+
+    def import_paths(self, *paths: str | Path, progress: Progress | None = None) -> Imported:
+        """Import files and folders. What cannot be read is listed, and the rest goes in."""
+        from minne_git.capture.importing import import_paths
+        from minne_git.capture.plugins import load_plugins
+
+        found = [Path(path).expanduser() for path in paths]
+        return import_paths(self._repo, self._settings, load_plugins(), found, progress or silent)
+
+    def plugins(self) -> list[PluginInfo]:
+        """Every backend and plugin, with those that failed to load."""
+        from minne_git.capture.listing import list_plugins
+
+        return list_plugins(self._settings)
