@@ -48,6 +48,7 @@ class Core:
             raise MinneError(f"there is no memory in {root}", hint=f"run `{command}`")
         memory = cls(repo)
         memory._settings.require_known_format()
+        repo.recover_if_idle()
         return memory
 
     @property

@@ -1,18 +1,64 @@
 """Plain files: durable writes, and a folder as a mapping from path to bytes."""
 
+import errno
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
+from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
+
+DRAFT_PREFIX = ".minne-draft-"
+NO_ROOM = "free some space, then try again; what was stored before is safe"
+_HINTS = {
+    errno.ENOSPC: NO_ROOM,
+    errno.EDQUOT: NO_ROOM,
+    errno.EFBIG: "raise the limit on file size (`ulimit -f`), then try again",
+    errno.EROFS: "make the disk writable, or work on a copy of the memory",
+    errno.EACCES: "check who owns it and may write to it; `minne doctor` lists what is wrong",
+}
+
+
+class DiskError(MinneError):
+    """The disk is full or read-only, or we may not write there."""
+
+
+@contextmanager
+def explaining_disk_errors(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except MinneError:
+        raise
+    except Exception as error:
+        # libgit2 raises several types, and gives the system's reason only in words.
+        if not isinstance(error, OSError) and "pygit2" not in type(error).__module__:
+            raise
+        for number, hint in _HINTS.items():
+            if os.strerror(number) in str(error):
+                where = getattr(error, "filename", None) or place
+                raise DiskError(f"cannot write {where}: {os.strerror(number)}", hint=hint) from None
+        raise
 
 
 def append_durably(path: Path, data: bytes) -> None:
+    """All of it or, on a full disk, none."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("ab") as file:
-        file.write(data)
-        file.flush()
+    with path.open("ab", buffering=0) as file:
+        size, rest = file.tell(), memoryview(data)
+        try:
+            while rest:
+                rest = rest[file.write(rest) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
+
+
+def flush_file(path: Path) -> None:
+    """Have what another program wrote reach the disk, if it is there."""
+    with suppress(OSError), path.open("rb") as file:
         os.fsync(file.fileno())
 
 
@@ -21,7 +67,7 @@ def replace_file(path: Path, data: bytes, *, mode: int = 0o644) -> None:
     import tempfile
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".minne-")
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=DRAFT_PREFIX)
     os.close(descriptor)
     draft = Path(name)
     try:

@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from minne_git.errors import MinneError
+from minne_git.repo.disk import NO_ROOM, DiskError
 
 # Set when we are started by another repository's hook; they would aim git at that repository.
 _INHERITED = (
@@ -24,6 +26,7 @@ _OVERRIDES = (
     "log.showSignature=false",
     "color.ui=false",
 )
+_NEXT_TO_NOTHING = 1_000_000  # Bytes. git removes what it had begun, so a full disk has some left.
 
 
 class GitError(MinneError):
@@ -37,13 +40,14 @@ def run_git(
     *arguments: str,
     config: tuple[str, ...] = (),
     env: Mapping[str, str] | None = None,
+    inherit: tuple[int, ...] = (),
 ) -> str:
     if not shutil.which("git"):
         raise MinneError("git is not on the PATH", hint="install git 2.34 or newer")
     from git import Git
 
     # GitPython can add variables but not remove them.
-    unset = [f"-u{name}" for name in _INHERITED if name in os.environ]
+    unset = [f"-u{name}" for name in _INHERITED if name in os.environ and name not in (env or {})]
     settings = [part for setting in (*_OVERRIDES, *config) for part in ("-c", setting)]
     status, output, errors = Git(folder).execute(
         [*(["env", *unset] if unset else []), "git", *settings, *arguments],
@@ -52,7 +56,11 @@ def run_git(
         as_process=False,
         stdout_as_string=True,
         env={"GIT_TERMINAL_PROMPT": "0", **(env or {})},
+        pass_fds=() if sys.platform == "win32" else inherit,
     )
+    # git often says only that it could not write, and not why.
+    if status and shutil.disk_usage(folder).free < _NEXT_TO_NOTHING:
+        raise DiskError(f"the disk is full, and git failed: {errors.strip()}", hint=NO_ROOM)
     if status:
         raise GitError((errors or output).strip())
     return output

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -37,8 +38,8 @@ def commit_through_hook(repo: Repository, tree: Tree, parent: str, message: str)
     """Run a real `git commit` away from the owner's folder. The caller holds the write lock."""
     install_hook(repo)
     # A worktree that git does not list: it has no reflog, and leaves no copy of the text behind.
-    stage = repo.private / "stage"
-    shutil.rmtree(stage, ignore_errors=True)
+    # Its name is new each time, since the git of a killed pass may still be running in the last.
+    stage = repo.private / f"stage-{os.urandom(4).hex()}"
     (stage / ".git").mkdir(parents=True)
     try:
         (stage / ".git/commondir").write_bytes(os.fsencode(repo.git_dir))
@@ -63,6 +64,15 @@ def commit_through_hook(repo: Repository, tree: Tree, parent: str, message: str)
         ) from None
     finally:
         shutil.rmtree(stage, ignore_errors=True)
+
+
+def run_post_merge(repo: Repository) -> None:
+    """Main moves with hooks off, so the owner's is run afterwards. As in git, it cannot refuse."""
+    folder = Path(repo.setting("core.hooksPath") or repo.git_dir / "hooks").expanduser()
+    if os.access(hook := repo.root / folder / "post-merge", os.X_OK):
+        with suppress(GitError):
+            alias = f"alias.minne-post-merge=!{shlex.quote(str(hook))} 0"
+            run_git(repo.root, "minne-post-merge", config=(alias,), env=identity(repo.owner()))
 
 
 def _forward_to_configured_folder(repo: Repository, hooks: Path) -> None:

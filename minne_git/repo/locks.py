@@ -4,11 +4,12 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from minne_git.errors import MinneError
+from minne_git.repo.disk import DiskError, explaining_disk_errors
 
 _RETRY_SECONDS = 0.02
 
@@ -21,24 +22,76 @@ class Lock:
         self._thread = threading.local()
 
     @contextmanager
-    def __call__(self) -> Iterator[None]:
-        if getattr(self._thread, "holds", False):
+    def __call__(self, *, patience: float | None = None) -> Iterator[None]:
+        if self.descriptors:
             yield
             return
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o644)
+        with explaining_disk_errors(self._path.parent):
+            descriptor, is_writable = self._open()
+            try:
+                deadline = time.monotonic() + (self._patience if patience is None else patience)
+                while not _take(descriptor):
+                    if time.monotonic() >= deadline:
+                        hint = "wait for it to finish, or stop it, then try again"
+                        raise MinneError(self._busy, hint=hint)
+                    time.sleep(_RETRY_SECONDS)
+                self._thread.descriptors = (descriptor,)
+                with self._holding(descriptor, is_writable):
+                    yield
+            finally:
+                self._thread.descriptors = ()
+                os.close(descriptor)
+
+    @property
+    def descriptors(self) -> tuple[int, ...]:
+        """What a child must inherit to keep the lock held if this process dies before it."""
+        return getattr(self._thread, "descriptors", ())
+
+    @contextmanager
+    def _holding(self, descriptor: int, is_writable: bool) -> Iterator[None]:
+        yield
+
+    def _open(self) -> tuple[int, bool]:
         try:
-            deadline = time.monotonic() + self._patience
-            while not _take(descriptor):
-                if time.monotonic() >= deadline:
-                    hint = "wait for it to finish, or stop it, then try again"
-                    raise MinneError(self._busy, hint=hint)
-                time.sleep(_RETRY_SECONDS)
-            self._thread.holds = True
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            return os.open(self._path, os.O_RDWR | os.O_CREAT, 0o644), True
+        except OSError:
+            if not self._path.is_file():
+                raise
+            return os.open(self._path, os.O_RDONLY), False  # A read-only memory can still be read.
+
+
+class RecoveringLock(Lock):
+    """Calls `recover` first if the last holder did not finish, or left the file `intent`.
+
+    The sign is the lock file's length, which can be set on a full disk.
+    """
+
+    def __init__(
+        self, path: Path, *, patience: float, busy: str, intent: Path, recover: Callable[[], None]
+    ) -> None:
+        super().__init__(path, patience=patience, busy=busy)
+        self._intent, self._recover = intent, recover
+
+    def is_unfinished(self) -> bool:
+        """Also true while somebody is at work."""
+        return (self._path.exists() and self._path.stat().st_size > 0) or self._intent.exists()
+
+    @contextmanager
+    def _holding(self, descriptor: int, is_writable: bool) -> Iterator[None]:
+        if not is_writable:
             yield
-        finally:
-            self._thread.holds = False
-            os.close(descriptor)
+            return
+        if self.is_unfinished():
+            self._recover()
+        os.ftruncate(descriptor, 1)
+        try:
+            yield
+        except MinneError as refusal:
+            if not isinstance(refusal, DiskError):
+                os.ftruncate(descriptor, 0)
+            raise
+        os.ftruncate(descriptor, 0)
 
 
 def _take(descriptor: int) -> bool:

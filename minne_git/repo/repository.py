@@ -1,7 +1,7 @@
 """A memory's git repository: its objects, refs and locks."""
 
-import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pygit2
@@ -9,12 +9,12 @@ from pygit2.enums import RepositoryOpenFlag, SortMode
 
 from minne_git import clock
 from minne_git.errors import MinneError
-from minne_git.repo.locks import Lock
+from minne_git.repo.abandoned import remove_abandoned
+from minne_git.repo.locks import Lock, RecoveringLock
 from minne_git.repo.tree import Tree, Trees
 
 DEVICE_KEY, BRANCH_KEY = "minne.device", "minne.branch"
 _WRITE_PATIENCE = 30
-_REF_LOCK_PATIENCE = 2
 
 
 class Repository:
@@ -32,14 +32,28 @@ class Repository:
         self.git_dir = Path(self.git.path)
         self.private = self.git_dir / "minne"
         self.trees = Trees(self.git)
-        self.writing = Lock(
+        self.intent = self.private / "moving.json"  # See moving.py.
+        self.writing = RecoveringLock(
             self.private / "write.lock",
             patience=_WRITE_PATIENCE,
             busy="another minne command holds this memory's lock",
+            intent=self.intent,
+            recover=self._recover,
         )
         self.passing = Lock(
             self.private / "pass.lock", patience=0, busy="another pass is running in this memory"
         )
+
+    def recover_if_idle(self) -> None:
+        """For readers, who take no lock. What cannot be done now is left to the next writer."""
+        if self.writing.is_unfinished():
+            with suppress(MinneError), self.writing(patience=0):
+                pass
+
+    def _recover(self) -> None:
+        from minne_git.repo.recovery import recover
+
+        recover(self)
 
     def setting(self, key: str) -> str | None:
         config = self.git.config
@@ -123,19 +137,13 @@ class Repository:
 
     def set_ref(self, name: str, commit: str | None) -> None:
         """Move or delete one of Minne's own refs. The caller holds the write lock."""
-        self._clear_stale_lock(self.git_dir / f"{name}.lock")
+        # git's own housekeeping holds a lock for a moment; a power cut leaves it forever.
+        locks = [f"{name}.lock"] if commit else [f"{name}.lock", "packed-refs.lock"]
+        remove_abandoned(self.root, (self.git_dir / lock for lock in locks))
         if commit:
             self.git.references.create(name, commit, force=True)
         elif name in self.git.references:
             self.git.references.delete(name)
-
-    @staticmethod
-    def _clear_stale_lock(lock: Path) -> None:
-        # git's own housekeeping holds a ref's lock for a moment; a killed Minne leaves it forever.
-        deadline = time.monotonic() + _REF_LOCK_PATIENCE
-        while lock.exists() and time.monotonic() < deadline:
-            time.sleep(0.05)
-        lock.unlink(missing_ok=True)
 
 
 def identity(who: pygit2.Signature) -> dict[str, str]:

@@ -8,6 +8,7 @@ import os
 import re
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from minne_git.formats.citations import Citation, day_of, is_source
@@ -99,8 +100,9 @@ class Sources:
         ]
         self._commit(filter(self.exists, paths), ledger)
         ledger.save("Record sources found on disk")
-        stamp.touch()
-        os.utime(stamp, (started, started))
+        with suppress(OSError):  # It only saves time, and a read-only memory has a status too.
+            stamp.touch()
+            os.utime(stamp, (started, started))
 
     def _commit(self, paths: Iterable[str], ledger: Ledger) -> None:
         by_day: dict[str, list[str]] = {}

@@ -8,10 +8,13 @@ from minne_git.formats.pages import INDEX, LOG, SCHEMA
 from minne_git.formats.secrets import find_secrets
 from minne_git.formats.text import NotText, decode, listing
 from minne_git.repo.git import GitError, run_git
-from minne_git.repo.repository import Repository, identity
+from minne_git.repo.hooks import run_post_merge
+from minne_git.repo.moving import moving_main
+from minne_git.repo.repository import Repository
 
 Notify = Callable[[str], None]
 
+_COMMIT = ("commit", "--quiet", "--allow-empty", "--cleanup=whitespace")
 _MEMORY_FILES = (
     *(SCHEMA, INDEX, LOG, "profile.md", "minne.yaml", ".gitignore", ".ignore"),
     *("wiki", "entries"),
@@ -60,8 +63,9 @@ def commit_as_owner(repo: Repository, paths: list[str], subject: str, notify: No
         message.write_bytes(f"{subject}\n\n{listing(safe, 20)}\n".encode(errors="replace"))
         try:
             selection = (f"--pathspec-from-file={listed}", "--pathspec-file-nul")
-            run_git(repo.root, "--literal-pathspecs", "add", "--force", *selection)
-            commit_staged(repo, f"--file={message}")
+            with moving_main(repo) as git:
+                git("--literal-pathspecs", "add", "--force", *selection)
+                git(*_COMMIT, f"--file={message}")
         finally:
             listed.unlink()
             message.unlink()
@@ -69,10 +73,8 @@ def commit_as_owner(repo: Repository, paths: list[str], subject: str, notify: No
 
 
 def commit_staged(repo: Repository, message_option: str) -> None:
-    # No hook runs: one that refused would leave the owner's files staged.
-    no_hooks = (f"core.hooksPath={repo.private / 'no-hooks'}",)
-    options = ("--quiet", "--allow-empty", "--cleanup=whitespace", message_option)
-    run_git(repo.root, "commit", *options, config=no_hooks, env=identity(repo.owner()))
+    with moving_main(repo) as git:
+        git(*_COMMIT, message_option)
 
 
 def advance_main(repo: Repository, commit: str) -> None:
@@ -86,10 +88,13 @@ def advance_main(repo: Repository, commit: str) -> None:
         if repo.checked_out == repo.branch:
             options = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet")
             config = (f"branch.{repo.branch}.mergeOptions=",)
-            run_git(repo.root, "merge", *options, commit, config=config, env=identity(repo.owner()))
+            with moving_main(repo, commit) as git:
+                git("merge", *options, commit, config=config)
+            run_post_merge(repo)
         else:
             refspec = f"{commit}:refs/heads/{repo.branch}"
-            run_git(repo.root, "fetch", "--quiet", "--no-write-fetch-head", ".", refspec)
+            with moving_main(repo) as git:
+                git("fetch", "--quiet", "--no-write-fetch-head", ".", refspec)
     except GitError as error:
         raise MinneError(
             f"git would not move {repo.branch}, so nothing changed:\n{error.output}",

@@ -1,6 +1,7 @@
 """What the owner was last shown of each proposal, so that a decision is about exactly that."""
 
 import json
+from contextlib import suppress
 
 from minne_git.errors import MinneError
 from minne_git.repo.disk import replace_file
@@ -41,4 +42,6 @@ class Seen:
         still_open = {
             i: value for i, value in self._digests.items() if self._repo.ref(BRANCHES + i)
         }
-        replace_file(self._file, json.dumps(still_open).encode())
+        # A proposal can be shown on a full or read-only disk, where none can be decided.
+        with suppress(OSError):
+            replace_file(self._file, json.dumps(still_open).encode())
