@@ -43,6 +43,7 @@ OPTIONS = {
     "approval": Option(
         "Whether unflagged proposals start out approved", "manual", "policy", ("manual", "auto")
     ),
+    "retention_days": Option("How many days snapshots are kept; 0 is forever", "90", "policy"),
     "backends": Option("The backends that the watcher polls", [], "machine"),
     "watch_folders": Option("Folders that the watcher imports", [], "machine"),
     "embeddings": Option(

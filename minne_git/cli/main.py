@@ -45,6 +45,9 @@ COMMANDS = {
         "resume": "End a pause",
         "service": "Keep the watcher running",
     },
+    "Forget": {
+        "prune": "Erase the snapshots that have expired",
+    },
     "Tidy": {
         "mv": "Rename a page and repoint its links",
         "merge": "Join two pages into one",

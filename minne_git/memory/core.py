@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from minne_git.errors import MinneError
 from minne_git.repo.repository import Repository
+from minne_git.repo.unfinished import KINDS, Unfinished
 from minne_git.settings import OPTIONS, POLICY_FILE, Setting, Settings, Value, default_root
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class Core:
         memory = cls(repo)
         memory._settings.require_known_format()
         repo.recover_if_idle()
+        memory._resume()
         return memory
 
     @property
@@ -92,7 +94,14 @@ class Core:
     def _stack(self) -> AbstractContextManager[Stack]:
         from minne_git.review.stack import open_stack
 
+        self._resume()
         return open_stack(self._repo)
+
+    def _resume(self) -> None:
+        if any(Unfinished(self._repo, work) for work in KINDS):
+            from minne_git.upkeep.resuming import resume
+
+            resume(self._repo, self._settings, self._library.own, notify)
 
     @contextmanager
     def _deciding(self, proposal_ids: Iterable[str] = ()) -> Iterator[Stack]:

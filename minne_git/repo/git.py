@@ -3,8 +3,10 @@
 import os
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from minne_git.errors import MinneError
 from minne_git.repo.disk import NO_ROOM, DiskError
@@ -41,26 +43,48 @@ def run_git(
     config: tuple[str, ...] = (),
     env: Mapping[str, str] | None = None,
     inherit: tuple[int, ...] = (),
+    stdin: bytes = b"",
 ) -> str:
-    if not shutil.which("git"):
-        raise MinneError("git is not on the PATH", hint="install git 2.34 or newer")
     from git import Git
 
-    # GitPython can add variables but not remove them.
-    unset = [f"-u{name}" for name in _INHERITED if name in os.environ and name not in (env or {})]
-    settings = [part for setting in (*_OVERRIDES, *config) for part in ("-c", setting)]
-    status, output, errors = Git(folder).execute(
-        [*(["env", *unset] if unset else []), "git", *settings, *arguments],
-        with_extended_output=True,
-        with_exceptions=False,
-        as_process=False,
-        stdout_as_string=True,
-        env={"GIT_TERMINAL_PROMPT": "0", **(env or {})},
-        pass_fds=() if sys.platform == "win32" else inherit,
-    )
+    with _file_of(stdin) as given:
+        status, output, errors = Git(folder).execute(
+            git_command(*arguments, config=config, keeping=env or ()),
+            istream=given,
+            with_extended_output=True,
+            with_exceptions=False,
+            as_process=False,
+            stdout_as_string=True,
+            env={"GIT_TERMINAL_PROMPT": "0", **(env or {})},
+            pass_fds=() if sys.platform == "win32" else inherit,
+        )
     # git often says only that it could not write, and not why.
     if status and shutil.disk_usage(folder).free < _NEXT_TO_NOTHING:
         raise DiskError(f"the disk is full, and git failed: {errors.strip()}", hint=NO_ROOM)
     if status:
         raise GitError((errors or output).strip())
     return output
+
+
+def git_command(
+    *arguments: str, config: tuple[str, ...] = (), keeping: Container[str] = ()
+) -> list[str]:
+    if not shutil.which("git"):
+        raise MinneError("git is not on the PATH", hint="install git 2.34 or newer")
+    # GitPython can add variables but not remove them.
+    unset = [f"-u{name}" for name in _INHERITED if name in os.environ and name not in keeping]
+    settings = [part for setting in (*_OVERRIDES, *config) for part in ("-c", setting)]
+    return [*(["env", *unset] if unset else []), "git", *settings, *arguments]
+
+
+@contextmanager
+def _file_of(data: bytes) -> Iterator[BinaryIO | None]:
+    if not data:
+        yield None
+        return
+    from tempfile import TemporaryFile
+
+    with TemporaryFile() as file:
+        file.write(data)
+        file.seek(0)
+        yield file

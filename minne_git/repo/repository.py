@@ -1,5 +1,6 @@
 """A memory's git repository: its objects, refs and locks."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from pygit2.enums import RepositoryOpenFlag, SortMode
 from minne_git import clock
 from minne_git.errors import MinneError
 from minne_git.repo.abandoned import remove_abandoned
+from minne_git.repo.disk import replace_file
 from minne_git.repo.locks import Lock, RecoveringLock
 from minne_git.repo.tree import Tree, Trees
 
@@ -32,6 +34,7 @@ class Repository:
         self.git_dir = Path(self.git.path)
         self.private = self.git_dir / "minne"
         self.trees = Trees(self.git)
+        self._erasures = self._erasure_mark()
         self.intent = self.private / "moving.json"  # See moving.py.
         self.writing = RecoveringLock(
             self.private / "write.lock",
@@ -43,6 +46,27 @@ class Repository:
         self.passing = Lock(
             self.private / "pass.lock", patience=0, busy="another pass is running in this memory"
         )
+        # Taken before the other two. Objects may arrive from a remote, or go, but not both at once.
+        self.exchanging = Lock(
+            self.private / "exchange.lock",
+            patience=_WRITE_PATIENCE,
+            busy="another minne command is pushing, pulling or erasing in this memory",
+        )
+
+    def note_erasure(self) -> None:
+        """Tell every process that the objects which it has cached may be gone."""
+        replace_file(self.private / "erased", os.urandom(8).hex().encode())
+        self.drop_stale_caches()
+
+    def drop_stale_caches(self) -> None:
+        if (mark := self._erasure_mark()) != self._erasures:
+            self.git = pygit2.Repository(self.root, RepositoryOpenFlag.NO_SEARCH)
+            self.trees, self._erasures = Trees(self.git), mark
+
+    def _erasure_mark(self) -> bytes:
+        with suppress(OSError):
+            return (self.private / "erased").read_bytes()
+        return b""
 
     def recover_if_idle(self) -> None:
         """For readers, who take no lock. What cannot be done now is left to the next writer."""

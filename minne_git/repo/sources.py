@@ -57,6 +57,24 @@ class Sources:
             entry.name for entry in entries if _DAY.fullmatch(entry.name) and entry.is_dir()
         )
 
+    def paths(self, day: str, ledger: Ledger) -> list[str]:
+        """The day's source files, on disk or in git."""
+        on_disk = (f"sources/{day}/{f.name}" for f in self._repo.root.glob(f"sources/{day}/*"))
+        in_git = (path for tree in self._committed(day, ledger) for path in tree)
+        return sorted(filter(is_source, {*on_disk, *in_git}))
+
+    def own_paths(self, day: str) -> set[str]:
+        """Those that this machine wrote."""
+        return set(self._repo.tree(self._repo.ref(_capture_ref(self._repo.device, day))))
+
+    def unread(self, ledger: Ledger, *, only_own: bool = False) -> list[Citation]:
+        """What a pass on this machine can read. The rest waits for the machine that has it."""
+        unread = list(ledger.unread())
+        if set(ledger.devices()) <= {self._repo.device}:
+            return unread
+        own = {path for day in {c.day for c in unread} for path in self.own_paths(day)}
+        return [c for c in unread if c.path in own or (not only_own and self.snapshot(c))]
+
     def signature(self) -> list[object]:
         """Changes when a day gains a file, or a file of the latest days grows. It takes no lock."""
         folders = [self._repo.root / "sources" / day for day in self.days()]

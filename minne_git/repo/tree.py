@@ -8,7 +8,7 @@ from pygit2.enums import FileMode
 
 from minne_git.formats.pages import Changes
 
-_EMPTY = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # git knows it without its being written.
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # git knows it without its being written.
 
 
 class Trees:
@@ -21,7 +21,7 @@ class Trees:
         )
 
     def of(self, commit_or_tree: str | pygit2.Oid | None) -> "Tree":
-        found = self.git[commit_or_tree or _EMPTY]
+        found = self.git[commit_or_tree or EMPTY_TREE]
         return Tree(self, found.peel(pygit2.Tree))
 
 

@@ -1,6 +1,7 @@
 """What the owner turned down, and why."""
 
 import json
+from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
@@ -43,9 +44,14 @@ class Reasons:
         return self._load().get(proposal_id)
 
     def put(self, proposal_id: str, reason: str) -> None:
-        replace_file(
-            self._file, json.dumps(self._load() | {proposal_id: reason}).encode(), mode=0o600
-        )
+        self._save(self._load() | {proposal_id: reason})
+
+    def drop(self, proposal_ids: Collection[str]) -> None:
+        if (known := self._load()).keys() & proposal_ids:
+            self._save({name: text for name, text in known.items() if name not in proposal_ids})
+
+    def _save(self, reasons: dict[str, str]) -> None:
+        replace_file(self._file, json.dumps(reasons).encode(), mode=0o600)
 
     def _load(self) -> dict[str, str]:
         try:

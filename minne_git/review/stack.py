@@ -27,6 +27,7 @@ def open_stack(repo: Repository) -> Iterator["Stack"]:
 
 class Stack:
     def __init__(self, repo: Repository) -> None:
+        repo.drop_stale_caches()
         self.repo = repo
         self.ledger = Ledger(repo)
         self.open = settle(repo, self.ledger)

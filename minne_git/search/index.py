@@ -14,7 +14,7 @@ from minne_git.errors import MinneError
 from minne_git.repo.locks import Lock
 from minne_git.repo.repository import Repository
 from minne_git.search import embedders, freshness, indexing
-from minne_git.search.database import Connection, Database, reading
+from minne_git.search.database import Connection, Database, reading, set_fact
 from minne_git.search.documents import Note
 from minne_git.search.filters import Condition, Filters
 from minne_git.search.hits import Hits, make_hit
@@ -94,6 +94,17 @@ class Index:
             return Rebuilt(pages, snapshots, embedded, model, tuple(notes))
 
         return self._run(work)
+
+    def erase_removed(self) -> None:
+        """Leave no byte of any text that the folder has lost, whenever it lost it."""
+
+        def work(db: Connection) -> None:
+            with self._database.updating():
+                set_fact(db, "untidy", "erase")
+                self._refresh(db, [path for (path,) in db.execute("SELECT path FROM folders")])
+
+        if self._database.file.exists():
+            self._run(work)
 
     @cached_property
     def _database(self) -> Database:

@@ -1,15 +1,20 @@
 """The state of a memory at a glance."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
+from minne_git import clock
 from minne_git.formats.pages import is_page
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.repo.working import hand_edits
 from minne_git.review.stack import open_stack
 from minne_git.settings import Settings
+from minne_git.upkeep.expiry import expiry
 from minne_git.writers.failures import Failures
 from minne_git.writers.spending import spent_today
+
+_WARNING = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Status:
     tokens_today: int
     day_tokens: int  # The budget; 0 is none.
     set_aside: tuple[str, ...]
+    expiring: int = 0  # Unread snapshots that expire within a week.
+    expiring_on: str | None = None  # When the first of them does.
 
 
 def status(repo: Repository, settings: Settings) -> Status:
@@ -32,8 +39,11 @@ def status(repo: Repository, settings: Settings) -> Status:
     with repo.writing():
         sources.catch_up()
     with open_stack(repo) as stack:
-        unread, waiting = list(stack.ledger.unread()), len(stack.open)
+        unread, waiting = sources.unread(stack.ledger), len(stack.open)
     days = sources.days()
+    ends = expiry(repo, settings, {citation.day for citation in unread})
+    soon = clock.now().date() + _WARNING
+    expiring = [end for citation in unread if (end := ends.get(citation.day)) and end <= soon]
     return Status(
         root=str(repo.root),
         pages=sum(map(is_page, repo.tree(repo.main))),
@@ -46,4 +56,6 @@ def status(repo: Repository, settings: Settings) -> Status:
         tokens_today=spent_today(settings).tokens,
         day_tokens=int(settings.text("day_tokens")),
         set_aside=tuple(map(str, filter(Failures(settings).is_set_aside, unread))),
+        expiring=len(expiring),
+        expiring_on=str(min(expiring)) if expiring else None,
     )

@@ -63,7 +63,7 @@ class AgentWriter:
         with self._repo.writing():
             Sources(self._repo).catch_up()
         with open_stack(self._repo) as stack:
-            base, backlog = stack.restack(), list(stack.ledger.unread())
+            base, backlog = stack.restack(), Sources(self._repo).unread(stack.ledger)
         if not backlog:
             return None
         sources = Sources(self._repo)

@@ -43,6 +43,8 @@ class Run:
     approval: str
     prepare: Callable[[], None]  # Called once there is something to do, and a writer to do it.
     progress: Callable[[int, int], None]
+    # Two watchers that both read every machine's snapshots would read some of them twice.
+    only_own: bool = False
 
     def begin(self) -> Writer:
         writer = make_writer(self.writer, self.settings)
@@ -104,7 +106,7 @@ def _backlog(run: Run) -> tuple[list[Citation], list[str]]:
     with run.repo.writing():
         Sources(run.repo).catch_up()
     with open_stack(run.repo) as stack:
-        unread = list(stack.ledger.unread())
+        unread = Sources(run.repo).unread(stack.ledger, only_own=run.only_own)
     aside = set(
         filter(Failures(run.settings).is_set_aside, unread if run.writer != "builtin" else ())
     )

@@ -29,6 +29,9 @@ def _report(status: Status) -> Iterator[output.Line]:
         "Wiki": count(status.pages, "page"),
         "Sources": days if status.source_days else "none yet",
         "Unread": count(status.unread, "snapshot"),
+        "Expiring": status.expiring_on
+        and f"{count(status.expiring, 'unread snapshot')}, the first on {status.expiring_on}; "
+        "`minne sync --all` reads them",
         "Proposals": f"{status.open_proposals} open",
         "Writer": status.writer,
         "Tokens": f"{status.tokens_today:,} today{budget}" if uses_model else "",

@@ -1,0 +1,88 @@
+"""Deleting chosen objects that nothing refers to, at once.
+
+`git gc --prune=now` would also take what another git has written and not yet pointed a ref at,
+and a stash that the owner dropped by mistake. So only garbage that is tied to what has to go is
+deleted, and only while no git is between writing an object and recording it.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+import pygit2
+
+from minne_git.errors import MinneError
+from minne_git.repo.disk import replace_file
+from minne_git.repo.git import run_git
+from minne_git.repo.packs import delete_objects
+from minne_git.repo.repository import Repository
+from minne_git.repo.tree import EMPTY_TREE
+
+_IDLE_PATIENCE = 5
+_AT_WORK = ("index.lock", "index.stash.*.lock", "worktrees/*/index.lock")
+
+
+def all_objects(repo: Repository) -> set[str]:
+    listing = ("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+    return set(run_git(repo.root, *listing).split())
+
+
+def reachable(repo: Repository, *tips: str) -> set[str]:
+    """From these commits, or else from any ref, reflog, index or worktree."""
+    roots = tips or ("--all", "--reflog", "--indexed-objects")
+    options = ("--objects", "--no-object-names", "--missing=allow-any")
+    return set(run_git(repo.root, "--no-replace-objects", "rev-list", *options, *roots).split())
+
+
+def sweep(repo: Repository, seeds: Iterable[str], must_go: Callable[[pygit2.Object], bool]) -> int:
+    """Delete the garbage among `seeds`, garbage that `must_go`, and garbage linked to either.
+
+    Return how many objects went. The caller holds the write lock.
+    """
+    # Listed first, so that whatever another git writes from here on cannot be among them.
+    present = all_objects(repo)
+    require_idle_git(repo)
+    garbage = present - reachable(repo) - {EMPTY_TREE}
+    # Once some are gone the links between the rest are too, so a kill must not lose the list.
+    listed = repo.private / "erasing"
+    doomed = garbage & {*seeds, *(listed.read_text().split() if listed.exists() else ())}
+    linked: dict[str, list[str]] = defaultdict(list)
+    for name in garbage:
+        if (found := repo.git.get(name)) is None:
+            continue
+        for other in filter(garbage.__contains__, parts(found)):
+            linked[name].append(other)
+            linked[other].append(name)
+        if must_go(found):
+            doomed.add(name)
+    waiting = list(doomed)
+    while waiting:
+        more = set(linked[waiting.pop()]) - doomed
+        doomed |= more
+        waiting += more
+    if doomed or listed.exists():
+        replace_file(listed, "\n".join(doomed).encode())
+        delete_objects(repo, doomed)
+        listed.unlink()
+    return len(doomed)
+
+
+def parts(found: pygit2.Object) -> Iterator[str]:
+    """The objects that this one names."""
+    if isinstance(found, pygit2.Commit):
+        yield from map(str, (found.tree_id, *found.parent_ids))
+    elif isinstance(found, pygit2.Tree):
+        yield from (str(entry.id) for entry in found)
+    elif isinstance(found, pygit2.Tag):
+        yield str(found.target)
+
+
+def require_idle_git(repo: Repository) -> None:
+    deadline = time.monotonic() + _IDLE_PATIENCE
+    while lock := next((file for name in _AT_WORK for file in repo.git_dir.glob(name)), None):
+        if time.monotonic() >= deadline:
+            raise MinneError(
+                f"a git command holds {lock}, and erasing now could harm it",
+                hint="let it finish and try again; if none is running, run `minne doctor --fix`",
+            )
+        time.sleep(0.02)

@@ -1,0 +1,21 @@
+"""Finishing a prune, a forget or a pull that was cut short."""
+
+from minne_git.errors import MinneError
+from minne_git.repo.repository import Repository
+from minne_git.repo.working import Notify
+from minne_git.search.index import Index
+from minne_git.settings import Settings
+from minne_git.upkeep.retention import finish_prune
+
+
+def resume(repo: Repository, settings: Settings, index: Index, notify: Notify) -> None:
+    """What cannot be done now is left to a later command, and never stops this one."""
+    is_ours = False
+    try:
+        with repo.exchanging(patience=0):
+            is_ours = True
+            with repo.writing():
+                finish_prune(repo, settings, index)
+    except MinneError as error:
+        if is_ours:
+            notify(f"Some work that was interrupted is still unfinished: {error}; {error.hint}.")
