@@ -60,8 +60,11 @@ def reject(stack: Stack, record: Record) -> None:
     rejected = {change.fingerprint for change in plans[0].changes} - {None}
     for plan in plans[1:]:
         plan.fates.update((c.key, "drop") for c in plan.changes if c.fingerprint in rejected)
-    _close_rejected(stack, record)
+    _set_apart(stack, record)
+    # The decision is recorded last, so that after a crash it can be made again, and in full.
+    stack.open.remove(record)
     _carry_out(stack, plans[1:])
+    stack.close(record, "rejected")
 
 
 def _plans(stack: Stack, records: list[Record]) -> list[_Plan]:
@@ -128,7 +131,8 @@ def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[str, ...]:
         if "leave" in parts:
             stack.replace(parts["leave"])
         if "drop" in parts:
-            _close_rejected(stack, parts["drop"])
+            _set_apart(stack, parts["drop"])
+            stack.close(parts["drop"], "rejected")
         Seen(stack.repo).forget(plan.record)
     stack.restack()
     return tuple(record.id for record in landing.applied)
@@ -168,10 +172,9 @@ def _dropped_pages(plans: list[_Plan]) -> Files:
     return {path: data for path, data in created.items() if path not in wanted}
 
 
-def _close_rejected(stack: Stack, record: Record) -> None:
+def _set_apart(stack: Stack, record: Record) -> None:
     # Kept on top of main alone, so that it holds nothing of the proposals beneath it.
     main = stack.repo.main
     replayed = stack.replay(record, stack.repo.tree(main))
     if not replayed.conflicts:
         stack.rewrite(record, main, replayed.tree)
-    stack.close(record, "rejected")

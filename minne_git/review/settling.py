@@ -1,5 +1,8 @@
 """Bringing the ledger in line with the branches, after plain git or a crash has moved them."""
 
+from dataclasses import replace
+from itertools import islice
+
 from minne_git import clock
 from minne_git.formats.citations import Citation
 from minne_git.formats.dates import stamp
@@ -7,9 +10,11 @@ from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.review.authorship import lines_added
 from minne_git.review.checking import check_proposal, stored_form
-from minne_git.review.messages import PROPOSAL, reads_in, trailers
+from minne_git.review.messages import APPLIED, PROPOSAL, REVERTED, reads_in, trailers
 from minne_git.review.proposal import BRANCHES, KEPT, Record, Status, changed_pages
 from minne_git.review.replay import replay
+
+_RECENT_COMMITS = 20
 
 
 def settle(repo: Repository, ledger: Ledger) -> list[Record]:
@@ -38,6 +43,7 @@ def settle(repo: Repository, ledger: Ledger) -> list[Record]:
             _judge(repo, record, merged, has_branch=record.id in branches, is_lowest=is_lowest)
             is_lowest = is_lowest and not record.is_open
         record.store(ledger)
+    _record_last_move(repo, ledger, ours)
     ledger.save("Follow changes made with git")
     for record in ours:
         if not record.is_open and record.id in branches:
@@ -85,13 +91,36 @@ def _follow(repo: Repository, ledger: Ledger, record: Record, tip: str, others: 
         if named and named != [record.id]:
             break
         base = repo.parent(base)
-    if record.exists(repo) and record.base == base:
+    # Minne itself moves a branch before it tells the ledger, and may be killed between the two.
+    is_by_hand = repo.commit(tip).committer.email != repo.minne().email
+    if is_by_hand and record.exists(repo) and record.base == base:
         record.edited += lines_added(repo.tree(record.commit), repo.tree(tip))
     record.base, record.commit, record.device = base or main, tip, repo.device
-    record.status, record.decided = "pending", None
+    if is_by_hand or not record.is_open:
+        record.status, record.decided = "pending", None
     record.flags = stored_form(check_proposal(repo, record))
     record.reads = list(dict.fromkeys(record.reads + reads))
     ledger.mark_read(filter(None, map(Citation.parse, reads)))
+
+
+def _record_last_move(repo: Repository, ledger: Ledger, ours: list[Record]) -> None:
+    """Main moves before the ledger is told, and neither of these has a branch to be found by."""
+    for commit in islice(repo.history(repo.main), _RECENT_COMMITS):
+        for name in trailers(commit.message, REVERTED):
+            if (record := Record.load(ledger, name)) and record.status == "applied":
+                close(repo, record, "reverted")
+                record.store(ledger)
+            return
+        for name in trailers(commit.message, APPLIED):
+            if ledger.record(name) or len(commit.parent_ids) != 2:
+                return
+            # Claims that were taken out of a proposal, whose other claims stay open.
+            base, part = map(str, commit.parent_ids)
+            reads = set(reads_in(repo.commit(part).message))
+            for whole in islice((r for r in ours if set(r.reads) == reads), 1):
+                record = replace(whole, id=name, base=base, commit=part, approved_by="owner")
+                close(repo, record, "applied")
+                record.store(ledger)
 
 
 def _merged_commits(repo: Repository, records: list[Record]) -> dict[str, str]:
