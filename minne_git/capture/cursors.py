@@ -10,6 +10,7 @@ import os
 import sqlite3
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from minne_git.capture.hooks import Cursor
 from minne_git.repo.repository import Repository
@@ -20,10 +21,12 @@ class Cursors:
         self._file = repo.private / "cursors.db"
         self._file.parent.mkdir(exist_ok=True)
         try:
-            self._db = self._connect()
+            self._db = self._connect(self._file)
+        except sqlite3.OperationalError:
+            self._db = self._connect(":memory:")  # A full or read-only disk, which others report.
         except sqlite3.DatabaseError:
             self._file.unlink(missing_ok=True)
-            self._db = self._connect()
+            self._db = self._connect(self._file)
 
     def get(self, key: str) -> Cursor:
         with suppress(sqlite3.DatabaseError, ValueError):
@@ -40,8 +43,9 @@ class Cursors:
     def close(self) -> None:
         self._db.close()
 
-    def _connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self._file, timeout=30, check_same_thread=False)
+    @staticmethod
+    def _connect(file: Path | str) -> sqlite3.Connection:
+        db = sqlite3.connect(file, timeout=30, check_same_thread=False)
         db.execute("CREATE TABLE IF NOT EXISTS cursors (key TEXT PRIMARY KEY, value TEXT)")
         return db
 

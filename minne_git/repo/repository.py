@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pygit2
-from pygit2.enums import RepositoryOpenFlag, SortMode
+from pygit2.enums import ObjectType, RepositoryOpenFlag, SortMode
 
 from minne_git import clock
 from minne_git.errors import MinneError
@@ -139,7 +139,9 @@ class Repository:
         author = author or self.minne()
         committer = _signature(author.name, author.email)
         ancestors = [parent for parent in parents if parent]
-        return str(self.git.create_commit(None, author, committer, message, tree.id, ancestors))
+        # Not `create_commit`, which returns an id even when the disk would not take the commit.
+        text = self.git.create_commit_string(author, committer, message, tree.id, ancestors)
+        return str(self.git.odb.write(ObjectType.COMMIT, text.encode()))
 
     def minne(self) -> pygit2.Signature:
         return _signature("Minne", "minne@localhost")
