@@ -1,6 +1,7 @@
 """The memory's pre-commit hook: installing it, and committing through it."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -22,16 +23,33 @@ def install_hook(repo: Repository) -> None:
     """Put our hook in place. Any hook that ran before still runs, ahead of ours."""
     hooks = repo.git_dir / "hooks"
     _forward_to_configured_folder(repo, hooks)
-    hook = hooks / "pre-commit"
-    # `pre-commit install` moves our hook to this name and calls it from its own.
-    if _is_ours(legacy := hooks / "pre-commit.legacy") and hook.exists() and not _is_ours(hook):
-        hook = legacy
+    hook = _our_place(hooks)
     if os.path.lexists(hook) and not _is_ours(hook):
         hook.rename(_free_name(hooks))
     script = shipped("hooks/pre-commit").read_text(encoding="utf-8")
     data = os.fsencode(script.replace("@PYTHON@", shlex.quote(sys.executable)))
     if not os.access(hook, os.X_OK) or hook.read_bytes() != data:
         replace_file(hook, data, mode=0o755)
+
+
+def hook_problem(repo: Repository) -> str | None:
+    """Why the owner's own commits are not linted, if they are not."""
+    hook = _our_place(repo.git_dir / "hooks")
+    if (folder := _hooks_folder(repo)).resolve() != hook.parent.resolve():
+        return f"core.hooksPath sends git to {folder}, so your commits are not linted"
+    if not _is_ours(hook) or not os.access(hook, os.X_OK):
+        return "the lint hook is missing or switched off, so your commits are not linted"
+    named = re.search(r"^python=(.*)$", os.fsdecode(hook.read_bytes()), re.MULTILINE)
+    if not (named and is_program(named[1])):
+        return "the lint hook names a Python that is gone, so it refuses your commits"
+    return None
+
+
+def is_program(command: str) -> bool:
+    """Whether the first word of a shell command can be run."""
+    with suppress(ValueError, IndexError):
+        return os.access(shlex.split(command)[0], os.X_OK)
+    return False
 
 
 def commit_through_hook(repo: Repository, tree: Tree, parent: str, message: str) -> str:
@@ -68,19 +86,28 @@ def commit_through_hook(repo: Repository, tree: Tree, parent: str, message: str)
 
 def run_post_merge(repo: Repository) -> None:
     """Main moves with hooks off, so the owner's is run afterwards. As in git, it cannot refuse."""
-    folder = Path(repo.setting("core.hooksPath") or repo.git_dir / "hooks").expanduser()
-    if os.access(hook := repo.root / folder / "post-merge", os.X_OK):
+    if os.access(hook := _hooks_folder(repo) / "post-merge", os.X_OK):
         with suppress(GitError):
             alias = f"alias.minne-post-merge=!{shlex.quote(str(hook))} 0"
             run_git(repo.root, "minne-post-merge", config=(alias,), env=identity(repo.owner()))
 
 
+def _hooks_folder(repo: Repository) -> Path:
+    configured = repo.setting("core.hooksPath")
+    return (
+        repo.git_dir / "hooks" if configured is None else repo.root / Path(configured).expanduser()
+    )
+
+
+def _our_place(hooks: Path) -> Path:
+    # `pre-commit install` moves our hook to this name and calls it from its own.
+    hook, legacy = hooks / "pre-commit", hooks / "pre-commit.legacy"
+    return legacy if _is_ours(legacy) and hook.exists() and not _is_ours(hook) else hook
+
+
 def _forward_to_configured_folder(repo: Repository, hooks: Path) -> None:
     """A core.hooksPath may be shared with other repositories, so we never write into it."""
-    configured = repo.setting("core.hooksPath")
-    if configured is None:
-        return
-    folder = repo.root / Path(configured).expanduser()
+    folder = _hooks_folder(repo)
     if folder.resolve() == hooks.resolve():
         return
     for theirs in folder.iterdir() if folder.is_dir() else ():

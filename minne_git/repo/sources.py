@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 from minne_git.formats.citations import Citation, day_of, is_source
 from minne_git.formats.pages import Changes
@@ -85,11 +86,7 @@ class Sources:
         """Put back files that `git clean` or a crash took, so that an append continues them."""
         for tree in self._committed(day, ledger):
             for path in filter(is_source, tree):
-                file = self._repo.root / path
-                if not file.exists() or (
-                    file.stat().st_size < len(tree[path])
-                    and tree[path].startswith(file.read_bytes())
-                ):
+                if is_cut_short(file := self._repo.root / path, tree[path]):
                     replace_file(file, tree[path])
 
     def append(self, texts: dict[str, str], ledger: Ledger) -> None:
@@ -151,6 +148,13 @@ class Sources:
         for device in dict.fromkeys([self._repo.device, *ledger.devices()]):
             if commit := self._repo.ref(_capture_ref(device, day)):
                 yield self._repo.tree(commit)
+
+
+def is_cut_short(file: Path, committed: bytes) -> bool:
+    """Gone, or only the start of what git has."""
+    return not file.exists() or (
+        file.stat().st_size < len(committed) and committed.startswith(file.read_bytes())
+    )
 
 
 def _capture_ref(device: str, day: str) -> str:

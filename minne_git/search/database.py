@@ -63,9 +63,23 @@ class Database:
                 return self._attempt(work)  # Another process may have replaced it meanwhile.
             except sqlite3.DatabaseError:
                 notify("The search index was damaged or outdated, and is being built again.")
-                for suffix in ("-journal", ""):
-                    Path(f"{self.file}{suffix}").unlink(missing_ok=True)
+                self.discard()
                 return self._attempt(work)
+
+    def discard(self) -> None:
+        with self.updating():
+            for suffix in ("-journal", ""):
+                Path(f"{self.file}{suffix}").unlink(missing_ok=True)
+
+    def is_damaged(self) -> bool:
+        """Reads every page, where a search notices damage only in those that it needs."""
+        if not self.file.exists():
+            return False
+        try:
+            with closing(sqlite3.connect(self.file, _PATIENCE)) as db:
+                return db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]
+        except sqlite3.DatabaseError as error:
+            return not any(name in error.sqlite_errorname for name in _NOT_DAMAGE)
 
     def _attempt(self, work: Callable[[Connection], _Result]) -> _Result:
         try:
