@@ -57,6 +57,7 @@ COMMANDS = {
         "demo": "Watch the whole loop run in a scratch memory",
         "config": "Show or change settings",
         "lint": "Check links, citations and frontmatter",
+        "doctor": "Find and mend what is wrong with the set-up",
         "completion": "Print a shell completion script",
     },
 }
@@ -113,7 +114,7 @@ class _Minne(click.Group):
                 raise
             output.fail(
                 f"unexpected {type(error).__name__}: {str(error)[:300]}",
-                "run `git fsck` in the memory. If that finds nothing, this is a bug in Minne, "
+                "run `minne doctor`. If that finds nothing, this is a bug in Minne, "
                 "and MINNE_DEBUG=1 shows where",
             )
 

@@ -102,7 +102,7 @@ def test_a_damaged_repository_gives_a_next_step_and_no_traceback(memory, monkeyp
 
     errors = minne_process("status", "--dir", memory.root).communicate()[1]
 
-    assert ("run `git fsck`" in errors, "Traceback" in errors) == (True, False)
+    assert ("run `minne doctor`" in errors, "Traceback" in errors) == (True, False)
 
 
 def test_escape_codes_in_a_page_do_not_reach_the_terminal(memory):
