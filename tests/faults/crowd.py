@@ -1,0 +1,158 @@
+"""Several processes at work in one memory, whose commands are killed at random writes."""
+
+import fcntl
+import json
+import multiprocessing
+import random
+import re
+from collections import Counter
+from functools import partial
+from itertools import count
+
+from minne_git import Memory, MinneError
+from minne_git.repo.repository import Repository
+from minne_git.review.stack import open_stack
+from tests.faults.killing import run_until
+from tests.faults.promises import Acknowledged, require_read_once, require_sound, run
+from tests.helpers import errors, minne
+
+# How often each is chosen, and somewhat more than the number of writes that it makes.
+_MIX = {
+    "capture": (4, 200),
+    "sync": (8, 450),
+    "apply": (4, 250),
+    "approve": (1, 50),
+    "reject": (1, 170),
+    "revert": (1, 200),
+    "search": (0.5, 100),
+    "edit": (2, 0),
+}
+_PAGES = ("Kiln", "Glaze", "Clay", "Wheel")
+_FAIR_REFUSALS = re.compile(
+    "another pass is running|holds this memory's lock|is already|nothing to revert"
+    "|conflicts with what main says|would bring lint errors|changed while this was being written"
+)
+
+
+def crowd(root, *, processes, kills, seed):
+    """Return how often each command was killed, finished or was refused."""
+    Memory.create(root)
+    context = multiprocessing.get_context("fork")
+    shares = [(kills + number) // processes for number in range(processes)]
+    workers = [_Worker(root, f"{seed}x{number}", share) for number, share in enumerate(shares)]
+    with context.Pool(processes) as pool:
+        tally = sum(pool.imap_unordered(_Worker.work, workers), Counter())
+    run(root, "sync", "--all")
+    require_sound(root, workers[0].acknowledged())
+    require_read_once(root)
+    assert not errors(Memory.open(root))
+    return tally
+
+
+class _Worker:
+    def __init__(self, root, name, kills):
+        self._root, self._name, self._kills = root, name, kills
+        self._log = root.with_name("acknowledged.jsonl")
+        self._random = random.Random(name)
+
+    def work(self):
+        tally, killed = Counter(), 0
+        for number in count():
+            if killed == self._kills:
+                return tally
+            (verb,) = self._random.choices(list(_MIX), [weight for weight, _ in _MIX.values()])
+            if outcome := self._do(verb, f"{self._name}x{number}"):
+                tally[outcome, verb] += 1
+                killed += outcome == "killed"
+        return tally
+
+    def acknowledged(self):
+        found = Acknowledged()
+        for kind, *pair in map(json.loads, self._log.read_text().splitlines()):
+            if kind == "captures":
+                found.captures.update([pair])
+            else:
+                getattr(found, kind).append(tuple(pair))
+        return found
+
+    def _do(self, verb, word):
+        self._log.touch()
+        if verb == "edit":
+            return self._edit(f"My own note {word}.")
+        if not (command := self._command(verb, word)):
+            return None
+        fatal, writes = self._random.randrange(_MIX[verb][1]), count()
+        outcome = run_until(
+            lambda write: write.path.is_relative_to(self._root.parent) and next(writes) == fatal,
+            partial(self._answer, command),
+        )
+        if outcome.killed_at:
+            self._check(f"after {command} was killed before {outcome.killed_at}")
+            return "killed"
+        answer = outcome.result
+        if "error" in answer:
+            assert _FAIR_REFUSALS.search(answer["error"]), (command, answer)
+            return "refused"
+        if verb == "capture":
+            self._note("captures", answer["citation"], command[1])
+        elif verb == "sync":
+            for name in answer["proposals"]:
+                self._note("states", name, "pending")
+        elif verb != "search":
+            state = {"apply": "applied", "approve": "approved"}.get(verb, f"{verb}ed")
+            self._note("states", command[-1], state)
+        return "finished"
+
+    def _command(self, verb, word):
+        if verb == "capture":
+            page = self._random.choice(_PAGES)
+            return verb, f"Batch {word} is due on Monday.", "--window", word, "--to", page
+        if verb in ("sync", "search"):
+            return (verb,) if verb == "sync" else (verb, "Monday", "--keyword")
+        status = "applied" if verb == "revert" else "open"
+        names = [found.id for found in self._patiently(Memory.open(self._root).proposals, status)]
+        if not names:
+            return None
+        name = self._random.choice(names[-2:] if verb == "revert" else names[:2])
+        return (verb, name) if verb == "revert" else ("proposals", verb, name)
+
+    def _answer(self, command):
+        return json.loads(minne(self._root, *command, "--json").stdout)
+
+    def _edit(self, line):
+        """As the owner, who recovers nothing. Not even git protects an edit made as it writes."""
+        repo, path = Repository(self._root), f"wiki/{self._random.choice(_PAGES).lower()}.md"
+        with (repo.private / "write.lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if repo.intent.exists() or not (self._root / path).exists():
+                return None
+            with (self._root / path).open("a") as page:
+                page.write(f"\n{line}\n")
+            self._note("edits", path, line)
+        return "finished"
+
+    def _check(self, occasion):
+        def check():
+            Memory.open(self._root).status()
+            # Another may have been killed since, so this too opens the stack as a command does.
+            with open_stack(Repository(self._root)):
+                require_sound(self._root, self.acknowledged())
+
+        try:
+            self._patiently(check)
+        except AssertionError as error:
+            raise AssertionError(f"{error}, {occasion}") from error
+
+    def _patiently(self, call, *arguments):
+        """The lock is not fair, so in such a crowd a command may give up waiting for it."""
+        for _ in range(9):
+            try:
+                return call(*arguments)
+            except MinneError as error:
+                if "holds this memory's lock" not in str(error):
+                    raise
+        return call(*arguments)
+
+    def _note(self, *entry):
+        with self._log.open("a") as log:
+            log.write(json.dumps(entry) + "\n")

@@ -1,0 +1,184 @@
+"""The operations that are put through faults, and the memory that they start from.
+
+To add one, write a function that prepares a `Scene` and returns a `Plan`, and mark it `@operation`.
+"""
+
+import shutil
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from minne_git import Memory, MinneError
+from tests.faults.promises import Acknowledged, require_read_once, run
+from tests.helpers import git, minne, read, wiki, write
+
+OPERATIONS = {}
+PAGE = "wiki/kiln-rota.md"
+
+
+@dataclass
+class Scene:
+    """One proposal applied, then three open, of which the last is approved."""
+
+    root: Path
+    acknowledged: Acknowledged = field(default_factory=Acknowledged)
+    proposals: list = field(default_factory=list)
+
+    @classmethod
+    def build(cls, root):
+        scene = cls(Memory.create(root).root)
+        scene.propose("Kiln rota", "The kiln is fired on Mondays at 0700.")
+        run(root, "proposals", "apply", scene.proposals[0])
+        scene.propose("Kiln rota", "The spare key hangs in locker 12.")
+        scene.propose("Glaze order", "The next glaze order is due on 3 September.")
+        scene.propose("Open day", "The open day starts at 1100 in the yard.")
+        run(root, "proposals", "approve", scene.proposals[3])
+        states = ("applied", "pending", "pending", "approved")
+        scene.acknowledged.states += zip(scene.proposals, states, strict=True)
+        return scene
+
+    def copy_to(self, folder):
+        """The memory and whatever lies beside it, such as a remote."""
+        shutil.copytree(self.root.parent, folder, symlinks=True, dirs_exist_ok=True)
+        return replace(deepcopy(self), root=folder / self.root.name)
+
+    def capture(self, page, text, *options):
+        citation = run(self.root, "capture", text, "--to", page, *options)["citation"]
+        self.acknowledged.captures[citation] = text
+        return citation
+
+    def propose(self, page, text):
+        self.capture(page, text)
+        self.proposals += run(self.root, "sync")["proposals"]
+
+    def edit(self, path, line):
+        write(self.root, {path: f"{read(self, path)}\n{line}\n"})
+        self.acknowledged.edits.append((path, line))
+
+    def state(self, number):
+        return Memory.open(self.root).proposal(self.proposals[number]).status
+
+    def times(self, text):
+        """How often the pages' bodies say this."""
+        return sum(page.split("\n---\n", 1)[1].count(text) for page in wiki(self).values())
+
+    def times_captured(self, text):
+        return sum(file.read_text().count(text) for file in self.root.glob("sources/*/*.md"))
+
+
+@dataclass
+class Plan:
+    command: tuple | Callable[[Memory], object]  # The words after `minne`, or a call of the API.
+    require_done: Callable[[Scene], None]  # Once the command has been given again.
+    may_refuse: str = ""  # What it says then, if the first attempt had got far enough.
+
+    def attempt(self, scene):
+        """Return why it was refused, or None."""
+        if not callable(self.command):
+            done = minne(scene.root, *self.command)
+            return done.output if done.exit_code else None
+        try:
+            self.command(Memory.open(scene.root))
+        except MinneError as error:
+            return f"{error}\n{error.hint}"
+        return None
+
+    def finish(self, scene):
+        refusal = self.attempt(scene)
+        assert refusal is None or (self.may_refuse and self.may_refuse in refusal), refusal
+        self.require_done(scene)
+
+
+def operation(prepare):
+    OPERATIONS[prepare.__name__.strip("_")] = prepare
+    return prepare
+
+
+@operation
+def capture(scene):
+    def require_done(scene):
+        # The first was never acknowledged, so it may be there as well.
+        assert scene.times_captured("The wheel needs a new belt.") in (1, 2)
+
+    return Plan(("capture", "The wheel needs a new belt.", "--window", "Wheel"), require_done)
+
+
+@operation
+def import_(scene):
+    lines = [f'{{"text": "Firing {n} went well.", "time": "2026-03-0{n}T10:00Z"}}' for n in (1, 2)]
+    write(scene.root.parent, {"firings.jsonl": "\n".join(lines)})
+
+    def require_done(scene):
+        assert [scene.times_captured(f"Firing {n} went well.") for n in (1, 2)] == [1, 1]
+
+    return Plan(("import", scene.root.parent / "firings.jsonl"), require_done)
+
+
+@operation
+def sync(scene):
+    scene.capture("Clay stock", "There are 14 bags of stoneware left.")
+    scene.edit(PAGE, "Ask before moving the shelves.")
+
+    def require_done(scene):
+        require_read_once(scene.root)
+        assert len(Memory.open(scene.root).proposals()) == 4
+        assert "Ask before moving the shelves." in git(scene.root, "show", f"main:{PAGE}")
+
+    return Plan(("sync",), require_done)
+
+
+@operation
+def apply(scene):
+    def require_done(scene):
+        assert [scene.state(n) for n in (1, 2, 3)] == ["applied", "applied", "approved"]
+        assert [scene.times(text) for text in ("locker 12", "3 September", "1100")] == [1, 1, 0]
+
+    return Plan(("proposals", "apply", *scene.proposals[1:3]), require_done, "already applied")
+
+
+@operation
+def reject(scene):
+    def require_done(scene):
+        assert [scene.state(n) for n in (1, 2, 3)] == ["pending", "rejected", "approved"]
+        assert "glaze" not in git(scene.root, "ls-tree", "-r", f"proposal/{scene.proposals[3]}")
+
+    command = ("proposals", "reject", scene.proposals[2], "--reason", "Ordered already")
+    return Plan(command, require_done, "already rejected")
+
+
+@operation
+def decide(scene):
+    """Take one claim of a proposal and leave its others."""
+    scene.capture("Kiln rota", "The shelves were washed on 2 March.")
+    scene.propose("Kiln rota", "The thermocouple is type K.")
+    pages = Memory.open(scene.root).inbox(scene.proposals[4])
+    (claim,) = (c.id for p in pages for c in p.claims if c.kind == "text" and "washed" in c.new)
+
+    def require_done(scene):
+        assert [scene.state(n) for n in (3, 4)] == ["approved", "pending"]
+        assert [scene.times(text) for text in ("were washed", "type K")] == [1, 0]
+        run(scene.root, "revert", Memory.open(scene.root).log("kiln-rota")[0].proposal)
+        assert scene.times("were washed") == 0
+
+    return Plan(lambda memory: memory.decide(take=[claim]), require_done, "no open claim")
+
+
+@operation
+def revert(scene):
+    run(scene.root, "proposals", "apply", *scene.proposals[1:3])
+
+    def require_done(scene):
+        assert [scene.state(n) for n in (1, 2, 3)] == ["applied", "reverted", "approved"]
+        assert [scene.times(text) for text in ("locker 12", "3 September")] == [1, 0]
+
+    return Plan(("revert", scene.proposals[2]), require_done, "is reverted")
+
+
+@operation
+def search(scene):
+    def require_done(scene):
+        hits = run(scene.root, "search", "Mondays", "--keyword", "--scope", "wiki")
+        assert [hit["path"] for hit in hits] == [PAGE]
+
+    return Plan(("search", "Mondays", "--keyword"), require_done)
