@@ -7,13 +7,16 @@ import shutil
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from pathlib import Path
+from unittest import mock
 
-from minne_git import Memory, MinneError
+from minne_git import Memory, MinneError, clock
 from tests.faults.promises import Acknowledged, require_read_once, run
-from tests.helpers import git, minne, read, wiki, write
+from tests.helpers import everything_stored, git, minne, read, wiki, write
 
 OPERATIONS = {}
+PLANTED = "quokkas"
 PAGE = "wiki/kiln-rota.md"
 
 
@@ -173,6 +176,21 @@ def revert(scene):
         assert [scene.times(text) for text in ("locker 12", "3 September")] == [1, 0]
 
     return Plan(("revert", scene.proposals[2]), require_done, "is reverted")
+
+
+@operation
+def prune(scene):
+    long_ago = clock.now() - timedelta(days=200)
+    with mock.patch.object(clock, "now", return_value=long_ago):
+        citation = scene.capture("Parking", f"The yard has room for 40 {PLANTED}.")
+        run(scene.root, "proposals", "reject", *run(scene.root, "sync")["proposals"])
+    del scene.acknowledged.captures[citation]
+    git(scene.root, "repack", "-d")
+    return Plan(("prune",), require_erased)
+
+
+def require_erased(scene):
+    assert PLANTED.encode() not in everything_stored(scene, scene.root.parent)
 
 
 @operation

@@ -23,7 +23,7 @@ _LATER = {
     "reverted": {"reverted"},
 }
 _LEFTOVERS = ("*.lock", ".minne-*", "tmp_obj*", "stage*", "moving.json", "packed-refs.new")
-_KEPT_LOCKS = {"write.lock", "pass.lock"}
+_OWN_LOCKS = ("write", "pass", "exchange")
 
 
 @dataclass
@@ -50,7 +50,7 @@ def require_tidy(root):
     checked = git(root, "fsck", "--no-dangling", "--strict", check=False)
     assert (checked.returncode, checked.stdout + checked.stderr) == (0, "")
     left = {file for file in root.rglob("*") if any(map(file.match, _LEFTOVERS))}
-    assert not {file for file in left if file.name not in _KEPT_LOCKS}
+    assert left <= {root / f".git/minne/{name}.lock" for name in _OWN_LOCKS}, left
 
 
 def require_kept(root, acknowledged):

@@ -13,6 +13,7 @@ from minne_git.repo.merge_driver import has_merge_driver, install_merge_driver
 from minne_git.repo.moving import holds_index
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, Sources, is_cut_short
+from minne_git.repo.unfinished import KINDS, Unfinished
 from minne_git.repo.working import obstacle
 from minne_git.upkeep.doctor.diagnosis import FIX, Diagnosis, Found
 
@@ -73,6 +74,11 @@ def ignoring(repo: Repository) -> Iterator[Found]:
 
 
 def sources(repo: Repository) -> Iterator[Found]:
+    if work := next((kind for kind in KINDS if Unfinished(repo, kind)), None):
+        # Until it is finished, a missing file may be one that is meant to go.
+        hint = "run `minne status`, which finishes it or says why it cannot"
+        yield Diagnosis("busy", "warning", f"`minne {work}` has not finished", hint), None
+        return
     trees = [repo.tree(commit) for commit in repo.refs(CAPTURES).values()]
     lost = {p for t in trees for p in filter(is_source, t) if is_cut_short(repo.root / p, t[p])}
 
