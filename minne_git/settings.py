@@ -17,10 +17,10 @@ import yaml
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
 from minne_git.formats.text import NotText, decode, encode
+from minne_git.formats.version import FORMAT, require_format
 from minne_git.repo.disk import replace_file
 
 POLICY_FILE = "minne.yaml"
-FORMAT = 1
 _MAX_BYTES = 1_000_000
 
 Value = str | list[str]
@@ -105,12 +105,7 @@ class Settings:
 
     def require_known_format(self) -> None:
         policy = self.policy()
-        written = str(policy.get("format", FORMAT))
-        if not written.isdecimal() or int(written) > FORMAT:
-            raise MinneError(
-                f"this memory has format {written}, and this Minne reads formats up to {FORMAT}",
-                hint="upgrade minne-git",
-            )
+        require_format(str(policy.get("format", FORMAT)))
         # A misspelt exclusion would silently capture what the owner meant to keep out.
         for key in policy.keys() - OPTIONS.keys():
             if key.startswith("exclu"):

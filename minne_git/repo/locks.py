@@ -62,16 +62,22 @@ class Lock:
 
 
 class RecoveringLock(Lock):
-    """Calls `recover` first if the last holder did not finish, or left the file `intent`.
+    """Knows whether its last holder finished, and tells `prepare` whenever it is taken.
 
-    The sign is the lock file's length, which can be set on a full disk.
+    The sign is the lock file's length, which can be set on a full disk, or the file `intent`.
     """
 
     def __init__(
-        self, path: Path, *, patience: float, busy: str, intent: Path, recover: Callable[[], None]
+        self,
+        path: Path,
+        *,
+        patience: float,
+        busy: str,
+        intent: Path,
+        prepare: Callable[[bool], None],
     ) -> None:
         super().__init__(path, patience=patience, busy=busy)
-        self._intent, self._recover = intent, recover
+        self._intent, self._prepare = intent, prepare
 
     def is_unfinished(self) -> bool:
         """Also true while somebody is at work."""
@@ -79,11 +85,10 @@ class RecoveringLock(Lock):
 
     @contextmanager
     def _holding(self, descriptor: int, is_writable: bool) -> Iterator[None]:
+        self._prepare(is_writable and self.is_unfinished())
         if not is_writable:
             yield
             return
-        if self.is_unfinished():
-            self._recover()
         os.ftruncate(descriptor, 1)
         try:
             yield

@@ -10,6 +10,7 @@ from pygit2.enums import ObjectType, RepositoryOpenFlag, SortMode
 
 from minne_git import clock
 from minne_git.errors import MinneError
+from minne_git.formats.version import refuse_newer
 from minne_git.repo.abandoned import remove_abandoned
 from minne_git.repo.disk import replace_file
 from minne_git.repo.locks import Lock, RecoveringLock
@@ -41,7 +42,7 @@ class Repository:
             patience=_WRITE_PATIENCE,
             busy="another minne command holds this memory's lock",
             intent=self.intent,
-            recover=self._recover,
+            prepare=self._prepare,
         )
         self.passing = Lock(
             self.private / "pass.lock", patience=0, busy="another pass is running in this memory"
@@ -74,10 +75,13 @@ class Repository:
             with suppress(MinneError), self.writing(patience=0):
                 pass
 
-    def _recover(self) -> None:
-        from minne_git.repo.recovery import recover
+    def _prepare(self, is_unfinished: bool) -> None:
+        # A watcher or a server may have been running since before the memory was upgraded.
+        refuse_newer(self.root / "minne.yaml")
+        if is_unfinished:
+            from minne_git.repo.recovery import recover
 
-        recover(self)
+            recover(self)
 
     def setting(self, key: str) -> str | None:
         config = self.git.config
@@ -138,10 +142,10 @@ class Repository:
     ) -> str:
         author = author or self.minne()
         committer = _signature(author.name, author.email)
-        ancestors = [parent for parent in parents if parent]
+        ancestors: list[str | pygit2.Oid] = [parent for parent in parents if parent]
         # Not `create_commit`, which returns an id even when the disk would not take the commit.
         text = self.git.create_commit_string(author, committer, message, tree.id, ancestors)
-        return str(self.git.odb.write(ObjectType.COMMIT, text.encode()))
+        return str(self.git.odb.write(ObjectType.COMMIT, str(text).encode()))
 
     def minne(self) -> pygit2.Signature:
         return _signature("Minne", "minne@localhost")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from minne_git.errors import MinneError
 from minne_git.formats.pages import folders_in
+from minne_git.formats.version import refuse_newer
 from minne_git.lint.findings import Finding
 from minne_git.lint.layouts import HOMES, Subject, home_of, lint, new_errors
 from minne_git.lint.policy import POLICY_FILE, read_policy
@@ -36,6 +37,7 @@ def is_committing() -> bool:
 def lint_staged(folder: Path | None, layout: str, *, everything: bool = False) -> Verdict:
     """`folder` defaults to where the layout's files usually are."""
     root = folder or Path()
+    refuse_newer(root / POLICY_FILE)
     start = root if root.is_dir() and not is_committing() else Path()
     if not is_committing() and not repository_top(start):
         return Verdict(lint_folder(root, layout), True)

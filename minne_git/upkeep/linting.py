@@ -7,6 +7,7 @@ from pathlib import Path
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import day_of, is_source
+from minne_git.formats.version import refuse_newer
 from minne_git.lint.citations import edited_snapshots
 from minne_git.lint.findings import Finding
 from minne_git.lint.layouts import HOMES, Subject, lint
@@ -31,6 +32,7 @@ def folder_subject(root: Path, layout: str) -> Subject:
     if not root.is_dir():
         hint = "name a wiki's folder, or run `minne init`" if layout == "wiki" else "name a folder"
         raise MinneError(f"{root} is not a folder", hint=hint)
+    refuse_newer(root / POLICY_FILE)
     top = repository_top(root)
     home = next((home for home in HOMES.get(layout, ()) if (root / home).is_dir()), "")
     files = Folder(root, within=home, skipped="sources" if layout == "wiki" else "")

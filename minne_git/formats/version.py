@@ -1,0 +1,31 @@
+"""The version of a memory's format, which `minne.yaml` declares."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from minne_git.errors import MinneError
+from minne_git.formats.text import NotText, decode, lazy_pattern
+
+FORMAT = 1
+
+_DECLARED = lazy_pattern(r"""(?im)^["']?format["']?[ \t]*:[ \t]+["']?([0-9][0-9.]*)""")
+
+
+def require_format(written: str) -> None:
+    if not written[:1].isdecimal():
+        raise MinneError(
+            f"minne.yaml gives the format as {written[:60]!r}, which is not a number",
+            hint=f"write `format: {FORMAT}` there, unless a newer Minne wrote that",
+        )
+    if not written.isdecimal() or float(written) > FORMAT:
+        raise MinneError(
+            f"this memory has format {written[:60]}, and this Minne reads formats up to {FORMAT}",
+            hint="upgrade minne-git",
+        )
+
+
+def refuse_newer(policy_file: Path) -> None:
+    """For the hook and the write lock, which have no time to parse YAML."""
+    with suppress(OSError, NotText):
+        if declared := _DECLARED().search(decode(policy_file.read_bytes())):
+            require_format(declared[1])
