@@ -71,6 +71,7 @@ class Pipeline:
         self._journal = Journal(repo)
         self._journal.recover(self._ledger)
         self._masking = masking
+        self._forgotten = self._ledger.forgotten()
         self._exclusions = Exclusions(settings)
         self._windows = RecentWindows(repo.private / "windows.json", self._sources.snapshot)
         # Two machines must never number the same file, so all but the first add their name.
@@ -118,6 +119,9 @@ class Pipeline:
             path: file.opening + "".join(map(render_snapshot, file.snapshots))
             for path, file in self._files.items()
         }
+        if self._forgotten:
+            # Only now, so that an item is still known by the hash that it had the first time.
+            texts = {p: self._forgotten.masked(p, text) for p, text in texts.items()}
         with self._journal.appending(texts, {path: f.hashes for path, f in self._files.items()}):
             self._sources.append(texts, self._ledger)
             self._ledger.save("Record captures")
@@ -163,6 +167,8 @@ class Pipeline:
         return Captured(None, None, redactions)
 
     def _store(self, item: Item, time: datetime, *, truncated: bool = False) -> Captured:
+        if self._forgotten and self._forgotten.is_a_copy(item.text):
+            return Captured(None, "you asked for it to be forgotten")
         path = self._path(item, time)
         redactions = sum(text.count(MASK) for text in (item.text, item.window, item.url or ""))
         file = self._file(path)

@@ -46,6 +46,7 @@ COMMANDS = {
         "service": "Keep the watcher running",
     },
     "Forget": {
+        "forget": "Erase a snapshot, a day or some text for good",
         "prune": "Erase the snapshots that have expired",
     },
     "Tidy": {

@@ -1,6 +1,7 @@
 """Source files: one app's captures for one hour, appended and never edited."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -95,6 +96,22 @@ def parse_source(path: str, data: bytes) -> SourceFile:
                 snapshots[number] = _snapshot(citation, app, _fields(metadata), content, start + 1)
     repair = ("\n" if lines[-1] else "") + (f"{fence}\n" if fence else "")
     return SourceFile(snapshots, highest, repair)
+
+
+def without_snapshots(text: str, numbers: Set[int]) -> str | None:
+    """Each leaves its heading, so that its number stays taken. None if no snapshot is left."""
+    kept, fence, number, any_left = [], "", 0, False
+    for line in text.removesuffix("\n").split("\n"):
+        if fence:
+            fence = "" if line.rstrip() == fence else fence
+        elif heading := _HEADING.match(line):
+            kept += [""] if number in numbers else []
+            number = int(heading[1])
+            kept += [f"## Snapshot {number} — forgotten"] if number in numbers else []
+        elif opening := _OPENING.fullmatch(line):
+            fence, any_left = opening[1], any_left or number not in numbers
+        kept += [] if number in numbers else [line]
+    return "\n".join(kept) + "\n" if any_left else None
 
 
 def _snapshot(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from minne_git.memory.core import Core
 
 if TYPE_CHECKING:
+    from minne_git.upkeep.forgetting.receipt import Receipt
     from minne_git.upkeep.retention import Pruned
 
 
@@ -23,3 +24,22 @@ class Forgetting(Core):
         from minne_git.upkeep.retention import prune
 
         return prune(self._repo, self._settings, self._library.own, dry_run=dry_run)
+
+    def forget(
+        self,
+        *citations: str,
+        text: str | None = None,
+        day: date | None = None,
+        dry_run: bool = False,
+    ) -> Receipt:
+        """Erase snapshots, a text or a day for good. History is rewritten if it reached main."""
+        from minne_git.upkeep.forgetting.forget import forget
+
+        what = citations, text, day
+        return forget(self._repo, self._settings, self._library.own, what, dry_run=dry_run)
+
+    def allow(self, text: str) -> bool:
+        """Let a forgotten text be captured again. Say whether it was being kept out."""
+        from minne_git.upkeep.forgetting.forget import allow
+
+        return allow(self._repo, text)

@@ -5,19 +5,25 @@
     items/<2 hex digits>            hashes of imported items, so that none is imported twice
     devices/<name>                  one empty file for each machine that has captured
     open/<id>, decided/<month>/<id> a proposal's record, as JSON
+    forgotten/<id>, lifted/<id>     a tombstone, and the mark that it no longer keeps its text out
+    rewritten/<id>                  the first commits that a forget replaced
 
 `read` converges on `captured`, so the backlog is a tree diff that costs nothing when it is empty.
 """
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from minne_git.formats.citations import Citation
 from minne_git.formats.overlay import Overlay
 from minne_git.repo.repository import Repository
 
+if TYPE_CHECKING:
+    from minne_git.repo.tombstones import Forgotten
+
 REF = "refs/minne/ledger"
+FORGOTTEN = "forgotten"
 
 Record = dict[str, Any]
 
@@ -101,6 +107,28 @@ class Ledger:
         data = json.dumps(record, indent=1, sort_keys=True).encode()
         self._files.put(f"open/{proposal_id}", data if is_open else None)
         self._files.put(_decided(proposal_id), None if is_open else data)
+
+    def documents(self, folder: str) -> dict[str, Record]:
+        """As of the last save, in the order of their names."""
+        return {name: json.loads(self._tree[f"{folder}/{name}"]) for name in self._names(folder)}
+
+    def put_document(self, folder: str, name: str, document: Record) -> None:
+        self._files.put(f"{folder}/{name}", json.dumps(document, indent=1, sort_keys=True).encode())
+
+    def forgotten(self) -> "Forgotten | None":
+        """None if nothing ever was, which spares every capture the import."""
+        if not self._names(FORGOTTEN):
+            return None
+        from minne_git.repo.tombstones import Forgotten
+
+        return Forgotten(self)
+
+    def captured_on(self, day: str) -> list[Citation]:
+        folder = f"{day[:7]}/{day[8:]}"
+        keys = (f"{folder}/{name}" for name in self._names(f"captured/{folder}"))
+        return [
+            citation for key in keys for citation in _citations(key, self._set(f"captured/{key}"))
+        ]
 
     def _names(self, folder: str) -> list[str]:
         found = self._tree.folder(folder)

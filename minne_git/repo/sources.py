@@ -22,6 +22,7 @@ from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
 
 CAPTURES = "refs/captures/"
+INCOMING = "refs/minne/incoming/captures/"  # Fetched, and not yet checked.
 
 _DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _COARSEST_MTIME = 2  # Seconds, on FAT.
@@ -113,11 +114,20 @@ class Sources:
             if day >= current or folder.stat().st_ctime >= since
             for file in folder.iterdir()
         ]
-        self._commit(filter(self.exists, paths), ledger)
+        self._commit(self._without_the_forgotten(filter(self.exists, paths), ledger), ledger)
         ledger.save("Record sources found on disk")
         with suppress(OSError):  # It only saves time, and a read-only memory has a status too.
             stamp.touch()
             os.utime(stamp, (started, started))
+
+    def _without_the_forgotten(self, paths: Iterable[str], ledger: Ledger) -> Iterator[str]:
+        forgotten = ledger.forgotten()
+        for path in paths:
+            file = self._repo.root / path
+            if forgotten and (kept := forgotten.source(path, data := file.read_bytes())) != data:
+                replace_file(file, kept) if kept else file.unlink()
+            if file.exists():
+                yield path
 
     def _commit(self, paths: Iterable[str], ledger: Ledger) -> None:
         by_day: dict[str, list[str]] = {}

@@ -79,11 +79,7 @@ def commit_staged(repo: Repository, message_option: str) -> None:
 
 def advance_main(repo: Repository, commit: str) -> None:
     """Fast-forward main. git refuses, and changes nothing, if that would overwrite an edit."""
-    if operation := _operation(repo):
-        raise MinneError(
-            f"a git {operation} is under way in the memory",
-            hint="finish or abort it (`git status` shows how), then try again",
-        )
+    require_no_operation(repo)
     try:
         if repo.checked_out == repo.branch:
             options = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet")
@@ -100,6 +96,14 @@ def advance_main(repo: Repository, commit: str) -> None:
             f"git would not move {repo.branch}, so nothing changed:\n{error.output}",
             hint="clear what it names (`git status` shows the state of things), then try again",
         ) from None
+
+
+def require_no_operation(repo: Repository) -> None:
+    if operation := _operation(repo):
+        raise MinneError(
+            f"a git {operation} is under way in the memory",
+            hint="finish or abort it (`git status` shows how), then try again",
+        )
 
 
 def obstacle(repo: Repository) -> str | None:

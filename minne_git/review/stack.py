@@ -12,6 +12,7 @@ from minne_git.repo.hooks import commit_through_hook
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
+from minne_git.repo.unfinished import Unfinished
 from minne_git.review.checking import check_proposal, stored_form
 from minne_git.review.messages import proposal_message
 from minne_git.review.proposal import BRANCHES, Record, Status, changed_pages
@@ -22,6 +23,11 @@ from minne_git.review.settling import close, drop_branch, is_absorbed, is_checke
 @contextmanager
 def open_stack(repo: Repository) -> Iterator["Stack"]:
     with repo.writing():
+        if Unfinished(repo, "forget").read().get("replaced"):
+            raise MinneError(
+                "a forget was interrupted, and history is half rewritten",
+                hint="`minne status` finishes it, or says what is in its way",
+            )
         yield Stack(repo)
 
 
@@ -135,7 +141,11 @@ class Stack:
 
     def commit(self, record: Record, parent: str, tree: Tree) -> None:
         """Make this the proposal's content, through the hook, and check its claims."""
-        message = proposal_message(record, self.repo.tree(parent), tree)
+        before = self.repo.tree(parent)
+        if forgotten := self.ledger.forgotten():
+            masked = forgotten.proposal(before, tree, list(before.differences(tree)))
+            tree = tree.with_changes(masked.changes)
+        message = proposal_message(record, before, tree)
         commit = commit_through_hook(self.repo, tree, parent, message)
         record.base, record.commit, record.device = parent, commit, self.repo.device
         record.status, record.flags = "pending", stored_form(check_proposal(self.repo, record))

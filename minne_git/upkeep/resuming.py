@@ -5,6 +5,7 @@ from minne_git.repo.repository import Repository
 from minne_git.repo.working import Notify
 from minne_git.search.index import Index
 from minne_git.settings import Settings
+from minne_git.upkeep.forgetting.erasing import finish_forget
 from minne_git.upkeep.retention import finish_prune
 
 
@@ -14,7 +15,8 @@ def resume(repo: Repository, settings: Settings, index: Index, notify: Notify) -
     try:
         with repo.exchanging(patience=0):
             is_ours = True
-            with repo.writing():
+            with repo.passing(), repo.writing():
+                finish_forget(repo, settings, index)
                 finish_prune(repo, settings, index)
     except MinneError as error:
         if is_ours:

@@ -16,7 +16,7 @@ from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, Sources
 from minne_git.repo.unfinished import Unfinished
 from minne_git.review.declined import Reasons
-from minne_git.review.messages import PROPOSAL
+from minne_git.review.leftovers import drop_reflogs, is_a_proposal
 from minne_git.review.proposal import KEPT, Record
 from minne_git.review.stack import open_stack
 from minne_git.search.index import Index
@@ -75,7 +75,7 @@ def finish_prune(repo: Repository, settings: Settings, index: Index) -> None:
     for name in _refs_of(repo, days, plan["proposals"]):
         repo.set_ref(name, None)
     Reasons(settings.state_folder()).drop(plan["proposals"])
-    _drop_proposal_reflogs(repo)
+    drop_reflogs(repo)
     traces = [f"{text}{day}".encode() for day in days for text in ("sources/", "\ndate: ")]
     sweep(repo, plan["refs"].values(), lambda found: _is_leftover(found, traces))
     index.erase_removed()
@@ -110,17 +110,7 @@ def _refs_of(repo: Repository, days: Collection[str], proposals: Collection[str]
     return {name: tip for name in repo.git.references if is_going(name) and (tip := repo.ref(name))}
 
 
-def _drop_proposal_reflogs(repo: Repository) -> None:
-    """A proposal's earlier versions hold the text of whatever lay beneath it then."""
-    logs = repo.git_dir / "logs" / "refs"
-    for log in (*logs.glob("heads/proposal/*"), *logs.glob("remotes/*/proposal/*")):
-        if log.is_file():
-            log.unlink()
-
-
 def _is_leftover(found: pygit2.Object, traces: list[bytes]) -> bool:
-    """A proposal that was restacked or never made, or a capture that a kill cut short."""
+    """Of a proposal that was restacked or never made, or of a capture that a kill cut short."""
     data = found.read_raw()
-    if isinstance(found, pygit2.Commit):
-        return f"\n{PROPOSAL}: ".encode() in data
-    return any(trace in data for trace in traces)
+    return is_a_proposal(found) or any(trace in data for trace in traces)

@@ -1,0 +1,62 @@
+"""What the two kinds of eraser have in common."""
+
+from minne_git.formats.pages import Changes, Files
+from minne_git.formats.text import declared_encoding
+
+
+class Eraser:
+    def path(self, path: str) -> str:
+        """The name that the file gets."""
+        return path
+
+    def file(self, path: str, data: bytes) -> bytes | None:
+        """None if nothing of it is to stay."""
+        raise NotImplementedError
+
+    def follow_on(self, before: Files, erased: Changes) -> Changes:
+        """What else changes in a tree in which these files have been erased from."""
+        return {}
+
+    def message(self, text: str) -> str:
+        """For a commit message, a log or any other loose text."""
+        raise NotImplementedError
+
+    def holds(self, data: bytes) -> bool:
+        """Whether any file's content still shows what was forgotten."""
+        raise NotImplementedError
+
+    def erased(self, path: str, data: bytes) -> Changes:
+        """The file's new content under its old name, or nothing if both would stay as they are."""
+        new = self.file(path, data)
+        return {} if new == data and self.path(path) == path else {path: new}
+
+    def erased_in(self, files: Files) -> Changes:
+        return {p: new for path in files for p, new in self.erased(path, files[path]).items()}
+
+    def changes(self, before: Files, erased: Changes) -> Changes:
+        changes: Changes = {}
+        for path, data in (erased | self.follow_on(before, erased)).items():
+            changes[path] = None
+            changes[self.path(path)] = data
+        return changes
+
+
+def exact_text(data: bytes) -> str | None:
+    """Text that `exact_bytes` turns back into the same bytes. None for a binary file."""
+    mark, encoding = declared_encoding(data)
+    if not mark and b"\0" in data:
+        return None
+    try:
+        text = data[len(mark) :].decode(encoding, _errors(encoding))
+    except UnicodeDecodeError:
+        return None
+    return None if "\0" in text else text
+
+
+def exact_bytes(text: str, like: bytes) -> bytes:
+    mark, encoding = declared_encoding(like)
+    return mark + text.encode(encoding, _errors(encoding))
+
+
+def _errors(encoding: str) -> str:
+    return "surrogateescape" if encoding == "utf-8" else "surrogatepass"

@@ -1,0 +1,155 @@
+"""Finding a phrase that is known only by a hash of it.
+
+Only letters and digits count, without case or accents, so one hash finds the phrase in a wrapped
+line, behind a markdown escape and in a file name.
+"""
+
+import hashlib
+import os
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import Self
+
+# A shorter phrase is too likely to be part of some other word, so it must stand by itself.
+DISTINCTIVE = 6
+
+_BREAK = "\x01"  # No phrase runs across binary data, or across what has been masked.
+_LOWER = bytes(range(256)).lower()
+_SIGNS = bytes(c for c in range(128) if not chr(c).isalnum() and (c >= 32 or chr(c) in "\t\r\f"))
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
+_GAP = re.compile(r"[\W_]+")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+
+Span = tuple[int, int]
+
+
+def squeezed(text: str) -> bytes:
+    return _squeezed_lines(text).replace(b"\n", b"")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    salt: str
+    length: int
+    clue: int  # One byte that rules out nearly every position without a hash being taken.
+    digest: str
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        letters, salt = squeezed(text), os.urandom(16).hex()
+        clue = cls(salt, len(letters), 0, "")._clues(letters)[0]
+        return cls(salt, len(letters), clue, _hash(salt, letters))
+
+    def find(self, text: str) -> list[Span]:
+        """Spans that do not overlap, in the order of the text."""
+        by_line = _squeezed_lines(text)
+        offsets = list(self._offsets(by_line.replace(b"\n", b"")))
+        if not offsets:
+            return []
+        places, spans = _Places(text, by_line), list[Span]()
+        for offset in offsets:
+            span = places.span(offset, offset + self.length)
+            reached = spans[-1][1] if spans else 0
+            if span and reached <= span[0] and self._stands_out(text, *span, reached):
+                spans.append(span)
+        return spans
+
+    def stand_in(self, written: str) -> str:
+        """For a file's name and the links to it, which have to go on matching."""
+        return "forgotten-" + _hash(self.salt, written.replace("%20", " ").casefold().encode())[:4]
+
+    def _offsets(self, letters: bytes) -> Iterator[int]:
+        clues, at = self._clues(letters), -1
+        while (at := clues.find(self.clue, at + 1)) >= 0:
+            if _hash(self.salt, letters[at : at + self.length]) == self.digest:
+                yield at
+
+    def _clues(self, letters: bytes) -> bytes:
+        """For each position, a mix of the first, middle and last letter from there on."""
+        positions, mixed = max(len(letters) - self.length + 1, 0), 0
+        for table, shift in zip(self._tables, (0, self.length // 2, self.length - 1), strict=True):
+            mixed ^= int.from_bytes(letters[shift : shift + positions].translate(table))
+        return mixed.to_bytes(positions)
+
+    @cached_property
+    def _tables(self) -> list[bytes]:
+        noise = hashlib.shake_128(self.salt.encode()).digest(3 * 256)
+        return [noise[start : start + 256] for start in range(0, len(noise), 256)]
+
+    def _stands_out(self, text: str, start: int, end: int, reached: int) -> bool:
+        """Up to `reached` the text is about to be masked, so no word goes on from there."""
+        found = text[start:end]
+        gaps = len(_GAP.findall(unicodedata.normalize("NFC", found.replace("%20", " "))))
+        before = re.sub(r"\\[nrt]$|%[0-9A-F]{2}$", " ", text[max(start - 3, reached) : start])
+        opens, closes = _is_edge(before[-1:], found[0]), _is_edge(found[-1], text[end : end + 1])
+        if _BLANK_LINE.search(found):
+            return False
+        if len(_GAP.sub("", found)) < DISTINCTIVE:
+            return opens and closes and gaps <= 1
+        return opens or not gaps
+
+
+class _Places:
+    """From positions among a text's letters back to positions in the text."""
+
+    def __init__(self, text: str, by_line: bytes) -> None:
+        self._text = text
+        self._lines = text.replace("%20", "   ").split("\n")
+        self._in_text = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self._in_letters = [0, *accumulate(map(len, by_line.split(b"\n")))]
+        self._within: dict[int, list[int]] = {}
+
+    def span(self, first: int, end: int) -> Span | None:
+        """None if it would begin or end inside one character, such as a Hangul syllable."""
+        (start, begins, _), (last, _, ends) = self._character(first), self._character(end - 1)
+        if (begins, ends) != (first, end):
+            return None
+        while "\u0300" <= self._text[last + 1 : last + 2] <= "\u036f":
+            last += 1
+        return start, last + 1
+
+    def _character(self, offset: int) -> tuple[int, int, int]:
+        """The position of the character that gave this letter, and the letters that it gave."""
+        line = bisect_right(self._in_letters, offset) - 1
+        if line not in self._within:
+            sizes = map(_size, self._lines[line])
+            self._within[line] = list(accumulate(sizes, initial=self._in_letters[line]))
+        starts = self._within[line]
+        column = bisect_right(starts, offset) - 1
+        return self._in_text[line] + column, starts[column], starts[column + 1]
+
+
+@lru_cache(maxsize=65536)
+def _size(character: str) -> int:
+    return len(squeezed(character))
+
+
+def _hash(salt: str, data: bytes) -> str:
+    return hashlib.sha256(salt.encode() + data).hexdigest()[:32]
+
+
+def _is_edge(left: str, right: str) -> bool:
+    return not (left.isalnum() and right.isalnum()) or bool(_UNSPACED.search(left + right))
+
+
+def _squeezed_lines(text: str) -> bytes:
+    text = text.replace("%20", "")
+    if not text.isascii():
+        text = text.replace("\ufffd", _BREAK).replace("▮", _BREAK)
+        text = _NOT_ASCII.sub(lambda found: _folded(found[0]), text)
+    return text.encode().translate(_LOWER, _SIGNS)
+
+
+@lru_cache(maxsize=65536)
+def _folded(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":  # A byte of a file that was saved as Latin-1.
+        character = chr(ord(character) - 0xDC00)
+    parts = unicodedata.normalize("NFKD", character).casefold()
+    kept = (c for c in parts if unicodedata.category(c)[0] in "LMN")
+    return "".join(c for c in kept if not "\u0300" <= c <= "\u036f")

@@ -1,0 +1,96 @@
+"""What was forgotten, as the ledger keeps it: hashes and citations, and never the text."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Self
+
+from minne_git import clock
+from minne_git.formats.dates import stamp
+from minne_git.formats.erasing.by_snapshot import SnapshotEraser, digest_of
+from minne_git.formats.erasing.by_text import TextEraser
+from minne_git.formats.erasing.eraser import Eraser
+from minne_git.formats.erasing.phrase import Phrase, squeezed
+from minne_git.formats.overlay import Overlay
+from minne_git.formats.pages import Files
+from minne_git.repo.ledger import FORGOTTEN, Ledger
+
+_LIFTED = "lifted"
+_TOO_PLAIN = 20  # Letters. A shorter text, such as `ok thanks`, may be said again.
+
+
+def _new_id() -> str:
+    """They sort by time, which is the order in which every machine applies them."""
+    return f"{int(clock.now().timestamp()):011}-{os.urandom(4).hex()}"
+
+
+@dataclass(frozen=True)
+class Tombstone:
+    id: str = field(default_factory=_new_id)
+    time: str = field(default_factory=lambda: stamp(clock.now()))
+    phrase: dict[str, Any] | None = None
+    snapshots: dict[str, str] = field(default_factory=dict)  # A digest of each, by citation.
+    day: str | None = None
+    pages: list[str] = field(default_factory=list)  # Keys of those that had no other source.
+
+    @classmethod
+    def every(cls, ledger: Ledger) -> list[Self]:
+        known = {entry.name for entry in fields(cls)}
+        stored = ledger.documents(FORGOTTEN).values()
+        return [cls(**{k: v for k, v in one.items() if k in known}) for one in stored]
+
+    @classmethod
+    def in_force(cls, ledger: Ledger) -> list[Self]:
+        lifted = ledger.documents(_LIFTED)
+        return [tombstone for tombstone in cls.every(ledger) if tombstone.id not in lifted]
+
+    def store(self, ledger: Ledger) -> None:
+        ledger.put_document(FORGOTTEN, self.id, asdict(self))
+
+    def lift(self, ledger: Ledger) -> None:
+        ledger.put_document(_LIFTED, self.id, {})
+
+    def eraser(self) -> Eraser:
+        if self.phrase:
+            return TextEraser(Phrase(**self.phrase))
+        return SnapshotEraser(self.snapshots, self.pages)
+
+
+class Forgotten:
+    """Keeps what was forgotten from coming back in."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._tombstones = Tombstone.in_force(ledger)
+        self._erasers = [tombstone.eraser() for tombstone in self._tombstones]
+        self._maskers = [eraser for eraser in self._erasers if isinstance(eraser, TextEraser)]
+
+    def is_a_copy(self, text: str) -> bool:
+        return is_copy_of(text, (d for t in self._tombstones for d in t.snapshots.values()))
+
+    def masked(self, path: str, text: str) -> str:
+        """For what is about to be appended to a source file."""
+        data = text.encode()
+        for eraser in self._maskers:
+            data = eraser.file(path, data)
+        return data.decode()
+
+    def source(self, path: str, data: bytes) -> bytes:
+        """For a whole file that another program wrote, or a backup brought back."""
+        for eraser in self._erasers:
+            data = eraser.file(path, data) or b""
+        return data
+
+    def proposal(self, before: Files, after: Files, paths: list[str]) -> Overlay:
+        """A file in which the owner has written a phrase again is theirs to keep."""
+        files = Overlay(after)
+        for eraser in self._maskers:
+            present = (path for path in paths if path in files)
+            fresh = {p: files[p] for p in present if not eraser.holds(before.get(p, b""))}
+            for path, data in eraser.changes(files, eraser.erased_in(fresh)).items():
+                files.put(path, data)
+            paths = [eraser.path(path) for path in paths]
+        return files
+
+
+def is_copy_of(text: str, digests: Iterable[str]) -> bool:
+    return len(squeezed(text)) >= _TOO_PLAIN and digest_of(text) in digests

@@ -1,0 +1,1 @@
+"""Erasing text or snapshots on request, from everywhere that this machine keeps them."""

@@ -1,0 +1,98 @@
+"""Carrying out tombstones, whether they were made here or came from another machine."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from minne_git.errors import MinneError
+from minne_git.formats.citations import Citation
+from minne_git.repo.garbage import require_idle_git, sweep
+from minne_git.repo.ledger import Ledger
+from minne_git.repo.packs import remove_unfinished
+from minne_git.repo.repository import Repository
+from minne_git.repo.tombstones import Tombstone
+from minne_git.repo.unfinished import Unfinished
+from minne_git.repo.working import require_no_operation
+from minne_git.review.leftovers import drop_reflogs, is_a_proposal
+from minne_git.review.proposal import changed_pages
+from minne_git.review.stack import open_stack
+from minne_git.search.index import Index
+from minne_git.settings import Settings
+from minne_git.upkeep.forgetting import files, swapping
+from minne_git.upkeep.forgetting.filtering import write_history
+from minne_git.upkeep.forgetting.history import read_history
+from minne_git.upkeep.forgetting.scanning import object_holds
+
+_ROUNDS = 4
+
+
+def require_quiet(repo: Repository) -> None:
+    require_no_operation(repo)
+    require_idle_git(repo)
+    swapping.staged_tree(repo)
+
+
+def promise(repo: Repository, tombstones: Iterable[Tombstone]) -> None:
+    """From here on they are carried out, by this command or by the next."""
+    unfinished = Unfinished(repo, "forget")
+    promised = unfinished.read().get("tombstones", {})
+    unfinished.note(tombstones=promised | {t.id: asdict(t) for t in tombstones})
+
+
+def finish_forget(repo: Repository, settings: Settings, index: Index) -> int:
+    """Return how many objects were deleted. The caller holds all three locks."""
+    if not (unfinished := Unfinished(repo, "forget")):
+        return 0
+    require_quiet(repo)
+    tombstones = [Tombstone(**one) for _, one in sorted(unfinished.read()["tombstones"].items())]
+    ledger = Ledger(repo)
+    for tombstone in tombstones:
+        tombstone.store(ledger)
+        ledger.mark_read(filter(None, map(Citation.parse, tombstone.snapshots)))
+    ledger.save("Record what is to be forgotten")
+    drop_reflogs(repo)
+    for tombstone in tombstones:
+        _rewrite(repo, settings, tombstone, unfinished)
+    erasers = [tombstone.eraser() for tombstone in tombstones]
+    deleted = sweep(
+        repo,
+        unfinished.read().get("replaced", ()),
+        lambda found: is_a_proposal(found) or any(object_holds(found, e) for e in erasers),
+    )
+    remove_unfinished(repo)
+    index.erase_removed()
+    unfinished.done()
+    _check_proposals_again(repo)
+    return deleted
+
+
+def _rewrite(
+    repo: Repository, settings: Settings, tombstone: Tombstone, unfinished: Unfinished
+) -> None:
+    eraser = tombstone.eraser()
+    for _ in range(_ROUNDS):
+        history = read_history(repo, eraser)
+        renamed = write_history(repo, history, eraser) if history.changing else {}
+        if renamed:
+            unfinished.note(replaced=[*unfinished.read().get("replaced", ()), *renamed])
+            swapping.swap_records(repo, history, renamed, tombstone.id)
+        if swapping.swap_refs(repo, history, renamed, eraser):
+            break
+    else:
+        raise MinneError(
+            "a git command keeps changing the memory's branches", hint="stop it, and try again"
+        )
+    files.erase_in_folder(repo.root, eraser)
+    swapping.swap_staged(repo, eraser)
+    files.erase_in_git_folder(repo, eraser)
+    files.erase_in_state(settings.state_folder(create=False), eraser)
+
+
+def _check_proposals_again(repo: Repository) -> None:
+    with open_stack(repo) as stack:
+        for record in [record for record in stack.open if record.device == repo.device]:
+            if changed_pages(*record.trees(repo)):
+                stack.replace(record)
+            else:
+                record.redone = True  # So that no writer is told that the owner turned it down.
+                stack.close(record, "rejected")
+        stack.restack()
