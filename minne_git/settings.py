@@ -44,6 +44,10 @@ OPTIONS = {
         "Whether unflagged proposals start out approved", "manual", "policy", ("manual", "auto")
     ),
     "retention_days": Option("How many days snapshots are kept; 0 is forever", "90", "policy"),
+    "remote": Option("The git remote that the watcher pushes to; empty is none", "", "machine"),
+    "share": Option(
+        "What this machine pushes besides the wiki", [], "machine", ("proposals", "captures")
+    ),
     "backends": Option("The backends that the watcher polls", [], "machine"),
     "watch_folders": Option("Folders that the watcher imports", [], "machine"),
     "embeddings": Option(
@@ -161,7 +165,11 @@ def _checked(key: str, value: object, where: str = "") -> Value:
     if isinstance(option.default, list):
         items = value.split(",") if isinstance(value, str) else value
         if isinstance(items, list) and all(isinstance(item, str) for item in items):
-            return [item.strip() for item in items if item.strip()]
+            names = [item.strip() for item in items if item.strip()]
+            if not option.choices:
+                return names
+            if {name.lower() for name in names} <= set(option.choices):
+                return [name.lower() for name in names]
     elif option.default.isdecimal():
         if isinstance(value, str) and re.fullmatch(r"[0-9][0-9_,]{0,15}", value):
             return re.sub("[_,]", "", value)

@@ -45,6 +45,11 @@ COMMANDS = {
         "resume": "End a pause",
         "service": "Keep the watcher running",
     },
+    "Several machines": {
+        "push": "Pull, then send the wiki to a git remote",
+        "pull": "Take in what other machines have pushed",
+        "clone": "Set up a memory that another machine has pushed",
+    },
     "Forget": {
         "forget": "Erase a snapshot, a day or some text for good",
         "prune": "Erase the snapshots that have expired",

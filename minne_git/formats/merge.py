@@ -25,6 +25,8 @@ def merge_file(
     try:
         if path.endswith(".md"):
             return _merge_markdown(path, base, ours, theirs)
+        if path.endswith(".yaml") and base and ours and theirs:
+            return _merge_settings(base, ours, theirs)
     except (NotText, frontmatter.FrontmatterError):
         pass
     whole = ["(the whole file)" if side is not None else None for side in (base, ours, theirs)]
@@ -75,6 +77,13 @@ def _merge_markdown(
     if is_page(path) and _summary_follows_body([page.summary for page in pages if page], text):
         text = with_latest(text)
     return encode(text, like=ours or theirs), clashes
+
+
+def _merge_settings(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, list[Clash]]:
+    """By key, like frontmatter. A file with nested keys does not parse so, and clashes whole."""
+    texts = (decode(side).removesuffix("\n") for side in (base, ours, theirs))
+    block, clashes = _merge_keys(*(f"---\n{text}\n---\n" for text in texts))
+    return encode(block.removeprefix("---\n").removesuffix("---\n"), like=ours), clashes
 
 
 def _summary_follows_body(summaries: list[str], text: str) -> bool:

@@ -27,5 +27,9 @@ def require_format(written: str) -> None:
 def refuse_newer(policy_file: Path) -> None:
     """For the hook and the write lock, which have no time to parse YAML."""
     with suppress(OSError, NotText):
-        if declared := _DECLARED().search(decode(policy_file.read_bytes())):
-            require_format(declared[1])
+        refuse_newer_policy(policy_file.read_bytes())
+
+
+def refuse_newer_policy(policy: bytes) -> None:
+    if declared := _DECLARED().search(decode(policy)):
+        require_format(declared[1])

@@ -2,7 +2,6 @@
 
 from minne_git.memory.capturing import Capturing
 from minne_git.memory.core import Progress
-from minne_git.memory.forgetting import Forgetting
 from minne_git.memory.mending import Mending
 from minne_git.memory.reviewing import Reviewing
 from minne_git.memory.searching import Searching
@@ -14,7 +13,6 @@ __all__ = ["Memory", "Progress"]
 
 class Memory(
     Capturing,
-    Forgetting,
     Mending,
     Reviewing,
     Searching,

@@ -37,12 +37,12 @@ class Core:
         """Make a memory, adopt an existing folder as one, or mend one that exists."""
         from minne_git.upkeep.creation import create
 
-        return cls(create(_chosen_root(path), notify))
+        return cls(create(chosen_root(path), notify))
 
     @classmethod
     def open(cls, path: str | Path | None = None) -> Self:
         """Open the memory at `path`, else at MINNE_MEMORY_ROOT, else at ~/Minne."""
-        root = _chosen_root(path)
+        root = chosen_root(path)
         repo = Repository(root) if (root / ".git").exists() else None
         if repo is None or not repo.device:
             command = f"minne init --dir {root}" if path else "minne init"
@@ -148,7 +148,7 @@ class Core:
         return Library(Index(self._repo, self._settings, notify), notify)
 
 
-def _chosen_root(path: str | Path | None) -> Path:
+def chosen_root(path: str | Path | None) -> Path:
     return (Path(path).expanduser() if path else default_root()).absolute()
 
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
+from minne_git.memory.forgetting import Forgetting
+from minne_git.memory.machines import Machines
 from minne_git.memory.writing import Writing
 
 if TYPE_CHECKING:
@@ -14,16 +18,25 @@ if TYPE_CHECKING:
     from minne_git.writers.passes import Synced
 
 
-class Watch(Writing):
+class Watch(Forgetting, Machines, Writing):
     def watch(self, *, once: bool = False, stop: threading.Event | None = None) -> list[str]:
-        """Poll backends and run passes until `stop` is set. Return the problems that stand."""
+        """Poll, run passes, prune and push until `stop` is set. Return the problems that stand."""
+        from minne_git.upkeep.watch.chores import Chores
         from minne_git.upkeep.watch.watcher import watch
+        from minne_git.writers.passes import sync
+
+        # Each job has a thread, and so a memory, of its own.
+        fresh = partial(self.open, self.root)
 
         def run_pass(kind: str) -> Synced:
-            memory = self.open(self.root)
-            return memory.sync(lint=True) if kind == "lint" else memory.sync()
+            memory = fresh()
+            if kind == "lint":
+                return memory.sync(lint=True)
+            memory._reseed()
+            return memory._opened(sync(replace(memory._run(None), only_own=True), drain=False))
 
-        return watch(self.root, run_pass, once=once, stop=stop)
+        chores = Chores(self._settings, lambda: fresh().prune(), lambda: fresh().push())
+        return watch(self.root, run_pass, chores.jobs(), once=once, stop=stop)
 
     def watching(self) -> Watching:
         from minne_git.upkeep.watch.state import watching

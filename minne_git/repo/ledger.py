@@ -13,10 +13,11 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from minne_git.formats.citations import Citation
 from minne_git.formats.overlay import Overlay
+from minne_git.formats.pages import Changes
 from minne_git.repo.repository import Repository
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 REF = "refs/minne/ledger"
 FORGOTTEN = "forgotten"
+SIGNED = "Minne-Device"
 
 Record = dict[str, Any]
 
@@ -33,8 +35,22 @@ class Ledger:
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
-        self._commit = repo.ref(REF)
-        self._tree = repo.tree(self._commit)
+        self._open(repo.ref(REF))
+
+    @classmethod
+    def at(cls, repo: Repository, commit: str | None) -> Self:
+        """Another version, such as a remote's. Saving it makes it the current one."""
+        ledger = cls(repo)
+        ledger._open(commit)
+        return ledger
+
+    def make_current(self) -> None:
+        if self._repo.ref(REF) != self._commit:
+            self._repo.set_ref(REF, self._commit)
+
+    def _open(self, commit: str | None) -> None:
+        self._commit = commit
+        self._tree = self._repo.tree(commit)
         self._files = Overlay(self._tree)
         self._sets: dict[str, set[str]] = {}
         self._touched: set[str] = set()
@@ -46,7 +62,8 @@ class Ledger:
         self._touched.clear()
         if self._files.changes:
             self._tree = self._tree.with_changes(self._files.changes)
-            self._commit = self._repo.write_commit(self._tree, [self._commit], message)
+            signed = f"{message}\n\n{SIGNED}: {self._repo.device}\n"
+            self._commit = self._repo.write_commit(self._tree, [self._commit], signed)
             self._repo.set_ref(REF, self._commit)
             self._files = Overlay(self._tree)
 
@@ -104,9 +121,8 @@ class Ledger:
         return json.loads(data) if data else None
 
     def put_record(self, proposal_id: str, record: Record, *, is_open: bool) -> None:
-        data = json.dumps(record, indent=1, sort_keys=True).encode()
-        self._files.put(f"open/{proposal_id}", data if is_open else None)
-        self._files.put(_decided(proposal_id), None if is_open else data)
+        for path, data in record_files(proposal_id, record, is_open=is_open).items():
+            self._files.put(path, data)
 
     def documents(self, folder: str) -> dict[str, Record]:
         """As of the last save, in the order of their names."""
@@ -142,6 +158,12 @@ class Ledger:
     def _edit(self, path: str) -> set[str]:
         self._touched.add(path)
         return self._set(path)
+
+
+def record_files(proposal_id: str, record: Record, *, is_open: bool) -> Changes:
+    data = json.dumps(record, indent=1, sort_keys=True).encode()
+    places = {f"open/{proposal_id}": is_open, _decided(proposal_id): not is_open}
+    return {path: data if is_there else None for path, is_there in places.items()}
 
 
 def _numbers(kind: str, source_path: str) -> str:

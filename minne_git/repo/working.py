@@ -92,10 +92,29 @@ def advance_main(repo: Repository, commit: str) -> None:
             with moving_main(repo) as git:
                 git("fetch", "--quiet", "--no-write-fetch-head", ".", refspec)
     except GitError as error:
-        raise MinneError(
-            f"git would not move {repo.branch}, so nothing changed:\n{error.output}",
-            hint="clear what it names (`git status` shows the state of things), then try again",
-        ) from None
+        raise _unmoved(repo, error) from None
+
+
+def replace_main(repo: Repository, commit: str) -> None:
+    """Move main to a commit that does not descend from it. Edits are kept, or git refuses."""
+    require_no_operation(repo)
+    old, reason = repo.main, "minne: follow a rewritten history"
+    is_here = repo.checked_out == repo.branch
+    try:
+        with moving_main(repo, commit if is_here else None) as git:
+            if is_here:
+                git("update-index", "-q", "--refresh")
+                git("read-tree", "-m", "-u", old, commit)
+            git("update-ref", "-m", reason, f"refs/heads/{repo.branch}", commit, old)
+    except GitError as error:
+        raise _unmoved(repo, error) from None
+
+
+def _unmoved(repo: Repository, error: GitError) -> MinneError:
+    return MinneError(
+        f"git would not move {repo.branch}, so nothing changed:\n{error.output}",
+        hint="clear what it names (`git status` shows the state of things), then try again",
+    )
 
 
 def require_no_operation(repo: Repository) -> None:

@@ -31,7 +31,9 @@ def settle(repo: Repository, ledger: Ledger) -> list[Record]:
     }
     tips = set(branches.values()) | {record.commit for record in records.values()}
     ours = [r for r in records.values() if r.id in branches or r.device == repo.device]
-    ours.sort(key=lambda record: record.order)
+    # Another machine has taken these over, by editing them or deciding a part.
+    given = [r for r in ours if r.device not in ("", repo.device) and branches[r.id] == r.last_tip]
+    ours = sorted((r for r in ours if not (r.is_open and r in given)), key=lambda r: r.order)
     for record in ours:
         tip = branches.get(record.id)
         if tip and tip != record.commit and _is_live(record, tip):
@@ -45,10 +47,11 @@ def settle(repo: Repository, ledger: Ledger) -> list[Record]:
         record.store(ledger)
     _record_last_move(repo, ledger, ours)
     ledger.save("Follow changes made with git")
-    for record in ours:
-        if not record.is_open and record.id in branches:
-            drop_branch(repo, record)
-    return [record for record in ours if record.is_open]
+    for record in (*given, *(r for r in ours if not r.is_open and r.id in branches)):
+        drop_branch(repo, record)
+    own = [record for record in ours if record.is_open]
+    others = (r for r in records.values() if r.is_open and r not in own and _is_shared(repo, r))
+    return sorted([*own, *others], key=lambda record: record.order)
 
 
 def close(repo: Repository, record: Record, status: Status) -> None:
@@ -66,6 +69,13 @@ def drop_branch(repo: Repository, record: Record) -> None:
 def is_checked_out(repo: Repository, record: Record) -> bool:
     branch = repo.git.branches.local.get(record.branch)
     return branch is not None and branch.is_checked_out()
+
+
+def _is_shared(repo: Repository, record: Record) -> bool:
+    """Whether another machine's proposal has travelled here, and is not on main already."""
+    copies = (f"refs/remotes/{name}/{record.branch}" for name in repo.git.remotes.names())
+    is_here = any(map(repo.ref, copies)) and record.exists(repo)
+    return is_here and not repo.contains(repo.main, record.commit)
 
 
 def _adopt(repo: Repository, name: str, tip: str) -> Record:

@@ -41,6 +41,14 @@ class Stack:
         self._retired: dict[str | None, Files] = {}
         self._dropped: Files = {}
 
+    @property
+    def own(self) -> list[Record]:
+        """This machine's stack. Another's proposals are decided anywhere, but restacked there."""
+        return [record for record in self.open if not self.is_anothers(record)]
+
+    def is_anothers(self, record: Record) -> bool:
+        return record.device != self.repo.device and not self.repo.ref(BRANCHES + record.id)
+
     def everything(self) -> list[Record]:
         decided = (Record.load(self.ledger, name) for name in self.ledger.decided_ids())
         return sorted([*filter(None, decided), *self.open], key=lambda record: record.order)
@@ -89,7 +97,9 @@ class Stack:
     def beneath(self, record: Record) -> str:
         """The commit that the proposal sits on, or would if it did not conflict."""
         top = self.repo.main
-        for other in takewhile(lambda other: other.id != record.id, self.open):
+        if self.is_anothers(record):
+            return record.base if record.base in (other.commit for other in self.open) else top
+        for other in takewhile(lambda other: other.id != record.id, self.own):
             top = other.commit if other.base == top else top
         return top
 
@@ -109,7 +119,7 @@ class Stack:
         One that conflicts, or that the owner has checked out, stays where it is.
         """
         top = self.repo.main
-        for record in list(self.open):
+        for record in self.own:
             if record.base != top:
                 below = self.repo.tree(top)
                 replayed = self.replay(record, below)
@@ -164,6 +174,7 @@ class Stack:
         self.move_branch(record)
 
     def move_branch(self, record: Record) -> None:
+        record.device = self.repo.device
         self.repo.set_ref(BRANCHES + record.id, record.commit)
         record.store(self.ledger)
 

@@ -1,9 +1,6 @@
 """Making a folder into a memory. Every step checks first, so running it again mends and no more."""
 
 import os
-import re
-import secrets
-import socket
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,8 +9,8 @@ from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.index import update_index
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, LOG, SCHEMA, pages_in
-from minne_git.formats.slugs import app_slug
 from minne_git.formats.text import NotText, decode, encode, listing
+from minne_git.repo.devices import new_device_name
 from minne_git.repo.disk import Folder, replace_file
 from minne_git.repo.git import run_git
 from minne_git.repo.hooks import install_hook
@@ -34,12 +31,7 @@ def create(root: Path, notify: Notify) -> Repository:
     _require_suitable(root)
     Settings(root).require_known_format()
     if not (root / ".git").exists():
-        root.mkdir(parents=True, exist_ok=True, mode=0o700)
-        # Newer gits can be set to formats that libgit2 does not read.
-        options = ("--quiet", "--initial-branch=main", "--object-format=sha1")
-        run_git(root, "init", *options, env={"GIT_DEFAULT_REF_FORMAT": "files"})
-        # The owner's global line-end conversion would rewrite their pages.
-        run_git(root, "config", "core.autocrlf", "false")
+        start_repository(root)
     repo = Repository(root)
     repo.private.mkdir(exist_ok=True)
     with repo.writing():
@@ -54,6 +46,15 @@ def create(root: Path, notify: Notify) -> Repository:
         _adopt_sources(repo)
         _commit(repo, seeded, notify)
     return repo
+
+
+def start_repository(root: Path) -> None:
+    root.mkdir(parents=True, exist_ok=True, mode=0o700)
+    # Newer gits can be set to formats that libgit2 does not read.
+    options = ("--quiet", "--initial-branch=main", "--object-format=sha1")
+    run_git(root, "init", *options, env={"GIT_DEFAULT_REF_FORMAT": "files"})
+    # The owner's global line-end conversion would rewrite their pages.
+    run_git(root, "config", "core.autocrlf", "false")
 
 
 def reseed(repo: Repository, notify: Notify) -> None:
@@ -84,8 +85,7 @@ def _configure(repo: Repository) -> None:
             config[BRANCH_KEY] = repo.checked_out
         else:
             raise MinneError("this repository is not on a branch", hint="`git switch` to one")
-    host = re.sub("[^a-z0-9-]", "", app_slug(socket.gethostname().partition(".")[0]))[:12]
-    config[DEVICE_KEY] = f"{host.strip('-') or 'device'}-{secrets.token_hex(2)}"
+    config[DEVICE_KEY] = new_device_name()
 
 
 def _seed(repo: Repository, names: tuple[str, ...]) -> list[str]:

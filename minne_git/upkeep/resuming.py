@@ -2,10 +2,12 @@
 
 from minne_git.errors import MinneError
 from minne_git.repo.repository import Repository
+from minne_git.repo.unfinished import Unfinished
 from minne_git.repo.working import Notify
 from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.upkeep.forgetting.erasing import finish_forget
+from minne_git.upkeep.remote.pulling import finish_pull
 from minne_git.upkeep.retention import finish_prune
 
 
@@ -15,9 +17,19 @@ def resume(repo: Repository, settings: Settings, index: Index, notify: Notify) -
     try:
         with repo.exchanging(patience=0):
             is_ours = True
-            with repo.passing(), repo.writing():
-                finish_forget(repo, settings, index)
-                finish_prune(repo, settings, index)
+            finish_all(repo, settings, index)
     except MinneError as error:
         if is_ours:
             notify(f"Some work that was interrupted is still unfinished: {error}; {error.hint}.")
+
+
+def finish_all(repo: Repository, settings: Settings, index: Index) -> None:
+    """The caller holds the exchange lock."""
+    with repo.writing():
+        finish_pull(
+            repo
+        )  # First, since it needs objects that the other two would take for garbage.
+        if Unfinished(repo, "forget"):
+            with repo.passing():
+                finish_forget(repo, settings, index)
+        finish_prune(repo, settings, index)

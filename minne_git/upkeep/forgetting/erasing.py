@@ -89,7 +89,7 @@ def _rewrite(
 
 def _check_proposals_again(repo: Repository) -> None:
     with open_stack(repo) as stack:
-        for record in [record for record in stack.open if record.device == repo.device]:
+        for record in stack.own:
             if changed_pages(*record.trees(repo)):
                 stack.replace(record)
             else:

@@ -18,6 +18,7 @@ from minne_git.upkeep.forgetting import choosing
 from minne_git.upkeep.forgetting.erasing import finish_forget, promise, require_quiet
 from minne_git.upkeep.forgetting.receipt import Receipt, preview
 from minne_git.upkeep.forgetting.scanning import scan
+from minne_git.upkeep.resuming import finish_all
 
 
 def forget(
@@ -30,7 +31,7 @@ def forget(
 ) -> Receipt:
     # No pass may run: it would propose what it had read before the forget.
     with repo.exchanging(), repo.passing(), repo.writing():
-        finish_forget(repo, settings, index)
+        finish_all(repo, settings, index)
         require_quiet(repo)
         Sources(repo).catch_up()
         with open_stack(repo):

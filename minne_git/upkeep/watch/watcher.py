@@ -30,13 +30,18 @@ _RENEW_SECONDS, _PASS_SECONDS, _STOP_PATIENCE = 60, 3, 3
 
 
 def watch(
-    root: Path, run_pass: Callable[[Pass], Synced], *, once: bool, stop: threading.Event | None
+    root: Path,
+    run_pass: Callable[[Pass], Synced],
+    chores: list[Job],
+    *,
+    once: bool,
+    stop: threading.Event | None,
 ) -> list[str]:
     """Run until `stop` is set. Return the problems that still stand."""
     state, stop = Settings(root).state_folder(), stop or threading.Event()
     # Some patience, because `minne service status` takes the lock for a moment to test it.
     with watch_lock(state, patience=0.5)(), logging_to(state):
-        watcher = _Watcher(root, run_pass, once)
+        watcher = _Watcher(root, run_pass, chores, once)
         steering = Job("settings", 0, watcher.choose_jobs)
         while not stop.is_set():
             steering.run()
@@ -56,7 +61,9 @@ def _collect_cycles() -> None:
 
 
 class _Watcher:
-    def __init__(self, root: Path, run_pass: Callable[[Pass], Synced], once: bool) -> None:
+    def __init__(
+        self, root: Path, run_pass: Callable[[Pass], Synced], chores: list[Job], once: bool
+    ) -> None:
         self._root, self._run_pass, self._once = root, run_pass, once
         self._settings = Settings(root)
         self._state = self._settings.state_folder()
@@ -74,6 +81,7 @@ class _Watcher:
             Job("sources", _SOURCES_SECONDS, self._commit_others_sources),
             Job("garbage", _RENEW_SECONDS, _collect_cycles),
             Job("passes", _PASS_SECONDS, self._run_due_passes),
+            *chores,
         ]
         self.jobs: list[Job] = []
         self._intakes: dict[str, tuple[Intake, float]] = {}

@@ -1,0 +1,1 @@
+"""Several machines, with any git remote as the server."""
