@@ -2,6 +2,7 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import chosen_directory, common_options
+from minne_git.formats.text import count
 from minne_git.memory import Memory
 
 
@@ -17,13 +18,15 @@ def command(folder: str | None) -> None:
     chosen = folder or chosen_directory()
     memory = Memory.create(chosen)
     elsewhere = [f"To use it, pass --dir or set MINNE_MEMORY_ROOT={memory.root}"] if chosen else []
+    days = int(str(memory.setting("retention_days").value))
+    lasting = f"expire after {count(days, 'day')}" if days else "are kept"
     output.result(
         {"root": str(memory.root)},
         [
             output.styled(f"Your memory is ready in {memory.root}", bold=True),
             *elsewhere,
             "",
-            "The wiki lives on main. Raw captures stay out of its history:",
+            f"The wiki lives on main. Raw captures {lasting}, and stay out of its history:",
             "  `git log -p --glob=refs/captures` shows them.",
             "  A plain `git clone` or `git push` leaves them out.",
             "  To back up everything, use `git clone --mirror` or copy the folder.",

@@ -26,7 +26,11 @@ def clone(address: str, root: Path, notify: Notify, *, may_prompt: bool) -> Repo
         start_repository(root)
         run_git(root, "remote", "add", "--", "origin", absolute(address))
         _check_out(root, Remote(root, "origin", may_prompt=may_prompt))
-        return create(root, notify)
+        repo = create(root, notify)
+        with repo.writing():  # So that a forget elsewhere can name this machine.
+            (known := ledger.Ledger(repo)).add_device(repo.device)
+            known.save("Add a machine")
+        return repo
     except BaseException:
         shutil.rmtree(root, ignore_errors=True)
         if existed:

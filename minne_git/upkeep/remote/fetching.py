@@ -24,7 +24,6 @@ class Offer:
     remote: str
     main_ref: str
     refs: dict[str, str]
-    is_news: bool  # Whether anything had to be fetched.
 
     def copy_of(self, name: str) -> str:
         """Where the ref is kept here. A forget rewrites the copy, and leaves `refs` as it was."""
@@ -42,7 +41,7 @@ def fetch(repo: Repository, remote: Remote) -> Offer:
     """One connection if nothing has changed. The write lock is free meanwhile."""
     main = f"refs/heads/{repo.branch}"
     listed = {name: tip for name, tip in remote.refs()[0].items() if name == main or _is_ours(name)}
-    offer = Offer(remote.name, main, listed, is_news=False)
+    offer = Offer(remote.name, main, listed)
     captures = [name for name, tip in offer.under(CAPTURES).items() if repo.ref(name) != tip]
     others = [name for name in listed if not name.startswith(CAPTURES)]
     kept = {offer.copy_of(name) for name in others}
@@ -58,7 +57,7 @@ def fetch(repo: Repository, remote: Remote) -> Offer:
     # All of `others` together, so that main, the ledger and the proposals are of one moment.
     remote.fetch({name: offer.copy_of(name) for name in (*others, *captures)})
     fetched = {name: repo.ref(offer.copy_of(name)) or "" for name in (*others, *captures)}
-    return Offer(remote.name, main, listed | fetched, is_news=True)
+    return Offer(remote.name, main, listed | fetched)
 
 
 def _is_ours(name: str) -> bool:

@@ -126,7 +126,7 @@ def _merge_ledger_and_forget(
     in_force = Tombstone.in_force(merged)
     arrived = [tombstone for tombstone in in_force if tombstone.id not in known_here]
     # What came from a remote that has not heard of a forget may hold the text again.
-    due = [t for t in in_force if t.id in back or (offer.is_news and t.id not in known_there)]
+    due = [t for t in in_force if t.id in back or (offer.refs and t.id not in known_there)]
     if due := [*arrived, *due, *filter(None, (widened(repo, t) for t in arrived))]:
         with repo.passing():
             require_quiet(repo)
