@@ -1,0 +1,196 @@
+"""Entries: one rule or fact a file, in `entries/<type>-<slug>.md`, and their generated catalog."""
+
+import re
+from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Self
+
+from minne_git.errors import MinneError
+from minne_git.formats import frontmatter
+from minne_git.formats.frontmatter import Value, as_list
+from minne_git.formats.links import link_to, stem
+from minne_git.formats.loose_frontmatter import read_keys, with_keys
+from minne_git.formats.overlay import Overlay
+from minne_git.formats.pages import Files, folder_of
+from minne_git.formats.quoting import inert, without_private
+from minne_git.formats.slugs import free_slug
+from minne_git.formats.text import NotText, decode, one_line, shorten
+
+FOLDER, ARCHIVE, CATALOG = "entries/", "entries/archive/", "entries/catalog.md"
+TYPES = ("feedback", "project", "user", "reference")
+REASONED = ("feedback", "project")  # The types whose body has a Why and a How to apply.
+KINDS = ("procedure", "decision", "warning", "risk", "fact")
+SHARED = ("public", "repo", "team", "org")  # Any other visibility counts as private.
+WHY, HOW = "**Why:**", "**How to apply:**"
+NOT_ENTRIES = ("index", "memory", "readme", "catalog")
+
+_TEXTS = ("title", "description", "kind", "project", "visibility", "expires")
+_LISTS = ("applies_to", "supersedes", "sources")
+_GENERATED = "<!-- Generated from the entries in this folder. Edit those, and not this file. -->"
+
+
+@dataclass(frozen=True)
+class Entry:
+    type: str
+    title: str
+    description: str
+    body: str  # `compose` makes one.
+    name: str = ""  # The file's stem. Without one, `path` makes it from the title.
+    kind: str = ""
+    project: str = ""
+    applies_to: tuple[str, ...] = ()
+    visibility: str = ""
+    expires: str = ""
+    supersedes: tuple[str, ...] = ()  # Names of other entries.
+    sources: tuple[str, ...] = ()
+    extra: Mapping[str, Value] = field(default_factory=dict)  # Keys that Minne does not know.
+    retired: bool = False
+    # The frontmatter that was parsed. Keys that have not changed are rendered as they stood in it.
+    block: str = field(default="", compare=False, repr=False)
+
+    @classmethod
+    def parse(cls, path: str, text: str) -> Self:
+        block, body = frontmatter.split(text.lstrip("\n"))
+        if not block:
+            frontmatter.parse(text)  # It raises, and says whether the block is absent or unclosed.
+        keys = read_keys(block)
+        known = {_canonical(key): as_list(value) for key, value in keys.items()}
+        said = {key: one_line(", ".join(known.get(key, []))) for key in (*_TEXTS, "category")}
+        types = (stem(path).partition("-")[0].lower(), said["category"].lower())
+        if not (type := next((name for name in types if name in TYPES), None)):
+            raise MinneError("it has no type", hint=f"start its name with {'-, '.join(TYPES)}-")
+        return cls(
+            type=type,
+            title=said["title"] or said["description"] or stem(path),
+            description=said["description"],
+            body=body.strip("\n"),
+            name=stem(path),
+            kind=_word(said["kind"]),
+            project=said["project"],
+            applies_to=tuple(known.get("applies_to", ())),
+            visibility="private" if is_private(text) else _word(said["visibility"]),
+            expires=said["expires"],
+            supersedes=tuple(known.get("supersedes", ())),
+            sources=tuple(known.get("sources", ())),
+            extra={key: value for key, value in keys.items() if not _canonical(key)},
+            retired=path.startswith(ARCHIVE),
+            block=block,
+        )
+
+    def render(self) -> str:
+        was = self.parse(f"{self.type}-.md", self.block)._keys() if self.block else {}
+        spelled = {_canonical(key): key for key in read_keys(self.block) if _canonical(key)}
+        now = self._keys()
+        changed = [
+            key for key in (now | was) if (key in now, now.get(key)) != (key in was, was.get(key))
+        ]
+        changed += [key for key in ("title", "description", "category") if key not in spelled]
+        block = with_keys(
+            self.block,
+            {spelled.get(key, key): value for key, value in now.items() if key in changed},
+            remove=[spelled.get(key, key) for key in changed if key not in now],
+        )
+        return f"{block}\n{self.body}\n"
+
+    @property
+    def path(self) -> str:
+        name = self.name or free_name(self.type, self.title, ())
+        return f"{ARCHIVE if self.retired else FOLDER}{name}.md"
+
+    @property
+    def private(self) -> bool:
+        return self.visibility not in ("", *SHARED)
+
+    def _keys(self) -> dict[str, Value]:
+        keys: dict[str, Value] = {"title": self.title, "description": self.description}
+        keys["category"] = self.type.capitalize()
+        keys |= {key: text for key in _TEXTS if (text := getattr(self, key))}
+        keys |= {key: list(items) for key in _LISTS if (items := getattr(self, key))}
+        return keys | {key: value for key, value in self.extra.items() if not _canonical(key)}
+
+
+def compose(rule: str, why: str = "", how: str = "") -> str:
+    """A body. A feedback or project entry needs all three parts, and the others only the first."""
+    parts = (
+        rule.strip(),
+        why.strip() and f"{WHY} {why.strip()}",
+        how.strip() and f"{HOW} {how.strip()}",
+    )
+    return "\n\n".join(filter(None, parts))
+
+
+def free_name(type: str, title: str, taken: Container[str]) -> str:
+    """A file stem that is not one of the `taken` ones."""
+    words = shorten(one_line(without_private(title)), 56)
+    return free_slug(f"{type} {words if any(map(str.isalnum, words)) else 'entry'}", taken)
+
+
+def is_entry(path: str) -> bool:
+    """Whether this is the path of an entry, retired or not."""
+    if not path.endswith(".md") or folder_of(path) not in (FOLDER, ARCHIVE):
+        return False
+    return stem(path).lower() not in NOT_ENTRIES and not stem(path).startswith(".")
+
+
+def is_private(text: str | bytes | None) -> bool:
+    """When in doubt it is: the key counts even if it is nested, misspelt in value or unparsable."""
+    try:
+        text = decode(text) if isinstance(text, bytes) else text or ""
+    except NotText:
+        return True
+    block = frontmatter.split(text.lstrip("\n"))[0] or text
+    said = re.findall(
+        r"""(?im)(?:^|[{,])[ \t]*+["']?visibility["']?[ \t]*:(.*(?:\n[ \t-].*)?)""", block
+    )
+    if any(_word(value) not in ("", "null", *SHARED) for value in said):
+        return True
+    return bool(re.search(r"""(?im)^[ \t]*+private[ \t]*:[ \t]*["']?(?:true|yes)\b""", block))
+
+
+@lru_cache(maxsize=4096)
+def read_entry(path: str, data: bytes | None) -> Entry | None:
+    """None where there is no file, or it cannot be read as an entry."""
+    with suppress(MinneError):
+        return Entry.parse(path, decode(data)) if data and is_entry(path) else None
+    return None
+
+
+def entries_in(files: Files) -> list[Entry]:
+    """Retired ones too, in order of path."""
+    found = (read_entry(path, files[path]) for path in sorted(filter(is_entry, files)))
+    return [entry for entry in found if entry]
+
+
+def update_catalog(files: Overlay) -> None:
+    """Generate the catalog again. A file of the owner's own by that name is left alone."""
+    if CATALOG not in files or _GENERATED.encode() in files[CATALOG]:
+        listed = [entry for entry in entries_in(files) if not entry.retired and not entry.private]
+        if listed:
+            files.put_text(CATALOG, "\n".join(_catalog(listed)) + "\n")
+        else:
+            files.put(CATALOG, None)
+
+
+def _catalog(entries: list[Entry]) -> Iterator[str]:
+    yield f"# Entries\n\n{_GENERATED}"
+    for type in TYPES:
+        if of_type := [entry for entry in entries if entry.type == type]:
+            yield f"\n## {type.capitalize()}\n"
+        for entry in of_type:
+            title, about = (one_line(without_private(t)) for t in (entry.title, entry.description))
+            says_more = about.rstrip(".") not in title
+            yield f"- {link_to(entry.path, title)}" + f" — {inert(about)}" * says_more
+
+
+def _canonical(key: str) -> str:
+    """The name of the field that a key stands for, or nothing."""
+    name = re.sub("[ -]", "_", key.lower())
+    name = "expires" if name == "expiry" else name
+    return name if name in (*_TEXTS, *_LISTS, "category") else ""
+
+
+def _word(value: str) -> str:
+    found = re.search(r"\w+", re.sub(r"(?m)(?:^|\s)#.*", "", value))
+    return found[0].lower() if found else ""
