@@ -1,0 +1,99 @@
+"""The entries as they stand in the folder now, and those of them that may leave the memory."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from minne_git import clock
+from minne_git.errors import MinneError
+from minne_git.formats.entries import FOLDER, Entry, is_entry, is_private, read_entry
+from minne_git.formats.links import stem
+from minne_git.formats.pages import Files
+from minne_git.formats.rules import has_expired, kind_of, name_in
+from minne_git.formats.slugs import name_key
+from minne_git.formats.text import decode, fold, printable
+from minne_git.search.documents import concealed
+from minne_git.search.entry_files import entry_files
+
+_WITHHELD = "a private entry"
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    path: str
+    status: str  # active, expired, superseded or retired
+    type: str
+    kind: str
+    title: str
+    description: str
+    body: str
+    project: str
+    applies_to: tuple[str, ...]
+    private: bool
+    expires: str
+
+
+class Standing:
+    def __init__(self, root: Path, notify: Callable[[str], None]) -> None:
+        self._files, self._notify = entry_files(root), notify
+        self._entries = list(self._read(self._files))
+        self._private = {fold(stem(p)) for p, data in self._files.items() if is_private(data)}
+        self._superseded = {
+            fold(name_in(name))
+            for entry in self._entries
+            for name in entry.supersedes
+            if not entry.retired and name_in(name) != entry.name
+        }
+
+    def listed(self, status: str) -> list[Listed]:
+        """For the owner, so with the private ones."""
+        rows = (
+            Listed(
+                *(e.name, e.path, self._status(e), e.type, kind_of(e), e.title, e.description),
+                *(e.body, e.project, e.applies_to, e.private, e.expires),
+            )
+            for e in self._entries
+        )
+        return [row for row in rows if status in ("all", row.status)]
+
+    def shared(self) -> list[Entry]:
+        """Active and not private, less secrets, private spans and the names of private entries."""
+        active = (e for e in self._entries if self._status(e) == "active" and not e.private)
+        cleaned = (read_entry(e.path, self.cleaned(self._unlisted(e)).encode()) for e in active)
+        return [entry for entry in cleaned if entry and entry.body]
+
+    def cleaned(self, text: str) -> str:
+        def unless_private(found: re.Match[str]) -> str:
+            return _WITHHELD if fold(name_in(found[0])) in self._private else found[0]
+
+        text = printable(concealed(text))
+        if self._private:
+            text = re.sub(r"\[\[[^\[\]\n]++\]\]", unless_private, text)
+            text = re.sub(rf"(?:{FOLDER}(?:archive/)?)?[\w-]++(?:\.md)?", unless_private, text)
+        return text
+
+    def _unlisted(self, entry: Entry) -> str:
+        kept = (name for name in entry.supersedes if fold(name_in(name)) not in self._private)
+        return replace(entry, supersedes=tuple(kept)).render()
+
+    def _status(self, entry: Entry) -> str:
+        if entry.retired:
+            return "retired"
+        if fold(entry.name) in self._superseded:
+            return "superseded"
+        return "expired" if has_expired(entry.expires, clock.now()) else "active"
+
+    def _read(self, files: Files) -> Iterator[Entry]:
+        for path in filter(is_entry, sorted(files)):
+            try:
+                yield Entry.parse(path, decode(files[path]))
+            except MinneError as error:
+                self._notify(f"Left out {path}: {error}; {error.hint}.")
+
+
+def is_project(written: str, name: str) -> bool:
+    """A project is known by its folder's name, however either is spelled."""
+    one, other = (re.split(r"[/\\]", text.rstrip("/\\"))[-1] for text in (written, name))
+    return name_key(one) == name_key(other)
