@@ -30,6 +30,7 @@ COMMANDS = {
         "rebuild": "Build the whole search index now",
     },
     "Agents": {
+        "export": "Write the entries as AGENTS.md, CLAUDE.md or OKF",
         "connect": "Set up Claude, Cursor or Codex to use the memory",
         "mcp": "Serve the memory over MCP",
     },

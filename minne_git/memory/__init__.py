@@ -3,6 +3,7 @@
 from minne_git.memory.capturing import Capturing
 from minne_git.memory.core import Progress
 from minne_git.memory.mending import Mending
+from minne_git.memory.remembering import Remembering
 from minne_git.memory.reviewing import Reviewing
 from minne_git.memory.searching import Searching
 from minne_git.memory.tending import Tending
@@ -14,6 +15,7 @@ __all__ = ["Memory", "Progress"]
 class Memory(
     Capturing,
     Mending,
+    Remembering,
     Reviewing,
     Searching,
     Tending,
