@@ -61,6 +61,7 @@ class Note:
     domains: list[str] = field(default_factory=list)
     entities: list[str] = field(default_factory=list)
     confidence: float | None = None
+    expires: str = ""  # An entry's.
     links: list[tuple[str, str, str]] = field(default_factory=list)  # Relation, target, layer.
 
 
@@ -126,6 +127,7 @@ def _note(path: str, fields: dict[str, frontmatter.Field], block: str, body: str
         domains=_many(fields, "domain"),
         entities=_many(fields, "entities"),
         confidence=float(confidence) if re.fullmatch(r"[01]|[01]?\.[0-9]+", confidence) else None,
+        expires=_one(fields, "expires", "expiry") if path.startswith("entries/") else "",
         links=list(dict.fromkeys(_links(fields, block, body))),
     )
 

@@ -10,7 +10,7 @@ from minne_git.errors import MinneError
 from minne_git.formats.text import fold
 from minne_git.search.database import Connection
 from minne_git.search.documents import Note
-from minne_git.search.indexing import notes
+from minne_git.search.indexing import expired, notes
 from minne_git.search.periods import parse_period
 
 SCOPES = ("all", "wiki", "sources", "entries")
@@ -53,6 +53,8 @@ class Filters:
         if self.domains or self.entities or self.knowledge_type or self.min_confidence is not None:
             paths = [note.path for note in notes(db) if self._admits(note)]
             tests["path IN (SELECT value FROM json_each(?))"] = json.dumps(paths)
+        if self.scope in ("all", "entries") and (lapsed := expired(db)):
+            tests["path NOT IN (SELECT value FROM json_each(?))"] = json.dumps(lapsed)
         return Condition(" AND ".join(tests) or "1", tuple(tests.values()))
 
     def _admits(self, note: Note) -> bool:

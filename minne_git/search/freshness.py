@@ -14,6 +14,7 @@ from pathlib import Path
 from minne_git import clock
 from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
+from minne_git.formats.entries import ARCHIVE, FOLDER, NOT_ENTRIES, is_private
 from minne_git.repo import ledger
 from minne_git.repo.repository import Repository
 from minne_git.search import indexing
@@ -120,7 +121,7 @@ def _update(
         data = read_file(root / path) if signature else b""
         if signature and is_source(path):
             sections = read_source(path, data)
-        elif signature:
+        elif signature and not _is_withheld(path, data):
             note, sections = read_note(path, data)
     except MinneError as error:
         notify(f"Search leaves out {path}: {error}; {error.hint}.")
@@ -133,6 +134,12 @@ def _update(
     else:
         db.execute("DELETE FROM files WHERE path = ?", (path,))
     return len(data)
+
+
+def _is_withheld(path: str, data: bytes) -> bool:
+    """Private and retired entries, and catalogs, which may still list one that has become so."""
+    is_catalog = path.rpartition("/")[2].lower()[:-3] in NOT_ENTRIES
+    return path.startswith(FOLDER) and (path.startswith(ARCHIVE) or is_catalog or is_private(data))
 
 
 def _differing(known: dict[str, str], found: dict[str, str | None]) -> Signatures:

@@ -5,6 +5,8 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
+from minne_git import clock
+from minne_git.formats.rules import has_expired
 from minne_git.search.database import Connection, fact, mark_changed, set_fact, writing
 from minne_git.search.documents import Note, Section
 from minne_git.search.words import searchable
@@ -52,6 +54,15 @@ def notes(db: Connection, path: str | None = None) -> list[Note]:
         return [Note(**json.loads(note)) for (note,) in rows]
     except (ValueError, TypeError) as error:
         raise sqlite3.DatabaseError(error) from None
+
+
+def expired(db: Connection) -> list[str]:
+    """The entries whose time has run out. No file changes when it does."""
+    rows = db.execute(
+        "SELECT path, json_extract(note, '$.expires') AS expires FROM files "
+        "WHERE folder = 'entries' AND expires != ''"
+    )
+    return [path for path, expires in rows if has_expired(expires, clock.now())]
 
 
 def clear(db: Connection) -> None:
