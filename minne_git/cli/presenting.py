@@ -59,6 +59,8 @@ def claim_text(claim: Claim, new: str | None = None) -> list[Part]:
 
 
 def remarks(claim: Claim) -> Iterator[tuple[Part, ...]]:
+    if claim.kind == "file" and claim.section:
+        yield (styled(claim.section[0], dim=True),)
     for flag in claim.flags:
         yield (styled(f"! flagged: {flag.message}", fg="red", bold=True),)
     for evidence in claim.evidence:

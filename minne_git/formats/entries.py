@@ -1,7 +1,7 @@
 """Entries: one rule or fact a file, in `entries/<type>-<slug>.md`, and their generated catalog."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -165,12 +165,22 @@ def entries_in(files: Files) -> list[Entry]:
 
 def update_catalog(files: Overlay) -> None:
     """Generate the catalog again. A file of the owner's own by that name is left alone."""
-    if CATALOG not in files or _GENERATED.encode() in files[CATALOG]:
+    if CATALOG not in files or is_generated(files[CATALOG]):
         listed = [entry for entry in entries_in(files) if not entry.retired and not entry.private]
         if listed:
             files.put_text(CATALOG, "\n".join(_catalog(listed)) + "\n")
         else:
             files.put(CATALOG, None)
+
+
+def is_generated(catalog: bytes) -> bool:
+    return _GENERATED.encode() in catalog
+
+
+def follow_entries(files: Overlay, paths: Iterable[str]) -> None:
+    """Generate the catalog again if an entry, or the catalog itself, is among the changed paths."""
+    if any(path == CATALOG or is_entry(path) for path in paths):
+        update_catalog(files)
 
 
 def _catalog(entries: list[Entry]) -> Iterator[str]:

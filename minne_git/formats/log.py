@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime
 
 from minne_git.formats.links import link_to
@@ -26,7 +27,25 @@ def describe(before: Files, after: Files, paths: list[str]) -> str:
         page = read_page(after.get(path) or before.get(path))
         verb = "Created" if path not in before else "Updated" if path in after else "Removed"
         groups[verb].append(link_to(path, page.title if page else ""))
-    return " ".join(f"{verb} {listing(links, 12)}." for verb, links in groups.items() if links)
+    said = [f"{verb} {listing(links, 12)}." for verb, links in groups.items() if links]
+    return " ".join([*said, *_entries_changed(before, after, paths)])
+
+
+def _entries_changed(before: Files, after: Files, paths: list[str]) -> Iterator[str]:
+    """They are counted and never named, since any of them may be made private later."""
+    from minne_git.formats.entries import ARCHIVE, is_entry
+
+    verbs = Counter(
+        "Added" if path not in before else "Updated" if path in after else "Retired"
+        for path in paths
+        if is_entry(path) and not (path.startswith(ARCHIVE) and _is_moved(path, paths))
+    )
+    for verb, number in verbs.items():
+        yield f"{verb} {number} entries." if number > 1 else f"{verb} an entry."
+
+
+def _is_moved(archived: str, paths: list[str]) -> bool:
+    return archived.replace("/archive/", "/") in paths
 
 
 def entries(log: str) -> list[str]:

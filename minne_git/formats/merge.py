@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import cited_in
+from minne_git.formats.entries import CATALOG, is_generated
+from minne_git.formats.entries import is_entry as is_entry_file
 from minne_git.formats.frontmatter import Value, as_list
 from minne_git.formats.index import is_entry, without_repeats
 from minne_git.formats.log import merge_logs
@@ -22,8 +24,11 @@ def merge_file(
         return theirs, []
     if base == theirs:
         return ours, []
+    if path == CATALOG and all(is_generated(side) for side in (ours, theirs) if side):
+        return ours or theirs, []  # It only restates the entries, and is generated again.
     try:
-        if path.endswith(".md"):
+        # Two entries that were given one name are two rules, and no mix of them is either.
+        if path.endswith(".md") and not (base is None and is_entry_file(path)):
             return _merge_markdown(path, base, ours, theirs)
         if path.endswith(".yaml") and base and ours and theirs:
             return _merge_settings(base, ours, theirs)

@@ -7,7 +7,19 @@ import re
 from collections.abc import Iterable, Iterator
 
 from minne_git.formats import frontmatter
+from minne_git.formats.dates import UnclearDate, parse_time
+from minne_git.formats.entries import (
+    CATALOG,
+    HOW,
+    KINDS,
+    NOT_ENTRIES,
+    SHARED,
+    TYPES,
+    WHY,
+    update_catalog,
+)
 from minne_git.formats.links import stem
+from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import Files, folder_of, is_hidden
 from minne_git.formats.slugs import is_slug_character
 from minne_git.formats.text import fenced
@@ -15,16 +27,12 @@ from minne_git.lint.fields import Fields, check_file
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.names import check_names
 
-TYPES = ("feedback", "project", "user", "reference")
-_CATALOGS = ("index", "memory", "readme", "catalog")
-_WHY, _HOW = "**Why:**", "**How to apply:**"
-
 
 def check_entries(files: Files, paths: Iterable[str], home: str = "entries/") -> Iterator[Finding]:
     """The folder is flat, so what lies in an archive below it is left alone."""
     for path in paths:
         name = stem(path)
-        is_entry = path.endswith(".md") and name.lower() not in _CATALOGS and not is_hidden(name)
+        is_entry = path.endswith(".md") and name.lower() not in NOT_ENTRIES and not is_hidden(name)
         if is_entry and folder_of(path) == home:
             yield from _check_name(path)
             yield from check_file(path, files[path], _check_entry)
@@ -33,6 +41,13 @@ def check_entries(files: Files, paths: Iterable[str], home: str = "entries/") ->
 def check_folder(files: Files, home: str) -> list[Finding]:
     paths = [path for path in sorted(files) if folder_of(path) == home]
     return [*check_entries(files, paths, home), *check_names(paths, home)]
+
+
+def check_catalog(files: Files) -> Iterator[Finding]:
+    update_catalog(fresh := Overlay(files))
+    if fresh.changes:
+        message = "the entries were edited since it was generated; `minne lint --fix` does it again"
+        yield finding("catalog_stale", CATALOG, None, message)
 
 
 def _check_name(path: str) -> Iterator[Finding]:
@@ -53,6 +68,7 @@ def _check_entry(fields: Fields) -> Iterator[Finding]:
     name = stem(fields.path)
     prefix, category = name.partition("-")[0], fields.text("category")
     yield from fields.require("title", "description", "category")
+    yield from _check_optional(fields)
     if category:
         yield from fields.one_of("category", [kind.capitalize() for kind in TYPES])
     if prefix in TYPES and category.lower() in TYPES and category.lower() != prefix:
@@ -69,6 +85,17 @@ def _check_entry(fields: Fields) -> Iterator[Finding]:
         yield from _check_body(fields.path, fields.content, kind)
 
 
+def _check_optional(fields: Fields) -> Iterator[Finding]:
+    for key, choices in (("kind", KINDS), ("visibility", ("private", *SHARED))):
+        if fields.text(key).lower() not in choices:
+            yield from fields.one_of(key, choices, "entry_field_invalid")
+    for key in filter(fields.text, ("expires", "expiry")):
+        try:
+            parse_time(fields.text(key))
+        except UnclearDate as error:
+            yield fields.report("entry_field_invalid", key, f"{error}, so the entry never expires")
+
+
 def _check_body(path: str, text: str, kind: str) -> Iterator[Finding]:
     block, body = frontmatter.split(text)
     first = block.count("\n") + 1
@@ -82,7 +109,7 @@ def _check_body(path: str, text: str, kind: str) -> Iterator[Finding]:
         problems += [f"a {kind} entry is one sentence, with no {found} line" for found in markers]
     else:
         said = {found for found, words in zip(markers, rest[1::2], strict=True) if words.strip()}
-        problems += [f"the {m} line is missing or empty" for m in (_WHY, _HOW) if m not in said]
-        if len(said) == 2 and markers[0] != _WHY:
-            problems.append(f"{_WHY} should come before {_HOW}")
+        problems += [f"the {m} line is missing or empty" for m in (WHY, HOW) if m not in said]
+        if len(said) == 2 and markers[0] != WHY:
+            problems.append(f"{WHY} should come before {HOW}")
     yield from (finding("entry_body_invalid", path, line or first, p) for p in problems)

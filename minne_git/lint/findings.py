@@ -41,6 +41,8 @@ SEVERITIES: dict[str, Severity] = {
     "entry_category_mismatch": "error",
     "entry_title_is_slug": "error",
     "entry_body_invalid": "error",
+    "entry_field_invalid": "warning",
+    "catalog_stale": "warning",
     "okf_id_invalid": "error",
     "okf_not_committable": "error",
     "okf_private": "warning",

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable
 from functools import partial
 
+from minne_git.formats.entries import CATALOG, update_catalog
 from minne_git.formats.index import EMPTY, HEADINGS, update_index
 from minne_git.formats.links import Placed, for_cell, stem
 from minne_git.formats.overlay import Overlay
@@ -36,6 +37,8 @@ def repair(layout: str, subject: Subject) -> Changes:
     if layout == "wiki" and read_page(files.get(INDEX)):
         _mend_index(files, paths, links, policy)
         _list_orphans(files, paths, resolver, policy)
+    if layout == "wiki" and CATALOG in files and policy.allows_repair(CATALOG, "catalog_stale"):
+        update_catalog(files)
     return files.changes
 
 

@@ -87,6 +87,10 @@ def _check_whole(files: Files, scans: Mapping[str, Scan], links: LinkRules) -> I
     for path, code in _ROOT_PAGES.items():
         if path not in files:
             yield finding(code, path, None, "the file is missing; `minne init` seeds it again")
+    if "entries/catalog.md" in files:
+        from minne_git.lint.entries import check_catalog
+
+        yield from check_catalog(files)
     if INDEX in scans:
         yield from check_index(scans, links)
         message = f"no chain of links leads here from {INDEX}"

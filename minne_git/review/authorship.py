@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
+from minne_git.formats.entries import CATALOG
 from minne_git.formats.index import EMPTY
 from minne_git.formats.links import unlinked
 from minne_git.formats.pages import INDEX, LOG, read_page
@@ -63,8 +64,8 @@ def owners_lines_removed(repo: Repository, record: Record) -> list[tuple[str, in
     """Path, line number and text of each line of the owner's that a proposal loses."""
     before, after = record.trees(repo)
     found = []
-    for path in before.differences(after):
-        if path in before and path != LOG:
+    for path in before.differences(after) if not record.requested else ():
+        if path in before and path not in (LOG, CATALOG):
             lost = list(_lost_lines(before[path], after.get(path, b"")))
             if path == INDEX and lost:
                 expected = _lost_lines(before[path], mechanical_index(before, after) or b"")

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from minne_git.formats.citations import Citation, cited_in
+from minne_git.formats.entries import is_entry, read_entry
 from minne_git.formats.links import unlinked
 from minne_git.formats.pages import Files, read_page
+from minne_git.formats.rules import parts_of
 from minne_git.formats.snapshots import Snapshot
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
@@ -17,6 +19,8 @@ from minne_git.review.proposal import Record
 from minne_git.review.terms import terms
 
 OWNERS_LINE = Flag("owners_line", "it removes or rewords a line that you wrote")
+# A planted instruction would be well supported by the snapshot that holds it.
+FOR_AGENTS = Flag("entry", "this changes what your agents are told, so no policy approves it")
 _STORED = {
     "date": "the source did not give a date in this",
     "number": "the source did not give a number in this",
@@ -36,6 +40,8 @@ class Checked:
 
 def check_proposal(repo: Repository, record: Record) -> list[Checked]:
     before, after = record.trees(repo)
+    if record.requested:
+        return list(map(Checked, changes_in(before, after)))
     fetch, ledger = Sources(repo).snapshot, Ledger(repo)
     owners = owners_lines_removed(repo, record)
     results = []
@@ -48,13 +54,17 @@ def check_proposal(repo: Repository, record: Record) -> list[Checked]:
             flags = tuple(Flag(code, _STORED[code]) for code in codes if code in _STORED)
         if any(path == change.path and _is_lost_in(change, line) for path, _, line in owners):
             flags += (OWNERS_LINE,)
+        if is_entry(change.path):
+            flags += (FOR_AGENTS,)
         results.append(Checked(change, checked.evidence, flags))
     return results
 
 
 def check_change(change: Change, before: Files, after: Files, fetch: Fetch) -> Checked:
     new = change.edit.new
-    if change.kind != "text" or new is None or not _says_something_new(change, before):
+    if entry := read_entry(change.path, after.get(change.path)):
+        new = " ".join([parts_of(entry.body).rule, *(f"`{c}`" for c in entry.sources)])
+    elif change.kind != "text" or new is None or not _says_something_new(change, before):
         return Checked(change)
     cited = cited_in(new)
     if not cited:

@@ -4,24 +4,27 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import cited_in, without_citations
 from minne_git.formats.edits import Edit, edits_between
+from minne_git.formats.entries import read_entry
 from minne_git.formats.index import EMPTY, update_index
 from minne_git.formats.links import find_links, rewrite_links, unlinked
 from minne_git.formats.merge import has_content
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, read_page
+from minne_git.formats.rules import archived, retired_by
 from minne_git.formats.summaries import description, plain_summary
-from minne_git.formats.text import NotText, decode
+from minne_git.formats.text import NotText, decode, one_line
 from minne_git.repo.tree import Tree
 from minne_git.review.proposal import changed_pages
 
 MECHANICAL_KEYS = ("sources", "last_updated")
+RETIRED = ("Moved to the archive",)  # The section of a claim that retires an entry.
 
 # `link` is a line that only points at another page, and follows that page's fate.
 Kind = Literal["text", "link", "field", "file"]
@@ -53,7 +56,15 @@ def fingerprint(claim: str) -> str | None:
 
 def changes_in(before: Tree, after: Tree) -> list[Change]:
     paths = changed_pages(before, after)
-    changes = [c for path in paths for c in changes_to(path, before.get(path), after.get(path))]
+    retired = retired_by(before, after, paths)
+    # Both ends of such a move are one claim, or taking half of it would delete the entry.
+    moved = set(map(archived, retired))
+    changes = [
+        replace(change, edit=replace(change.edit, section=RETIRED)) if path in retired else change
+        for path in paths
+        if path not in moved
+        for change in changes_to(path, before.get(path), after.get(path))
+    ]
     return changes + list(_index_change(before, after))
 
 
@@ -68,7 +79,7 @@ def mechanical_index(before: Tree, after: Tree) -> bytes | None:
 def changes_to(path: str, old: bytes | None, new: bytes | None) -> tuple[Change, ...]:
     changes = []
     seen: Counter[str] = Counter()
-    for kind, edit in _edits(old, new):
+    for kind, edit in _edits(path, old, new):
         words = short_hash(path, *(unlinked(text or "") for text in (edit.old, edit.new)))
         seen[words] += 1
         changes.append(Change(path, kind, edit, short_hash(words, str(seen[words]))))
@@ -102,7 +113,10 @@ def _index_change(before: Tree, after: Tree) -> Iterator[Change]:
         yield Change(INDEX, "file", edit, short_hash(INDEX, unlinked(lost), unlinked(added)))
 
 
-def _edits(old: bytes | None, new: bytes | None) -> Iterator[tuple[Kind, Edit]]:
+def _edits(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[Kind, Edit]]:
+    if read_entry(path, new or old):
+        yield "file", Edit((), _whole_entry(path, old), _whole_entry(path, new), 1)
+        return
     was, now = read_page(old), read_page(new)
     if not new or not now or (old and not was):
         yield "file", Edit((), _whole(old), _whole(new), 1)
@@ -132,6 +146,20 @@ def only_links(text: str) -> bool:
     rest = rewrite_links(without_citations(text), lambda _: "")
     rest = re.sub(r"^- (?:Spoke|Wrote) on [ ,]*(?:and)?", "", rest)  # The built-in writer's lists.
     return any(find_links(text)) and not re.search(r"\w", rest)
+
+
+def _whole_entry(path: str, data: bytes | None) -> str | None:
+    """An entry is decided as one: its body, and the fields that say more than the body does."""
+    if not (entry := read_entry(path, data)):
+        return _whole(data)
+    repeated = {"title": entry.title, "description": entry.description}
+    known = [key for key, text in repeated.items() if text.rstrip("…") in one_line(entry.body)]
+    lines = entry.block.strip().split("\n")[1:-1]
+    fields = [
+        line for line in lines if line.partition(":")[0] not in (*known, "category", "sources")
+    ]
+    about = f"({'; '.join(map(str.strip, fields))})" if fields else ""
+    return "\n".join(filter(None, [entry.body, about, *(f"`{c}`" for c in entry.sources)]))
 
 
 def _whole(data: bytes | None) -> str | None:

@@ -1,11 +1,14 @@
 """What the owner turned down, and why."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Container, Iterable
 from itertools import islice
 from pathlib import Path
 
 from minne_git.formats.citations import without_citations
+from minne_git.formats.entries import is_entry, is_private
+from minne_git.formats.pages import Files
+from minne_git.formats.quoting import without_private
 from minne_git.formats.text import one_line, shorten
 from minne_git.repo.disk import replace_file
 from minne_git.repo.ledger import Ledger
@@ -16,8 +19,11 @@ from minne_git.review.proposal import Record
 _RECENT_PROPOSALS, _RECENT_CLAIMS = 100, 30
 
 
-def recently_declined(repo: Repository) -> list[str]:
-    """The latest rejected and reverted claims, for a writer to learn from. Reasons are left out."""
+def recently_declined(repo: Repository, private: Container[str] = ()) -> list[str]:
+    """The latest rejected and reverted claims, for a writer to learn from.
+
+    Reasons are left out, and so are entries that were private then or are now among `private`.
+    """
     ledger = Ledger(repo)
     records = filter(
         None, (Record.load(ledger, i) for i in ledger.decided_ids()[-_RECENT_PROPOSALS:])
@@ -25,13 +31,22 @@ def recently_declined(repo: Repository) -> list[str]:
     declined = [r for r in records if r.status in ("rejected", "reverted") and not r.redone]
     declined.sort(key=lambda record: (record.decided or "", record.order), reverse=True)
     claims = (
-        f"{change.path}: {shorten(one_line(without_citations(change.edit.new)), 200)}"
+        f"{change.path}: {_gist(change.edit.new)}"
         for record in declined
         if record.exists(repo)
         for change in changes_in(*record.trees(repo))
-        if change.kind != "link" and change.edit.new
+        if change.kind != "link" and change.edit.new and change.path not in private
+        if not (is_entry(change.path) and _was_private(change.path, record.trees(repo)))
     )
     return list(islice(claims, _RECENT_CLAIMS))
+
+
+def _gist(claim: str) -> str:
+    return shorten(one_line(without_citations(without_private(claim))), 200)
+
+
+def _was_private(path: str, trees: Iterable[Files]) -> bool:
+    return any(is_private(tree.get(path)) for tree in trees)
 
 
 class Reasons:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from minne_git.errors import MinneError
+from minne_git.formats.entries import ARCHIVE, is_entry
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import read_page
 from minne_git.formats.text import decode, encode, listing, unix_lines
@@ -38,7 +39,7 @@ def editable(stack: Stack, record: Record, pages: Sequence[str]) -> str:
         )
     parts = [_HELP.format(id=record.id, version=digest(*record.trees(stack.repo)))]
     for path in (path for path in paths if not pages or path in pages or path in conflicted):
-        if read_page(replayed.tree.get(path)):
+        if _is_editable(path, replayed.tree):
             notes = (_note(conflict) for conflict in replayed.conflicts if conflict.path == path)
             text = decode(replayed.tree[path]).removesuffix("\n")
             parts.append(f"<!-- minne page: {path} -->\n{''.join(notes)}{text}\n")
@@ -71,8 +72,13 @@ def save_edited(stack: Stack, record: Record, edited: str) -> None:
     stack.restack()
 
 
+def _is_editable(path: str, files: Tree) -> bool:
+    # Emptying an entry on its way to the archive would delete it.
+    return read_page(files.get(path)) is not None and not path.startswith(ARCHIVE)
+
+
 def _edited_page(path: str, text: str, before: Tree, proposed: Tree) -> bytes | None:
-    if not read_page(proposed.get(path)):
+    if not _is_editable(path, proposed):
         raise MinneError(
             f"{path} is not a page of this proposal", hint="leave the page lines as they are"
         )
@@ -80,7 +86,7 @@ def _edited_page(path: str, text: str, before: Tree, proposed: Tree) -> bytes | 
         return before.get(path)
     was = decode(proposed[path])
     require_no_secret("\n".join(set(text.split("\n")) - set(was.split("\n"))))
-    if read_page(text.encode()) and text.rstrip("\n") != was.rstrip("\n"):
+    if not is_entry(path) and read_page(text.encode()) and text.rstrip("\n") != was.rstrip("\n"):
         old = decode(before[path]) if read_page(before.get(path)) else None
         text = with_sources(old, text, was)
     return encode(text, like=proposed[path])

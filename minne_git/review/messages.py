@@ -4,13 +4,17 @@ import re
 from itertools import groupby
 
 from minne_git.formats.citations import Citation
+from minne_git.formats.entries import is_entry, is_private
 from minne_git.formats.pages import read_page
+from minne_git.formats.quoting import without_private
+from minne_git.formats.rules import archived, retired_by
 from minne_git.formats.text import count, listing, one_line, printable, shorten
 from minne_git.repo.tree import Tree
 from minne_git.review.proposal import Record, changed_pages
 
 PROPOSAL, APPLIED, REVERTED = "Minne-Proposal", "Minne-Applied", "Minne-Reverted"
 _LISTED_PAGES = 40
+_PRIVATE = "a private entry"
 
 
 def proposal_message(record: Record, before: Tree, after: Tree) -> str:
@@ -59,10 +63,15 @@ def _subject(before: Tree, after: Tree) -> str:
     def prominence(path: str) -> tuple[bool, int]:
         return "/daily/" not in path, abs(len(after.get(path, b"")) - len(before.get(path, b"")))
 
-    paths = sorted(changed_pages(before, after), key=prominence, reverse=True)
+    paths = sorted(_changed(before, after), key=prominence, reverse=True)
+    if len(paths) == 2 and (retired := retired_by(before, after, paths)):
+        other = next(path for path in paths if path != retired[0])
+        if not is_entry(other):
+            rule, place = (_title(path, before, after) for path in (retired[0], other))
+            return f"Promote {rule} to {place}"
     verbs = {_verb(path, before, after) for path in paths}
     verb = verbs.pop() if len(verbs) == 1 else "Update"
-    titles = [shorten(_title(path, before, after), 40) for path in paths]
+    titles = [_title(path, before, after) for path in paths]
     options = (f"{verb} {listing(titles, limit) or 'the index and log'}" for limit in (4, 3, 2))
     return next((s for s in options if len(s) <= 72), f"{verb} {listing(titles, 1)}")
 
@@ -76,17 +85,38 @@ def _provenance(record: Record) -> str:
 
 
 def _pages(before: Tree, after: Tree) -> str:
-    paths = changed_pages(before, after)
-    rows = [f"  {_verb(p, before, after).lower():<6}  {printable(one_line(p))}" for p in paths]
+    rows = [
+        f"  {_verb(path, before, after).lower():<6}  "
+        + (_PRIVATE if _is_private(path, before, after) else printable(one_line(path)))
+        for path in _changed(before, after)
+    ]
     if len(rows) > _LISTED_PAGES:
         rows[_LISTED_PAGES:] = [f"  and {len(rows) - _LISTED_PAGES} more"]
     return "\n".join(rows)
 
 
+def _changed(before: Tree, after: Tree) -> list[str]:
+    """An entry that moves to the archive, or back, counts once."""
+    paths = changed_pages(before, after)
+    moved = retired_by(before, after, paths) + retired_by(after, before, paths)
+    return [path for path in paths if path not in set(map(archived, moved))]
+
+
+def _is_private(path: str, before: Tree, after: Tree) -> bool:
+    """Subjects reach plugins and notifications."""
+    return is_entry(path) and (is_private(before.get(path)) or is_private(after.get(path)))
+
+
 def _verb(path: str, before: Tree, after: Tree) -> str:
+    if retired_by(before, after, [path]):
+        return "Retire"
     return "Add" if path not in before else "Update" if path in after else "Remove"
 
 
 def _title(path: str, before: Tree, after: Tree) -> str:
+    if _is_private(path, before, after):
+        return _PRIVATE
     page = read_page(after.get(path) or before.get(path))
-    return printable(one_line(page.title if page and page.title else path))
+    title = without_private(page.title) if page and page.title else path
+    title = shorten(printable(one_line(title)), 40)
+    return f"“{title}”" if is_entry(path) else title  # An entry's is a sentence.

@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 from minne_git import clock
 from minne_git.formats.dates import stamp
+from minne_git.formats.entries import CATALOG
 from minne_git.formats.pages import INDEX, LOG
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
@@ -56,6 +57,7 @@ class Record:
     flags: dict[str, list[str]] | None = None
     edited: list[str] = field(default_factory=list)  # Hashes of lines that the owner wrote into it.
     redone: bool = False
+    requested: bool = False  # The owner asked for exactly this change, so it needs no evidence.
     tokens: int = 0
     last_tip: str | None = None  # Where the branch stood when the proposal was decided.
 
@@ -111,4 +113,4 @@ def new_id(ledger: Ledger) -> str:
 
 
 def changed_pages(before: Tree, after: Tree) -> list[str]:
-    return [path for path in before.differences(after) if path not in (INDEX, LOG)]
+    return [path for path in before.differences(after) if path not in (INDEX, LOG, CATALOG)]

@@ -10,6 +10,7 @@ from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.dates import stamp
+from minne_git.formats.entries import is_entry, read_entry
 from minne_git.formats.pages import Files, Resolver, is_page
 from minne_git.formats.text import NotText, count, decode
 from minne_git.repo.disk import Folder
@@ -64,14 +65,16 @@ def why(repo: Repository, page: str, line: int | None) -> list[Origin]:
         else [n for n, t in lines.items() if n >= first and t.strip() and t[0] != "#"]
     )
     commits = blame(repo, None, path) if path in repo.tree(repo.ref("HEAD")) else {}
-    return [_origin(repo, path, number, lines[number], commits.get(number)) for number in wanted]
+    # An entry cites in its frontmatter, for all that it says.
+    cited = entry.sources if (entry := read_entry(path, files[path])) else ()
+    return [_origin(repo, path, n, lines[n], commits.get(n), cited) for n in wanted]
 
 
 def story(repo: Repository, page: str | None, limit: int) -> list[Event]:
     """Main's own commits, newest first."""
     only = []
     if page:
-        known = page if is_page(page) else find_page(repo.tree(repo.main), page)
+        known = page if is_page(page) or is_entry(page) else find_page(repo.tree(repo.main), page)
         only = ["--follow", "--", f":(literal){known}"]
     options = ("--first-parent", "-m", "--no-patch", "--format=%H", f"--max-count={limit}")
     commits = run_git(repo.root, "log", *options, repo.main, *only).split()
@@ -87,9 +90,11 @@ def find_page(files: Files, name: str) -> str:
     raise MinneError(f"there is no page `{name}`", hint=hint)
 
 
-def _origin(repo: Repository, path: str, number: int, text: str, commit: str | None) -> Origin:
+def _origin(
+    repo: Repository, path: str, number: int, text: str, commit: str | None, cited: tuple[str, ...]
+) -> Origin:
     sources = Sources(repo)
-    found = {c: (p := Citation.parse(c)) and sources.snapshot(p) for c in cited_in(text)}
+    found = {c: (p := Citation.parse(c)) and sources.snapshot(p) for c in (*cited_in(text), *cited)}
     record = record_behind(repo, commit) if commit else None
     message = repo.commit(commit).message if commit else ""
     return Origin(

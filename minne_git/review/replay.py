@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from minne_git.formats import frontmatter
+from minne_git.formats.entries import follow_entries
 from minne_git.formats.index import update_index
 from minne_git.formats.joining import join_pages
 from minne_git.formats.links import Link, find_links, link_to, rewrite_links, stem
@@ -46,6 +47,7 @@ def replay(before: Tree, after: Tree, onto: Tree, *, retired: Files | None = Non
     result = Overlay(onto)
     conflicts = [c for path in paths if path != INDEX for c in _merge(result, path, old, new)]
     mend_links(result, new, retired or {})
+    follow_entries(result, paths)
     stamp = max(_last_updated(new), _last_updated(onto)) or None
     update_index(result, onto, list(result.changes), stamp)
     # What is left of the index's change once its mechanical part is taken out was made by hand.

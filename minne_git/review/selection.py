@@ -6,11 +6,13 @@ from datetime import datetime
 from minne_git.formats import frontmatter, log
 from minne_git.formats.citations import cited_in
 from minne_git.formats.edits import rebuild
+from minne_git.formats.entries import follow_entries
 from minne_git.formats.index import update_index
 from minne_git.formats.links import find_links
 from minne_git.formats.merge import merge_file
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, LOG, Files, Resolver, read_page
+from minne_git.formats.rules import archived, retired_by
 from minne_git.formats.summaries import description, follows_body, plain_summary, with_latest
 from minne_git.formats.text import count, decode, encode
 from minne_git.repo.tree import Tree
@@ -37,6 +39,8 @@ def select(
     for path, on_page in by_page.items():
         if path != INDEX and any(change.key in kept for change in on_page):
             result.put(path, _page(before.get(path), after.get(path), on_page, kept))
+    for path in retired_by(before, after, list(result.changes)):
+        result.put(archived(path), before[path])
     mend_links(result, after, dropped_pages)
     if any(change.key in kept for change in by_page.get(INDEX, ())):
         indexes = mechanical_index(before, after), before.get(INDEX), after.get(INDEX)
@@ -45,10 +49,11 @@ def select(
 
 
 def with_root_pages(record: Record, before: Tree, result: Overlay) -> Tree:
-    """Write the index and log for the pages that `result` changes."""
+    """Write the index, catalog and log for the pages that `result` changes."""
     paths = [path for path in result.changes if path not in (INDEX, LOG)]
     if paths:
         update_index(result, before, paths, record.opened[:10])
+        follow_entries(result, paths)
     if paths and read_page(result.get(LOG)):
         read = f"Read {count(len(record.reads), 'snapshot')}. " if record.reads else ""
         time, message = (
