@@ -1,13 +1,14 @@
 """The wiki as one batch is changing it. This is all that a writer can reach."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from minne_git import clock
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter, log
 from minne_git.formats.citations import Citation, cited_in
+from minne_git.formats.entries import CATALOG, follow_entries
 from minne_git.formats.index import update_index
 from minne_git.formats.links import stem
 from minne_git.formats.outline import Node, insert, parse_outline, render_outline, section_of
@@ -51,6 +52,7 @@ class Draft:
         fetch: Callable[[Citation], Snapshot | None],
         earlier: Callable[[], list[Snapshot]],
         declined: Callable[[], list[str]],
+        private: Collection[str] = (),
     ) -> None:
         self.declined = declined
         self.files = Overlay(base)
@@ -58,7 +60,8 @@ class Draft:
         self.pages = pages_in(base)
         self.note = ""
         self.tokens = 0
-        self._resolver = Resolver(self.files)
+        self.private = private  # Entries of which a writer must not learn, even by a link.
+        self._resolver = Resolver(Overlay(self.files, dict.fromkeys([CATALOG, *private])))
         self._has_source, self.fetch, self._earlier = has_source, fetch, earlier
         self._seen = {snapshot.citation: snapshot for snapshot in batch}
         self._by_name: dict[str, str] = {}
@@ -70,6 +73,9 @@ class Draft:
         if citation not in self._seen and (found := self.fetch(citation)):
             self._seen[citation] = found
         return self._seen.get(citation)
+
+    def has_read(self, citation: Citation) -> bool:
+        return citation in self._seen
 
     def earlier(self) -> list[Snapshot]:
         """The latest snapshots that earlier passes read, for telling what recurs."""
@@ -157,11 +163,12 @@ class Draft:
         self._save(path, with_latest(self._text(path)))
 
     def finish(self, kind: str) -> Changes:
-        """The batch's changes, with index.md and log.md brought in line. Empty if it made none."""
+        """The batch's changes, with the index, catalog and log in line. Empty if it made none."""
         paths, now = list(self.files.changes), clock.now()
         if not paths:
             return {}
         update_index(self.files, self.files.base, paths, f"{now:%Y-%m-%d}")
+        follow_entries(self.files, paths)
         described = log.describe(self.files.base, self.files, paths)
         note = inert(shorten(_line(self.note), 300))
         read = f"Read {count(len(self.batch), 'snapshot')}." if self.batch else ""
@@ -214,7 +221,7 @@ class Draft:
         assert page
         # A new page may link to itself, but must not be known if the write is refused.
         resolver = self._resolver if old else self._resolver.including(path, page.title)
-        warnings = check_write(path, old, new, resolver, self._has_source, self._seen.__contains__)
+        warnings = check_write(path, old, new, resolver, self._has_source, self.has_read)
         self.files.put(path, new)
         self.pages[path], self._resolver = page, resolver
         self._learn(path, page)

@@ -51,11 +51,7 @@ def check_write(
     if errors := introduced(before, after):
         raise Refused("\n".join(map(str, errors)), hint="mend this and write the page again")
     was, now = read_page(old), read_page(new)
-    if active := _active_content(now) - _active_content(was):
-        raise Refused(
-            f"`{min(active)}` would load or run something when the page is opened",
-            hint="write plain text and links, with no images or HTML",
-        )
+    check_inert(_text(was), _text(now))
     for written in _citations(now) - _citations(was):
         citation = Citation.parse(written)
         if not citation or not may_cite(citation):
@@ -65,10 +61,18 @@ def check_write(
     return [found for found in after if found.code != "citation_missing"]
 
 
-def _active_content(page: Page | None) -> set[str]:
+def check_inert(old: str, new: str) -> None:
     """An injected model could leak a page in the address of an image."""
-    text = f"{page.title}\n{page.summary}\n{page.body}" if page else ""
-    return {found[1] for found in _ACTIVE.finditer(text) if found[1]}
+    was, now = ({found[1] for found in _ACTIVE.finditer(text) if found[1]} for text in (old, new))
+    if active := now - was:
+        raise Refused(
+            f"`{min(active)}` would load or run something when the page is opened",
+            hint="write plain text and links, with no images or HTML",
+        )
+
+
+def _text(page: Page | None) -> str:
+    return f"{page.title}\n{page.summary}\n{page.body}" if page else ""
 
 
 def _citations(page: Page | None) -> set[str]:

@@ -24,7 +24,8 @@ keeping. The owner reviews every change as a diff before it counts.
    that the snapshot does not say. If a tool flags a claim, mend it.
 4. A few solid claims beat many thin ones. Leave out chatter, menus and what a page already says.
 5. A snapshot with `file_under` belongs on that page: the owner said so.
-6. Finish with one call of append_log, also when nothing was worth keeping."""
+6. Rarely, the owner lays down a standing rule for their agents. Only that is for propose_entry.
+7. Finish with one call of append_log, also when nothing was worth keeping."""
 TIDYING = """\
 You tidy one long page of a personal wiki. The owner reviews every change as a diff.
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from minne_git.formats.entries import KINDS, TYPES
 from minne_git.formats.pages import FOLDERS
 from minne_git.models.chat import Tool
 from minne_git.writers.gate import Refused
@@ -60,6 +61,26 @@ TOOLS = [
         new=_TEXT,
     ),
     _tool(
+        "propose_entry",
+        "Propose one standing rule or fact for the owner's agents. `user` (who they are, what they "
+        "prefer) and `reference` (where something is) are one sentence. `project` (a decision or "
+        "constraint) and `feedback` (how an agent should work) need `why` and `how`. Feedback also "
+        "needs the owner's `correction`, quoted exactly, or two snapshots with the same slip. "
+        "`update` names the entry to rewrite, and `new` says that a similar one is another rule.",
+        3,
+        type={"type": "string", "enum": list(TYPES)},
+        text=_TEXT,
+        sources=_TEXTS,
+        why=_TEXT,
+        how=_TEXT,
+        correction=_TEXT,
+        kind={"type": "string", "enum": list(KINDS)},
+        project=_TEXT,
+        applies_to=_TEXTS,
+        update=_TEXT,
+        new={"type": "boolean"},
+    ),
+    _tool(
         "append_log",
         "Say in a sentence what you did, or that nothing was worth keeping. Call it once, last.",
         1,
@@ -102,4 +123,4 @@ def checked_arguments(tools: Sequence[Tool], name: str, arguments: object) -> di
 def _fits(value: object, kind: str) -> bool:
     if kind == "array":
         return isinstance(value, list) and all(isinstance(item, str) for item in value)
-    return isinstance(value, int if kind == "integer" else str)
+    return isinstance(value, {"integer": int, "boolean": bool}.get(kind, str))

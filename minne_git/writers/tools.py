@@ -16,6 +16,7 @@ from minne_git.review.checking import check_change
 from minne_git.review.claims import changes_to
 from minne_git.writers import revising
 from minne_git.writers.draft import Draft, Written
+from minne_git.writers.earning import propose_entry
 from minne_git.writers.gate import Refused, Shrinks
 from minne_git.writers.tool_schemas import TOOLS, checked_arguments
 
@@ -103,6 +104,9 @@ class Toolbox:
 
     def _condense_claims(self, page: str, old: list[str], new: str) -> str:
         return self._report(revising.condense_claims(self.draft, page, old, new))
+
+    def _propose_entry(self, **arguments: Any) -> str:
+        return propose_entry(self.draft, **arguments)
 
     def _append_log(self, message: str, **_: str) -> str:
         self.draft.note, self._logged = message, True

@@ -1,0 +1,79 @@
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from minne_git.cli import output
+from minne_git.cli.options import common_options, open_memory, wants_json
+from minne_git.formats.entries import KINDS, SHARED, TYPES
+from minne_git.formats.text import count, decode
+from minne_git.writers.remembering import Remembered, Similar
+from minne_git.writers.wishes import MAX_CHARACTERS
+
+
+@click.command("remember")
+@click.argument("words", metavar="[TEXT|-]", nargs=-1)
+@click.option("--type", type=click.Choice(TYPES, False), help="Default: guessed from the rest.")
+@click.option("--why", help="What happened to earn the rule.")
+@click.option("--how", help="When it applies next, and what to do then.")
+@click.option("--title", help="Default: the first sentence.")
+@click.option("--description", help="The catalog's line. Default: the text.")
+@click.option("--kind", type=click.Choice(KINDS, False), help="Exported rules leave out facts.")
+@click.option("--project", metavar="NAME", help="The folder name of the one project it is for.")
+@click.option("--applies-to", "--path", metavar="PATH", multiple=True, help="Within a project.")
+@click.option("--private", is_flag=True, help="Keep it from agents, search and exports.")
+@click.option("--visibility", type=click.Choice(["private", *SHARED], False))
+@click.option("--expires", metavar="DATE", help="When it stops applying.")
+@click.option("--supersedes", metavar="NAME", multiple=True, help="Retire that entry for this.")
+@click.option("--update", metavar="NAME", help="Rewrite that entry. What is left out is kept.")
+@click.option("--new", is_flag=True, help="Add it even if a similar entry exists.")
+@click.option("--apply", is_flag=True, help="Apply the proposal at once.")
+@common_options
+def command(words: tuple[str, ...], private: bool, **options: Any) -> None:
+    """Propose one rule or fact as an entry. If a similar one exists, offer to update that.
+
+    \b
+    Example: minne remember "Use pnpm, never npm" --why "npm broke the lockfile" --apply
+    """
+    if not words and not options["update"]:
+        raise click.UsageError("Give the text to remember.")
+    if options["update"] and options["new"]:
+        raise click.UsageError("Give --update or --new, and not both.")
+    memory, text = open_memory(), " ".join(words)
+    if text == "-":
+        text = decode(sys.stdin.buffer.read(64 * MAX_CHARACTERS))
+    options["visibility"] = "private" if private else options["visibility"]
+    done = memory.remember(text, **options)
+    if done.similar and sys.stdin.isatty() and sys.stdout.isatty() and not wants_json():
+        done = memory.remember(text, **options | _ask(done.similar[0]))
+    output.result(done, _report(done))
+    sys.exit(1 if done.similar else 0)
+
+
+def _ask(similar: Similar) -> dict[str, Any]:
+    output.say(_row(similar))
+    question = "That entry is much the same. Update it, or add a new one?"
+    answer = click.prompt(question, type=click.Choice(["update", "new"]), default="update")
+    return {"update": similar.name} if answer == "update" else {"new": True}
+
+
+def _row(similar: Similar) -> output.Line:
+    return output.styled(similar.name, fg="yellow"), f"  {similar.rule}"
+
+
+def _report(done: Remembered) -> Iterator[output.Line]:
+    if done.redactions:
+        yield f"Masked {count(done.redactions, 'secret')}."
+    if done.similar:
+        yield "Nothing was proposed, since this is much like:"
+        yield from map(_row, done.similar)
+        yield output.next_step(f"add `--update {done.similar[0].name}` to rewrite it, or `--new`")
+    elif not done.proposal:
+        yield f"{done.path} says this already."
+    elif done.applied:
+        yield f"Remembered in {done.path}."
+        yield output.styled(f"To undo: `minne revert {done.proposal}`", dim=True)
+    else:
+        yield "Proposed ", output.styled(done.proposal, fg="yellow"), f"  {done.path}"
+        yield output.next_step(f"`minne proposals apply {done.proposal}`, or `minne review`")
