@@ -52,6 +52,10 @@ class Reading:
         about = f"{shown.about}\n\n" if shown.about else ""
         return f"{address} ({shown.kind})\n\n{about}{cut(shown.text, shown.line)}"
 
+    def context(self, task: str = "", budget: int = 2000, **about: Any) -> str:
+        # A longer one would be cut, and lose the mark that keeps it from being captured.
+        return self._memory.context(task, budget=_between(100, budget, 10_000), **about).text
+
     def list_index(self, offset: int = 0) -> str:
         # Daily pages come last, since there is one for every day.
         notes = sorted(self._memory.graph().notes.values(), key=lambda n: n.type == "daily")

@@ -24,6 +24,20 @@ class Writing:
         cut = " Only the first 50 kB was kept." if captured.truncated else ""
         return f"Captured as `{captured.citation}`.{masked}{cut}"
 
+    def remember(self, text: str, private: bool = False, **fields: Any) -> str:
+        visibility = "private" if private else None
+        done = self._memory.remember(text, agent=self.client, visibility=visibility, **fields)
+        if done.similar:
+            rows = (f"- {similar.name}: {similar.rule}" for similar in done.similar)
+            choice = "Call again with a name in `update` to rewrite that entry, or with `new`."
+            return "\n".join(["Nothing was proposed, since this is much like:", *rows, choice])
+        if not done.proposal:
+            return "An entry or an open proposal says this already."
+        return (
+            f"Opened proposal {done.proposal}. It counts only once the user approves it: "
+            f"`minne review {done.proposal}`."
+        )
+
     def fetch_unread(self, limit: int = 12) -> str:
         batch = self._writer.fetch(min(max(int(limit), 1), _MAX_BATCH))
         if batch is None:

@@ -16,6 +16,7 @@ from minne_git.formats.text import decode, fold, printable
 from minne_git.search.documents import concealed
 from minne_git.search.entry_files import entry_files
 
+STATES = ("active", "expired", "superseded", "retired")
 _WITHHELD = "a private entry"
 
 
@@ -23,7 +24,7 @@ _WITHHELD = "a private entry"
 class Listed:
     name: str
     path: str
-    status: str  # active, expired, superseded or retired
+    status: str  # One of STATES.
     type: str
     kind: str
     title: str
@@ -90,7 +91,10 @@ class Standing:
             try:
                 yield Entry.parse(path, decode(files[path]))
             except MinneError as error:
-                self._notify(f"Left out {path}: {error}; {error.hint}.")
+                if is_private(files[path]):  # Whoever reads the notice may not learn its name.
+                    self._notify("Left out a private entry that cannot be read; see `minne lint`.")
+                else:
+                    self._notify(f"Left out {path}: {error}; {error.hint}.")
 
 
 def is_project(written: str, name: str) -> bool:
