@@ -4,16 +4,9 @@ from dataclasses import replace
 import pytest
 
 from minne_git.cli import hook
-from minne_git.formats.entries import Entry, compose
 from minne_git.formats.okf_records import exported_entry
+from tests.entries.support import entry, files
 from tests.helpers import commit, git, minne, minne_json, read, write
-
-
-def entry(name, rule, **fields):
-    kind = name.partition("-")[0]
-    body = compose(rule, "It cracked.", "Each firing.") if kind in ("feedback", "project") else rule
-    return Entry(kind, rule.partition("\n")[0].rstrip("."), f"On {name}", body, name, **fields)
-
 
 ENTRIES = [
     entry("feedback-vent", "Open the vent first."),
@@ -30,7 +23,7 @@ ACTIVE = {"feedback-vent", "project-cone", "project-陶芸", "user-tea", "projec
 
 @pytest.fixture
 def memory(memory):
-    commit(memory, {e.path: e.render() for e in ENTRIES})
+    commit(memory, files(*ENTRIES))
     return memory
 
 

@@ -1,0 +1,59 @@
+from tests.entries.support import entry, files, names
+from tests.helpers import commit, note
+from tests.model_server import call
+
+RULE = {"type": "feedback", "why": "It was corrected.", "how": "When installing."}
+
+
+def feedback(text, *sources, **more):
+    return call("propose_entry", text=text, sources=list(sources), **RULE | more)
+
+
+def test_feedback_needs_a_correction_or_a_second_occurrence(memory, model):
+    commit(
+        memory,
+        files(entry("user-tea", "Drinks green tea."), entry("user-x", "X.", visibility="private")),
+    )
+    memory.configure("approval", "auto")
+    talk = note(
+        memory, "Assistant: Never lint twice, I think.\n\nUser: No, install with pnpm instead."
+    )
+    once, twice = (
+        note(memory, f"The {n} build failed: no tests were run before the push.") for n in (1, 2)
+    )
+    model.will(
+        feedback("Run tests before a push.", once),
+        feedback("Run tests before a push.", once, talk),
+        feedback("Run tests before a push.", once, correction="You must run the tests first"),
+        feedback("Never lint twice.", talk, correction="Never lint twice"),
+        call(
+            "propose_entry",
+            type="user",
+            text="Likes kilns.",
+            sources=["sources/2020-01-01/0000-a.md#1"],
+        ),
+        call("propose_entry", type="user", text="Y.", sources=[once], update="user-x"),
+        call("propose_entry", type="user", text="Drinks green tea daily.", sources=[once]),
+        feedback("Install with pnpm.", talk, correction="No, install with pnpm instead."),
+        feedback("Run tests before a push.", once, twice),
+    )
+
+    (proposal,) = memory.sync(writer="claude").proposals
+
+    said = [str(result["content"]) for result in model.tool_results()]
+    expected = [
+        *["second occurrence"] * 4,
+        "cites no snapshot",
+        "no entry",
+        "user-tea says",
+        "Wrote",
+        "Wrote",
+    ]
+    assert [wanted in text for wanted, text in zip(expected, said, strict=True)] == [True] * 9
+    assert memory.proposal(proposal).status == "pending"
+    claim = memory.inbox()[0].claims[0]
+    assert [flag.code for flag in claim.flags] == ["entry"]
+    assert "install with pnpm" in claim.evidence[0].passage
+    memory.apply(proposal)
+    assert names(memory)[:2] == ["feedback-install-with-pnpm", "feedback-run-tests-before-a-push"]
+    assert memory.why("feedback-install-with-pnpm")[0].evidence
