@@ -50,6 +50,12 @@ OPTIONS = {
     ),
     "backends": Option("The backends that the watcher polls", [], "machine"),
     "watch_folders": Option("Folders that the watcher imports", [], "machine"),
+    "session_context": Option(
+        "Whether a Claude Code session starts with the context", "off", "machine", ("off", "on")
+    ),
+    "session_capture": Option(
+        "Whether its transcript is captured when it ends", "off", "machine", ("off", "on")
+    ),
     "embeddings": Option(
         "What search by meaning uses", "local", "machine", ("local", "openai", "gemini", "none")
     ),

@@ -30,13 +30,18 @@ COMMANDS = {
         "rebuild": "Build the whole search index now",
     },
     "Agents": {
+        "remember": "Propose a rule or a fact for your agents",
+        "entries": "List, retire or promote those entries",
+        "context": "Print what an agent should know for a task",
         "export": "Write the entries as AGENTS.md, CLAUDE.md or OKF",
         "connect": "Set up Claude, Cursor or Codex to use the memory",
         "mcp": "Serve the memory over MCP",
+        "session": "What a coding client runs as a session starts and ends",
     },
     "Look back": {
         "why": "Show where a line of a page came from",
         "log": "Show what happened to the wiki, or to a page",
+        "events": "Stream the history, with nothing private in it",
         "revert": "Undo an applied proposal",
     },
     "Capture by itself": {

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING
 
-from minne_git.memory.core import Core
+from minne_git.memory.core import Core, notify
 
 if TYPE_CHECKING:
     from minne_git.review.deciding import Decided
     from minne_git.review.decisions import Applied
     from minne_git.review.inbox import PageReview
-    from minne_git.review.proposal import Proposal
+    from minne_git.review.proposal import Proposal, Record
     from minne_git.review.provenance import Event, Origin
 
 
@@ -49,8 +49,11 @@ class Reviewing(Core):
         from minne_git.review.deciding import decide
 
         with self._deciding() as stack:
+            were_open = list(stack.open)
             done = decide(stack, take, drop, edits or {})
         self._announce("applied", map(self.proposal, done.applied))
+        for record in were_open:
+            self._fold_decline(record, None)
         return done
 
     def approve(self, proposal_id: str) -> Proposal:
@@ -88,7 +91,8 @@ class Reviewing(Core):
             reject(stack, record := stack.find_open(proposal_id))
             if reason:
                 Reasons(self._settings.state_folder()).put(record.id, reason)
-            return self._view(record)
+        self._fold_decline(record, reason)
+        return self._view(record)
 
     def edit(self, proposal_id: str, editor: Callable[[str], str], *pages: str) -> Proposal:
         """Give `editor` the proposal's pages as one text, and keep what it returns."""
@@ -122,3 +126,12 @@ class Reviewing(Core):
         from minne_git.review.provenance import story
 
         return story(self._repo, page, limit)
+
+    def _fold_decline(self, record: Record, reason: str | None) -> None:
+        if not (record.requested and record.status == "rejected"):
+            return
+        from minne_git.writers.remembering import fold_decline
+
+        if opened := fold_decline(self._repo, record, reason):
+            notify(f"Proposal {opened} notes in the entry's Why line that you declined this.")
+            self._announce("opened", [self.proposal(opened)])

@@ -104,7 +104,7 @@ def apply(proposal_ids: tuple[str, ...], everything: bool, all_approved: bool) -
 
 @command.command()
 @click.argument("proposal_id", metavar="ID")
-@click.option("--reason", help="A note for yourself. It stays on this machine.")
+@click.option("--reason", help="A note for yourself. Only a declined entry records it in git.")
 @common_options
 def reject(proposal_id: str, reason: str | None) -> None:
     """Turn a proposal down. Its claims do not come back without new evidence.
