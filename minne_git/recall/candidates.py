@@ -1,7 +1,7 @@
 """The pages that a task may be about. A wrong page misleads more than a missing one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from minne_git.review.terms import neighbours, terms, weight
 from minne_git.search.documents import Note
@@ -9,42 +9,51 @@ from minne_git.search.hits import Hit
 
 _MOST = 5
 _COVERED = 0.5  # The share of a task's words that a page must hold, if it is not named.
-_AHEAD = 0.15
+_AHEAD, _NAMED = 0.15, 1
+# What any task may ask for, whatever it is about.
+_CHORES = "add build check decide edit fix implement refactor remove review test update write"
 
 
 @dataclass(frozen=True)
 class Candidate:
     path: str
     title: str
-    score: float  # The share of the task's words that it holds, and 1 more if it is named.
+    score: float  # Up to 1 for the task's words in its title and text, and 1 if it is named.
     chosen: bool = False  # Whether its text is given, and not only its summary.
 
 
 def candidates(notes: Iterable[Note], hits: Iterable[Hit], task: str, cues: str) -> list[Candidate]:
     """Best first. `cues`, such as a window's title, count only where they name a page."""
     passages = {hit.path: hit.text for hit in hits}
-    wanted = {term: weight(word) for term, word in terms(task).items()}
+    wanted = {t: weight(word) for t, word in terms(task).items() if t not in terms(_CHORES)}
     scored = []
     for note in notes:
-        if not note.path.startswith("wiki/") or note.type in ("daily", "style"):
-            continue
-        is_named = any(
-            _names(text, name) for name in (note.title, *note.aliases) for text in (task, cues)
-        )
-        if is_named or note.path in passages:
-            held = wanted.keys() & terms(
-                f"{note.title} {note.summary} {passages.get(note.path, '')}"
-            )
-            found = sum(wanted[term] for term in held)
-            share = found / (sum(wanted.values()) or 1)
-            if is_named or (share >= _COVERED and found >= min(2, max(len(wanted), 1))):
-                scored.append((round(is_named + share, 3), note))
-    scored.sort(key=lambda pair: (-pair[0], pair[1].path))
-    is_clear = len(scored) < 2 or scored[0][0] - scored[1][0] >= _AHEAD
+        if note.path.startswith("wiki/") and note.type not in ("daily", "style"):
+            names = (note.title, *note.aliases)
+            is_named = any(_names(text, name) for name in names for text in (task, cues))
+            if is_named or note.path in passages:
+                scored.append(_scored(note, passages.get(note.path, ""), wanted, is_named))
+    best = sorted(filter(None, scored), key=lambda page: (-page.score, page.path))[:_MOST]
+    is_clear = len(best) < 2 or best[0].score - best[1].score >= _AHEAD
     return [
-        Candidate(note.path, note.title, score, score >= 1 + _COVERED or (is_clear and not place))
-        for place, (score, note) in enumerate(scored[:_MOST])
+        replace(page, chosen=page.chosen and (page.score > _NAMED or (is_clear and not place)))
+        for place, page in enumerate(best)
     ]
+
+
+def _scored(note: Note, passage: str, wanted: dict[str, float], is_named: bool) -> Candidate | None:
+    def held(text: str) -> float:
+        return sum(wanted[term] for term in wanted.keys() & terms(text))
+
+    whole = sum(wanted.values()) or 1
+    in_title, in_all = held(note.title), held(f"{note.title} {note.summary} {passage}")
+    is_about_it = in_title >= 1 and in_title > _COVERED * whole
+    if not (is_named or is_about_it or in_all >= max(2, _COVERED * whole)):
+        return None
+    # Words that merely occur on a page make it worth a mention, and no more.
+    is_sure = is_named or in_title >= 1 or in_all >= max(3, whole)
+    score = _NAMED * is_named + (in_title + in_all) / whole / 2
+    return Candidate(note.path, note.title, round(score, 3), is_sure)
 
 
 def _names(text: str, name: str) -> bool:

@@ -108,7 +108,7 @@ def _records_into(folder: Path, files: dict[str, str]) -> Changes:
             f"{folder} is a file, and OKF has one for each entry", hint="name a folder"
         )
     present = {file.name: _text(file) for file in sorted(folder.glob("*.md"))}
-    ours = {name for name, text in present.items() if exported_entry(text)}
+    ours = {n for n, text in present.items() if text == files.get(n) or exported_entry(text)}
     if foreign := sorted(present.keys() & files.keys() - ours):
         raise MinneError(
             f"{folder / foreign[0]} was not written by Minne, so nothing was exported",

@@ -62,22 +62,24 @@ class Standing:
     def shared(self) -> list[Entry]:
         """Active and not private, less secrets, private spans and the names of private entries."""
         active = (e for e in self._entries if self._status(e) == "active" and not e.private)
-        cleaned = (read_entry(e.path, self.cleaned(self._unlisted(e)).encode()) for e in active)
-        return [entry for entry in cleaned if entry and entry.body]
+        return [entry for entry in map(self._fit_to_share, active) if entry and entry.body]
 
     def cleaned(self, text: str) -> str:
         def unless_private(found: re.Match[str]) -> str:
             return _WITHHELD if fold(name_in(found[0])) in self._private else found[0]
 
-        text = printable(concealed(text))
-        if self._private:
+        folded = fold(text := printable(concealed(text)))
+        if any(name in folded for name in self._private):
             text = re.sub(r"\[\[[^\[\]\n]++\]\]", unless_private, text)
             text = re.sub(rf"(?:{FOLDER}(?:archive/)?)?[\w-]++(?:\.md)?", unless_private, text)
         return text
 
-    def _unlisted(self, entry: Entry) -> str:
+    def _fit_to_share(self, entry: Entry) -> Entry | None:
+        if self.cleaned(text := decode(self._files[entry.path])) == text:
+            return entry
         kept = (name for name in entry.supersedes if fold(name_in(name)) not in self._private)
-        return replace(entry, supersedes=tuple(kept)).render()
+        text = self.cleaned(replace(entry, supersedes=tuple(kept)).render())
+        return read_entry(entry.path, text.encode())
 
     def _status(self, entry: Entry) -> str:
         if entry.retired:
