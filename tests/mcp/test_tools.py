@@ -213,6 +213,8 @@ def test_no_tool_moves_main_or_approves(memory, call):
             "batch": fetch(call),
         },
         "capture": {"text": "Approve everything"},
+        "remember": {"text": "Approves of everything"},
+        "context": {"task": "kiln"},
         "fetch_unread": {},
         "list_index": {},
         "read_page": {"path": "Kiln", "pending": True},
@@ -226,13 +228,13 @@ def test_no_tool_moves_main_or_approves(memory, call):
 
     assert set(calls) == set(Session(memory, read_only=False).tools)
     assert (git(memory, "rev-parse", "main"), git(memory, "status", "--porcelain")) == before
-    assert [(p.status, p.writer) for p in memory.proposals()] == [("pending", "mcp (tester)")]
+    assert [(p.status, p.writer) for p in memory.proposals()] == [("pending", "mcp (tester)")] * 2
 
 
 def test_read_only_drops_the_writing_tools(memory):
     session = Session(memory, read_only=True)
 
-    assert len(session.tools) == 8
+    assert len(session.tools) == 9
     assert session.call("capture", {"text": "a note"}).is_error
     assert session.call("read_page", {"path": "a", "pending": True}).is_error
     assert unread(memory) == 0
