@@ -144,7 +144,8 @@ def is_private(text: str | bytes | None) -> bool:
     said = re.findall(
         r"""(?im)(?:^|[{,])[ \t]*+["']?visibility["']?[ \t]*:(.*(?:\n[ \t-].*)?)""", block
     )
-    if any(_word(value) not in ("", "null", *SHARED) for value in said):
+    bare = (re.sub(r"(?m)(?:^|\s)#.*", "", value).strip(" \t\n\"'~") for value in said)
+    if any(value and _word(value) not in ("null", *SHARED) for value in bare):
         return True
     return bool(re.search(r"""(?im)^[ \t]*+private[ \t]*:[ \t]*["']?(?:true|yes)\b""", block))
 

@@ -66,6 +66,7 @@ def test_an_entry_reads_the_same_however_it_was_saved(encoding):
         "visibility: private\n---",
         'Visibility : "Private" # mine\n---',
         "visibility: privat\n---",
+        "visibility: ▮▮▮\n---",
         "visibility:\n  - private\n---",
         "metadata:\n  visibility: private\n---",
         "metadata: {visibility: private}\n---",
