@@ -1,5 +1,5 @@
 from tests.entries.support import entry, files, names
-from tests.helpers import commit, note
+from tests.helpers import commit, everything_stored, minne, note
 from tests.model_server import call
 
 RULE = {"type": "feedback", "why": "It was corrected.", "how": "When installing."}
@@ -57,3 +57,14 @@ def test_feedback_needs_a_correction_or_a_second_occurrence(memory, model):
     memory.apply(proposal)
     assert names(memory)[:2] == ["feedback-install-with-pnpm", "feedback-run-tests-before-a-push"]
     assert memory.why("feedback-install-with-pnpm")[0].evidence
+
+
+def test_an_entry_goes_with_the_last_snapshot_that_it_cites(memory, home):
+    gone, kept = note(memory, "Ada sails to Zanzibar."), note(memory, "Ada drinks tea.")
+    for text, sources in [("Drinks tea.", [gone, kept]), ("Sails to Zanzibar. Often.", [gone])]:
+        memory.remember(text, sources=sources, apply=True)
+
+    assert minne(memory, "forget", gone, "--yes").exit_code == 0
+
+    assert (names(memory), memory.lint()) == (["user-drinks-tea"], [])
+    assert b"zanzibar" not in everything_stored(memory, home).lower()

@@ -8,6 +8,7 @@ from contextlib import suppress
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation, cited_in, is_source, without_citations
+from minne_git.formats.entries import CATALOG, is_entry
 from minne_git.formats.erasing.eraser import Eraser, exact_bytes, exact_text
 from minne_git.formats.erasing.phrase import squeezed
 from minne_git.formats.index import EMPTY, HEADINGS, entry
@@ -101,13 +102,13 @@ class SnapshotEraser(Eraser):
         cites = not self._digests.keys().isdisjoint(_MENTION.findall(text))
         block, body = frontmatter.split(text)
         new = text
-        if cites or (path == INDEX and self._links_to_the_gone(text)):
+        if cites or (path in (INDEX, CATALOG) and self._links_to_the_gone(text)):
             outline = parse_outline(body)
-            lost = self._cut(outline, is_index=path == INDEX)
+            lost = self._cut(outline, is_index=path in (INDEX, CATALOG))
             new = block + render_outline(outline)
             with suppress(MinneError):  # Lint has told the owner about broken frontmatter.
                 new = self._with_mended_fields(new, lost)
-        if is_page(path) and self._is_gone(path, text, new, cites):
+        if (is_page(path) or is_entry(path)) and self._is_gone(path, text, new, cites):
             return None
         if self._links_to_the_gone(new):
             return rewrite_links(new, self._unlink)
@@ -117,7 +118,8 @@ class SnapshotEraser(Eraser):
         self.citing.update([path] if cites else [])
         if page_key(path) not in self._pages and (self._pages or path in self.saying_more):
             return False
-        if has_content(new):
+        # An entry is one claim, and cites in its frontmatter.
+        if has_content(new) and not (is_entry(path) and cites and not _MENTION.search(new)):
             self.saying_more.add(path)
             return False
         if page_key(path) in self._pages and not _IS_A_DAY.fullmatch(stem(path)):
