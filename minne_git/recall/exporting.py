@@ -10,7 +10,6 @@ from minne_git.formats.entries import FOLDER, Entry
 from minne_git.formats.links import unlinked
 from minne_git.formats.marking import marked, with_block
 from minne_git.formats.okf_records import exported_entry, record_id, render_record
-from minne_git.formats.pages import Changes
 from minne_git.formats.quoting import inert
 from minne_git.formats.rules import kind_of
 from minne_git.formats.text import NotText, decode, encode, fenced, fold
@@ -22,6 +21,8 @@ from minne_git.search.freshness import read_file
 
 FORMATS = {"agents-md": "AGENTS.md", "claude-md": "CLAUDE.md", "okf": ""}
 _INSTRUCTIONS = ("risk", "warning", "decision", "procedure")  # Facts are left to search.
+
+Changes = dict[Path, bytes | None]  # None removes the file.
 
 
 @dataclass(frozen=True)
@@ -44,27 +45,22 @@ def export(
         raise MinneError(f"there is no format `{format[:40]}`", hint=f"use {', '.join(FORMATS)}")
     if check and not into:
         raise MinneError("there is nothing to check against", hint="name it with --into")
-    entries = [
-        e
-        for e in standing.shared()
-        if not (project and e.project) or is_project(e.project, project)
-    ]
+    entries = standing.shared()
+    if project:
+        entries = [e for e in entries if not e.project or is_project(e.project, project)]
     if format == "okf":
         times = _last_changed(repo)
         files = {f"{record_id(e.name)}.md": render_record(e, times.get(e.path)) for e in entries}
-        folder, changes = into, _records_into(into, files) if into else {}
+        changes = _records_into(into, files) if into else {}
     else:
         entries = [entry for entry in entries if kind_of(entry) in _INSTRUCTIONS]
         entries.sort(key=lambda e: (_INSTRUCTIONS.index(kind_of(e)), fold(e.title), e.name))
-        block = marked("\n\n".join(_instructions(entries, format)))
-        files = {FORMATS[format]: block}
-        # CLAUDE.md is often a link to AGENTS.md, and has to stay one.
-        file = into and (into / FORMATS[format] if into.is_dir() else into).resolve()
-        folder, changes = file and file.parent, _block_into(file, block) if file else {}
-    paths = {(folder or Path()) / name: data for name, data in changes.items()}
-    for path, data in paths.items() if not check else ():
+        name, block = FORMATS[format], marked("\n\n".join(_instructions(entries, format)))
+        files = {name: block}
+        changes = _block_into(into / name if into.is_dir() else into, block) if into else {}
+    for path, data in changes.items() if not check else ():
         _write(path, data)
-    return Exported(tuple(entry.name for entry in entries), files, tuple(map(str, paths)))
+    return Exported(tuple(entry.name for entry in entries), files, tuple(map(str, changes)))
 
 
 def _instructions(entries: list[Entry], format: str) -> Iterator[str]:
@@ -90,7 +86,7 @@ def _closed(body: str) -> str:
 
 
 def _block_into(file: Path, block: str) -> Changes:
-    old = b""
+    file = file.resolve()  # CLAUDE.md is often a link to AGENTS.md, and has to stay one.
     try:
         old = read_file(file) if file.exists() else b""
         text = with_block(decode(old), block)
@@ -98,7 +94,7 @@ def _block_into(file: Path, block: str) -> Changes:
             raise MinneError("it ends inside a code fence", hint="close the fence")
     except MinneError as error:
         raise MinneError(f"left {file} alone: {error}", hint=error.hint) from None
-    return {} if text == decode(old) else {file.name: encode(text, like=old)}
+    return {} if text == decode(old) else {file: encode(text, like=old)}
 
 
 def _records_into(folder: Path, files: dict[str, str]) -> Changes:
@@ -114,8 +110,8 @@ def _records_into(folder: Path, files: dict[str, str]) -> Changes:
             f"{folder / foreign[0]} was not written by Minne, so nothing was exported",
             hint="move it, or name another folder",
         )
-    gone: Changes = dict.fromkeys(sorted(ours - files.keys()))
-    return gone | {n: text.encode() for n, text in files.items() if present.get(n) != text}
+    gone: Changes = {folder / name: None for name in sorted(ours - files.keys())}
+    return gone | {folder / n: t.encode() for n, t in files.items() if present.get(n) != t}
 
 
 def _text(file: Path) -> str:
@@ -135,9 +131,8 @@ def _write(file: Path, data: bytes | None) -> None:
 def _last_changed(repo: Repository) -> dict[str, str]:
     options = ("--first-parent", "-m", "--no-renames", "--name-only", "-z", "--format=%cI")
     times, time = dict[str, str](), ""
-    for row in run_git(
-        repo.root, "log", "--no-show-signature", *options, repo.main, "--", FOLDER
-    ).split("\0"):
+    log = run_git(repo.root, "log", "--no-show-signature", *options, repo.main, "--", FOLDER)
+    for row in log.split("\0"):
         if (row := row.strip("\n")).startswith(FOLDER):
             times.setdefault(row, time)
         else:

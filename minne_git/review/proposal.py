@@ -68,7 +68,10 @@ class Record:
         return cls(**{k: v for k, v in stored.items() if k in known}) if stored else None
 
     def store(self, ledger: Ledger) -> None:
-        ledger.put_record(self.id, asdict(self), is_open=self.is_open)
+        stored = asdict(self)
+        if not self.requested:
+            del stored["requested"]  # Or opening an older memory would rewrite its ledger.
+        ledger.put_record(self.id, stored, is_open=self.is_open)
 
     @property
     def is_open(self) -> bool:

@@ -30,13 +30,8 @@ class EntryDraft:
     def find(self, name: str) -> Entry:
         """By name, path or title, or by the name without its type."""
         active, wanted = self.visible(), name_key(name_in(name))
-        spellings = [(e.name, e.title, e.name.partition("-")[2]) for e in active]
-        for column in zip(*spellings, strict=True):
-            found = [
-                e
-                for e, s in zip(active, column, strict=True)
-                if name_key(s) in (wanted, name_key(name))
-            ]
+        for at in range(3):
+            found = [e for e in active if _spellings(e)[at] in (wanted, name_key(name))]
             if len(found) == 1:
                 return found[0]
         if self._by_owner and archived(name_in(name)) in self._files:
@@ -44,9 +39,8 @@ class EntryDraft:
                 f"{name_in(name)} is retired already", hint="`minne revert` can undo that"
             )
         names = [entry.name for entry in active]
-        close = [n for n in names if wanted and wanted in n] or get_close_matches(
-            wanted[:200], names
-        )
+        close = [known for known in names if wanted and wanted in known]
+        close += get_close_matches(wanted[:200], names)
         hint = f"did you mean {close[0]}?" if close else "`minne entries list` gives their names"
         raise Refused(f"there is no entry `{name[:200]}`", hint=hint)
 
@@ -96,14 +90,16 @@ class EntryDraft:
         if errors := introduced(before, list(check_entries({path: text.encode()}, [path]))):
             raise Refused("; ".join(found.message for found in errors), hint="word it another way")
         check_inert(old, text)
+        may_cite = self._draft.fetch if self._by_owner else self._draft.has_read
         for written in (c for c in (*sources, *cited_in(text)) if c not in old):
-            citation = Citation.parse(written)
-            if not citation or not (self._draft.fetch if self._by_owner else self._draft.has_read)(
-                citation
-            ):
+            if not (citation := Citation.parse(written)) or not may_cite(citation):
                 raise Refused(
                     f"{written[:200]} is not a snapshot that you read", hint="leave it out"
                 )
+
+
+def _spellings(entry: Entry) -> list[str]:
+    return [name_key(name) for name in (entry.name, entry.title, entry.name.partition("-")[2])]
 
 
 def _for_other_projects(one: Entry, other: Entry) -> bool:
