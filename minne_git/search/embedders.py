@@ -1,5 +1,6 @@
 """The embedding model that this machine's settings choose."""
 
+import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,7 +22,10 @@ def open_embedder(choice: Choice, notify: Callable[[str], None], *, insist: bool
     provider, model, url = choice
     needed = ("numpy", "onnxruntime", "tokenizers") if provider == "local" else ("numpy",)
     if missing := [name for name in needed if not find_spec(name)]:
-        raise MinneError(f"{missing[0]} is not installed", hint="install Minne with `[all]`")
+        hint = "install Minne with `[all]`"
+        if missing == ["onnxruntime"] and sys.version_info >= (3, 15):
+            hint = "it had no build for Python 3.15 yet; try `pip install onnxruntime`"
+        raise MinneError(f"{missing[0]} is not installed", hint=hint)
     if provider != "local":
         from minne_git.models.embedding_servers import Gemini, OpenAICompatible
 

@@ -1,0 +1,49 @@
+"""What the benchmarks share: a scratch home, and timing a whole process."""
+
+import compileall
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import minne_git
+
+MINNE = str(Path(sys.executable).with_name("minne"))
+# Linux starts a child's peak at its parent's size, so the command is started by a small process.
+_LAUNCHER = """
+import os, subprocess, sys, time
+started = time.perf_counter()
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(status, time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+
+
+def run(*command, cwd=None, env=None):
+    words = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    done = subprocess.run(words, cwd=cwd, env=os.environ | (env or {}), capture_output=True)
+    status, seconds, cpu, peak = map(float, done.stdout.split())
+    assert status == 0, (command, done.stderr.decode())
+    return Cost(seconds, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+@contextmanager
+def scratch_home():
+    """No key, no setting and no git identity of yours is seen."""
+    # An installed copy has its bytecode; a checkout may not.
+    compileall.compile_dir(Path(minne_git.__file__).parent, quiet=1)
+    with tempfile.TemporaryDirectory() as home:
+        for name in list(os.environ):
+            if name.startswith(("MINNE_", "CLAUDE_", "CODEX_", "ANTHROPIC_", "OPENAI_", "XDG_")):
+                del os.environ[name]
+        os.environ |= {"HOME": home, "GIT_CONFIG_NOSYSTEM": "1"}
+        yield Path(home)
