@@ -15,7 +15,7 @@ from minne_git.repo.sources import Sources
 from minne_git.review.authorship import owners_lines_removed
 from minne_git.review.claims import Change, changes_in, only_links
 from minne_git.review.evidence import Evidence, Flag, judge
-from minne_git.review.proposal import Record
+from minne_git.review.proposal import IMPORT_WRITER, STYLE_WRITER, Record
 from minne_git.review.terms import terms
 
 OWNERS_LINE = Flag("owners_line", "it removes or rewords a line that you wrote")
@@ -46,7 +46,8 @@ def check_proposal(repo: Repository, record: Record) -> list[Checked]:
     owners = owners_lines_removed(repo, record)
     results = []
     for change in changes_in(before, after):
-        checked = check_change(change, before, after, fetch)
+        is_claimed = record.writer not in (STYLE_WRITER, IMPORT_WRITER)
+        checked = check_change(change, before, after, fetch) if is_claimed else Checked(change)
         flags = checked.flags
         if [flag.code for flag in flags] == ["no_source"] and _once_existed(change, ledger):
             # The source has expired or is on another machine, so the stored verdict stands.

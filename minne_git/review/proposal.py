@@ -17,6 +17,8 @@ Status = Literal["pending", "approved", "applied", "rejected", "reverted"]
 OPEN: tuple[Status, ...] = ("pending", "approved")
 BRANCHES = "refs/heads/proposal/"
 KEPT = "refs/decided/"  # Decided proposals whose commit is not part of main.
+# One counts and the other copies, so neither makes a claim that a snapshot could bear out.
+STYLE_WRITER, IMPORT_WRITER = "builtin (style)", "import"
 
 
 @dataclass(frozen=True)
