@@ -1,0 +1,39 @@
+"""profile.md: the `- Name: …` lines that say who the owner is."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from minne_git.formats.links import unlinked
+from minne_git.formats.pages import Files
+from minne_git.formats.slugs import name_key
+from minne_git.formats.text import NotText, decode
+
+PROFILE = "profile.md"
+FIELD = re.compile(r"(?m)^(?:[-*+] +)?[*_]*([^\W\d][\w -]{0,30}?)[*_]*:[*_]*[ \t]*(.*)$")
+ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
+_NAMES = ("name", "full-name", "other-names", "also-known-as", "aliases", "handle", "handles")
+_ADDRESSES = ("email", "emails", "e-mail", "mail", "email-address", "address", "addresses")
+
+
+@dataclass(frozen=True)
+class Owner:
+    names: tuple[str, ...] = ()  # As `name_key` spells them.
+    addresses: tuple[str, ...] = ()
+
+    def is_called(self, name: str) -> bool:
+        surname, _, given = name.partition(", ")
+        return name_key(name) in self.names or name_key(f"{given} {surname}") in self.names
+
+
+def read_owner(files: Files) -> Owner:
+    names: list[str] = []
+    addresses: list[str] = []
+    with suppress(KeyError, NotText):
+        for key, value in FIELD.findall(decode(files[PROFILE])):
+            if name_key(key) in (*_NAMES, *_ADDRESSES):
+                addresses += ADDRESS.findall(value.lower())
+            if name_key(key) in _NAMES:
+                bare = re.sub(r"\([^()]*\)", "", ADDRESS.sub("", unlinked(value[:500])))
+                names += filter(None, map(name_key, re.split("[,;]", bare)))
+    return Owner(tuple(dict.fromkeys(names)), tuple(dict.fromkeys(addresses)))

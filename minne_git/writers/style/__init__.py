@@ -1,0 +1,1 @@
+"""Style pages: how the owner writes, counted without a model."""

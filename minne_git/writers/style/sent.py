@@ -1,0 +1,100 @@
+"""Finding the messages in a snapshot that the owner sent, and not those that they read."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from email.utils import getaddresses
+from itertools import pairwise
+
+from minne_git.formats.profile import Owner
+from minne_git.formats.slugs import name_key
+from minne_git.formats.snapshots import Snapshot
+from minne_git.writers.builtin import words
+from minne_git.writers.builtin.speakers import LABEL
+
+_HEADER = re.compile(r"([A-Za-z][\w-]{0,30}):(.*)")
+_FORWARD = re.compile(r"(?i)\s*(?:fwd?|wg|tr|vs|vb|rv)\s*:")
+# A signature, or the mail that this one answers.
+_NOT_TYPED = re.compile(
+    r"(?im)^(?:-- ?|-+ ?(?:original|forwarded) message ?-+|_{10,}|sent from my .{1,30}"
+    r"|on .{5,200} wrote:|from: .+)$"
+)
+_ON_BEHALF = re.compile(r"(?i)no-?reply|notif")
+_RECEIPT = re.compile(
+    r"(?:Delivered|Levererat|(?:Read|Läst)(?: (?:\w+|[\w/., ]{0,20}\d[:.]\d.*))?)"
+)
+
+
+@dataclass(frozen=True)
+class Sent:
+    text: str
+    recipient: str  # Empty unless it went to one person or channel.
+    is_whole_snapshot: bool = False
+
+
+def sent_in(snapshot: Snapshot, owner: Owner) -> list[Sent]:
+    headers, body = read_mail(snapshot.text)
+    if "from" in headers:
+        return list(_mail(headers, body, owner))
+    if words.CHAT_APPS.isdisjoint(words.tokens(snapshot.app)):
+        return []
+    turns = _turns(snapshot.text)
+    recipient = _correspondent(snapshot, owner, {speaker for speaker, _ in turns})
+    texts = [text for speaker, text in turns if _is_owner(speaker, owner)]
+    if not texts and name_key(snapshot.app) == "messages":
+        lines = filter(None, map(str.strip, snapshot.text.split("\n")))
+        texts = [line for line, below in pairwise(lines) if _RECEIPT.fullmatch(below)]
+    return [Sent(text, recipient) for text in texts if text]
+
+
+def read_mail(text: str) -> tuple[dict[str, str], str]:
+    """The headers by their lower-case names, and the body. No headers if it is no mail."""
+    head, _, body = text.lstrip().partition("\n\n")
+    rows = [_HEADER.fullmatch(line) for line in re.sub(r"\n[ \t]+", " ", head).split("\n")]
+    return ({row[1].lower(): row[2].strip() for row in rows if row} if all(rows) else {}), body
+
+
+def people_in(header: str) -> list[tuple[str, str]]:
+    """Names and addresses, either of which may be empty."""
+    if "@" not in header:
+        return [(name.strip(), "") for name in re.split("[,;]", header[:2000]) if name.strip()]
+    people = ((name.partition(", "), address) for name, address in getaddresses([header[:2000]]))
+    return [(f"{n[2]} {n[0]}".strip(), address.lower()) for n, address in people if address]
+
+
+def _mail(headers: dict[str, str], body: str, owner: Owner) -> Iterator[Sent]:
+    name, address = next(iter(people_in(headers["from"])), ("", ""))
+    if owner.addresses and address:
+        is_sent = address in owner.addresses
+    else:
+        is_sent = owner.is_called(name) and not _ON_BEHALF.search(address)
+    typed = re.sub(r"(?m)^>.*\n?", "", _NOT_TYPED.split(body, maxsplit=1)[0]).strip()
+    if is_sent and typed and not _FORWARD.match(headers.get("subject", "")):
+        to = people_in(headers.get("to", ""))
+        yield Sent(typed, to[0][0] or to[0][1] if len(to) == 1 else "", is_whole_snapshot=True)
+
+
+def _turns(text: str) -> list[tuple[str, str]]:
+    """Whatever could be a name ends a message, so that nobody else's words count as the owner's."""
+    turns: list[tuple[str, list[str]]] = []
+    for line in text.split("\n"):
+        label = LABEL.match(line) if ":" in line else None
+        if label and label[1].count(" ") < 4 and label[1].lower() not in words.LABELS:
+            turns.append((label[1], [line[label.end() :]]))
+        elif turns and not line.startswith(">"):
+            turns[-1][1].append(line)
+    return [(speaker, "\n".join(lines).strip()) for speaker, lines in turns]
+
+
+def _is_owner(speaker: str, owner: Owner) -> bool:
+    first_names = (name.partition("-")[0] for name in owner.names[:1])
+    return owner.is_called(speaker) or name_key(speaker) in (*words.SELF, *first_names)
+
+
+def _correspondent(snapshot: Snapshot, owner: Owner, speakers: set[str]) -> str:
+    """From a title such as `#kiln`, `Ada Berg, Ines Okafor` or `Ines (DM) - Acme - Slack`."""
+    parts = re.split(r" [-–—|] ", snapshot.window)
+    title = next((part for part in parts if name_key(part) != name_key(snapshot.app)), "")
+    named = re.sub(r"\([^()]*\)", "", title).split(",") if title else speakers
+    others = [name.strip() for name in named if not _is_owner(name.strip(), owner)]
+    return others[0] if len(others) == 1 else ""
