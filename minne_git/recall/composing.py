@@ -1,0 +1,210 @@
+"""Drafting a message in the owner's voice, and learning from how they steer and edit it."""
+
+import json
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from minne_git.capture.exclusions import Exclusions
+from minne_git.capture.item import Item
+from minne_git.capture.masking import Masking, as_own_output
+from minne_git.errors import MinneError
+from minne_git.formats.profile import PROFILE
+from minne_git.formats.secrets import MASK
+from minne_git.formats.text import one_line, printable, unix_lines
+from minne_git.models.chat import Message, Model, ToolResult
+from minne_git.recall.grounding import recipient_named, recipient_pages, style_pages
+from minne_git.repo.disk import Folder
+from minne_git.repo.repository import Repository
+from minne_git.search.documents import concealed
+from minne_git.settings import Settings
+from minne_git.writers.draft import Draft
+from minne_git.writers.drafting import open_draft
+from minne_git.writers.prompts import DATA_IS_DATA, enclosed, owners_files
+from minne_git.writers.style.counters import ANYWHERE, counting, style_title
+from minne_git.writers.style.sent import read_mail
+from minne_git.writers.tool_schemas import TOOLS
+from minne_git.writers.tools import Toolbox, shown
+
+MAX_INPUT = 1_000_000
+_OWN_CHARACTERS, _MESSAGE_CHARACTERS, _STYLE_CHARACTERS, _PAGE_CHARACTERS = 20_000, 6000, 4000, 2000
+_MAX_STEERS, _MAX_TURNS = 20, 10
+_READ_TOOLS = [t for t in TOOLS if t["name"] in ("list_index", "search_memory", "read_page")]
+_TASK = """\
+You write a message that the owner will send as their own. Sound like them: follow the style page,
+and above it this draft's steers. The pages are background, so use only what the message needs.
+Never invent a fact, a date or a promise. Reply with the message alone: no preamble, no quotation
+marks around it, no citations and no wiki links."""
+_ASKED = {
+    "rewrite": "Rewrite the owner's text. Keep its meaning and every fact.",
+    "instruction": "Write what the owner asks for.",
+    "reply": "Write the owner's reply to the message.",
+}
+
+_notify = logging.getLogger("minne_git").warning
+
+
+@dataclass(frozen=True)
+class Wanted:
+    text: str
+    instruction: str
+    rewrite: bool
+    app: str
+    to: str
+    window: str
+    url: str
+    steers: Sequence[str]
+
+    @property
+    def mode(self) -> str:
+        return "rewrite" if self.rewrite else "instruction" if self.instruction else "reply"
+
+    @property
+    def places(self) -> list[str]:
+        """Where it is written, the more exact first."""
+        host = urlsplit(self.url).hostname or ""
+        return list(filter(None, [host.removeprefix("www."), self.app])) or [ANYWHERE]
+
+
+@dataclass(frozen=True)
+class Drafted:
+    text: str  # Empty without a model, and in a dry run.
+    mode: str
+    to: str
+    model: str | None
+    prompt: str  # All that a model is told, as one text that a capture would leave out.
+    pages: tuple[str, ...]  # What it is grounded in, besides the profile.
+    redactions: int
+    request: dict[str, Any] | None = None  # In a dry run, the body that would be sent.
+    learned: tuple[str, ...] = ()  # Habits that the next pass will propose.
+
+
+def compose(
+    repo: Repository,
+    settings: Settings,
+    given: Wanted,
+    *,
+    model: Model | None,
+    editor: Callable[[str], str] | None,
+    dry_run: bool,
+) -> Drafted:
+    wanted = _cleaned(given, settings)
+    wiki = open_draft(repo, Folder(repo.root), [])
+    sender = read_mail(wanted.text)[0].get("from", "") if not wanted.rewrite else ""
+    wanted = replace(wanted, to=recipient_named(wanted.to or sender[:200], wiki))
+    style, about = style_pages(wiki, wanted.places, wanted.to), recipient_pages(wiki, wanted.to)
+    system = "\n\n".join([_TASK, DATA_IS_DATA, *owners_files(wiki.files, [PROFILE])])
+    prompt = _prompt(wanted, style, about)
+    masked = "".join([wanted.text, wanted.instruction, *wanted.steers]).count(MASK)
+    name, whole = model.name if model else None, as_own_output(f"{system}\n\n{prompt}")
+    drafted = Drafted("", wanted.mode, wanted.to, name, whole, (*style, *about), masked)
+    if dry_run:
+        request = model.chat(system, _READ_TOOLS).request(prompt) if model else None
+        return replace(drafted, request=request)
+    written = _write(model, system, prompt, wiki) if model else ""
+    edited = editor(written + "\n").strip() if editor and written else None
+    if edited == "":
+        raise MinneError("the draft was emptied, so nothing was learned", hint="draft it again")
+    # A steer for whoever happened to send the mail says more about the app than about them.
+    counted = wanted if given.to else replace(wanted, to="")
+    learned = _learn(repo, settings, counted, written, edited)
+    return replace(drafted, text=edited or written, learned=learned)
+
+
+def _cleaned(given: Wanted, settings: Settings) -> Wanted:
+    """The same exclusions and masking as for a capture, since this text too would leave."""
+    view = Item(text="", app=given.app, window=given.window, url=given.url)
+    if reason := Exclusions(settings).reason(view):
+        raise MinneError(f"nothing was drafted, because {reason}", hint="see `minne config`")
+    if len(given.steers) > _MAX_STEERS:
+        raise MinneError(f"there are over {_MAX_STEERS} steers", hint="keep the ones that matter")
+    own = [given.instruction, *given.steers, given.text if given.rewrite else ""]
+    if sum(map(len, own)) > _OWN_CHARACTERS or len(given.text) > MAX_INPUT:
+        limit = MAX_INPUT if len(given.text) > MAX_INPUT else _OWN_CHARACTERS
+        raise MinneError(f"the text is over {limit:,} characters", hint="give a part of it")
+    masking = Masking.installed()
+
+    def clean(text: str) -> str:
+        return printable(masking.text(concealed(unix_lines(text)))).strip()
+
+    labels = (given.app, given.to, given.window, _bare(given.url))
+    app, to, window, url = (one_line(clean(label[:2000]))[:300] for label in labels)
+    steers = list(filter(None, (one_line(clean(steer)) for steer in given.steers)))
+    text, instruction = clean(given.text), clean(given.instruction)
+    if not text and (given.rewrite or not instruction):
+        hint = 'pipe in a text, or say what to write: minne draft "ask Ines for the key"'
+        raise MinneError("there is nothing to draft from", hint=hint)
+    return Wanted(text, instruction, given.rewrite, app, to, window, url, steers)
+
+
+def _bare(url: str) -> str:
+    """Without the login, query and fragment, which is where tokens are."""
+    try:
+        parts = urlsplit(url if "://" in url or not url else f"https://{url}")
+    except ValueError:
+        raise MinneError("that URL cannot be read", hint="give it as https://host/path") from None
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}" if url else ""
+
+
+def _prompt(wanted: Wanted, style: dict[str, str], about: dict[str, str]) -> str:
+    parts = [
+        f"{title} ({path}):\n{enclosed('page', shown(text, limit))}"
+        for title, pages, limit in (
+            ("About the recipient", about, _PAGE_CHARACTERS),
+            ("The style page, which says how the owner writes here", style, _STYLE_CHARACTERS),
+        )
+        for path, text in pages.items()
+    ]
+    where = {"app": wanted.app, "to": wanted.to, "window": wanted.window, "url": wanted.url}
+    if known := {key: value for key, value in where.items() if value}:
+        parts.append(f"Where it goes: {json.dumps(known, ensure_ascii=False)}")
+    if wanted.rewrite:
+        parts.append(f"The owner's text:\n{enclosed('text', wanted.text)}")
+    elif wanted.text:
+        parts.append(f"The message:\n{enclosed('message', _both_ends(wanted.text))}")
+    parts.append(_ASKED[wanted.mode])
+    parts += [f"The owner asks: {wanted.instruction}"] * bool(wanted.instruction)
+    return "\n\n".join([*parts, *(f"Steer: {steer}" for steer in wanted.steers)])
+
+
+def _both_ends(text: str) -> str:
+    """The newest words are at the top of a mail, and at the bottom of a chat."""
+    if len(text) <= _MESSAGE_CHARACTERS:
+        return text
+    half = _MESSAGE_CHARACTERS // 2
+    _notify(f"The message is long, so only its first and last {half:,} characters are used.")
+    return f"{text[:half]}\n[The middle is left out.]\n{text[-half:]}"
+
+
+def _write(model: Model, system: str, prompt: str, wiki: Draft) -> str:
+    model.require_key()
+    chat, toolbox = model.chat(system, _READ_TOOLS), Toolbox(wiki, _READ_TOOLS)
+    message: Message = prompt
+    for _ in range(_MAX_TURNS):
+        reply = chat.send(message)
+        if reply.cut_short:
+            raise MinneError(f"{model.name} stopped early: {reply.cut_short}", hint="try again")
+        if not reply.calls and not reply.paused:
+            if not reply.text.strip():
+                raise MinneError(f"{model.name} wrote nothing", hint="try again")
+            return printable(unix_lines(reply.text)).strip()
+        results = ((call, toolbox.call(call.name, call.arguments)) for call in reply.calls)
+        message = [ToolResult(call.id, result.text, result.is_error) for call, result in results]
+    raise MinneError(f"{model.name} was not done after {_MAX_TURNS} turns", hint="try again")
+
+
+def _learn(
+    repo: Repository, settings: Settings, wanted: Wanted, written: str, edited: str | None
+) -> tuple[str, ...]:
+    if not wanted.steers and edited is None:
+        return ()
+    with counting(repo, settings) as counters:
+        habits = counters.of(style_title(wanted.places[0], wanted.to))
+        steers = [steer for steer in wanted.steers if MASK not in steer]
+        rules, is_retry = habits.steer(steers, f"{wanted.instruction}\0{wanted.text}")
+        rules += habits.edit(written, edited) if edited is not None else []
+    if is_retry:
+        _notify("You gave that steer for this very text before, so it was not counted again.")
+    return tuple(rule.removeprefix("- ") for rule in rules)
