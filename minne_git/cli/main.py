@@ -24,6 +24,7 @@ COMMANDS = {
     "Find": {
         "search": "Search by words and by meaning",
         "ask": "Answer a question, with checked citations",
+        "draft": "Write a message in your voice",
         "show": "Print a page or a snapshot",
         "graph": "List a page's links, or the path between two",
         "stores": "Search several memories at once",

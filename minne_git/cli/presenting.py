@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from minne_git.cli.output import Line, Part, styled
 from minne_git.formats.citations import INLINE
@@ -87,3 +88,13 @@ def decided(result: Decided) -> Iterator[Line]:
 def _readable(text: str | None) -> str:
     bare = one_line(INLINE.sub("", unlinked(text or "")))
     return re.sub(r"^[-*+] ", "", bare)
+
+
+def request_lines(request: dict[str, Any]) -> Iterator[Line]:
+    """The body of a request to a model, with its messages as text."""
+    rest = {key: value for key, value in request.items() if key not in ("system", "messages")}
+    yield styled(json.dumps(rest, ensure_ascii=False), dim=True)
+    system = [{"role": "system", "content": request["system"]}] if "system" in request else []
+    for message in [*system, *request["messages"]]:
+        yield styled(f"[{message['role']}]", fg="cyan")
+        yield message["content"]

@@ -2,6 +2,7 @@
 
 from minne_git.memory.capturing import Capturing
 from minne_git.memory.core import Progress
+from minne_git.memory.drafting import Drafting
 from minne_git.memory.mending import Mending
 from minne_git.memory.remembering import Remembering
 from minne_git.memory.reviewing import Reviewing
@@ -14,6 +15,7 @@ __all__ = ["Memory", "Progress"]
 
 class Memory(
     Capturing,
+    Drafting,
     Mending,
     Remembering,
     Reviewing,

@@ -38,8 +38,13 @@ class Writing(Core):
 
             return self._opened(replay_sources(run))
         from minne_git.writers.passes import sync
+        from minne_git.writers.style.proposing import propose_style
 
-        return self._opened(sync(run, drain=drain))
+        synced = self._opened(sync(run, drain=drain))
+        styled = propose_style(run)
+        self._announce("opened", map(self.proposal, styled))
+        synced.proposals += styled
+        return synced
 
     def dry_run(self, *, writer: str | None = None) -> list[dict[str, Any]]:
         """The request that would open each batch of the next pass. Nothing is sent."""

@@ -1,4 +1,3 @@
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -6,7 +5,7 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
-from minne_git.cli.presenting import proposal_row
+from minne_git.cli.presenting import proposal_row, request_lines
 from minne_git.formats.text import count, listing
 from minne_git.memory import Memory
 from minne_git.settings import OPTIONS
@@ -74,12 +73,7 @@ def report(memory: Memory, synced: Synced, idle: str = "") -> Iterator[output.Li
 def _preview(requests: list[dict[str, Any]]) -> Iterator[output.Line]:
     for number, request in enumerate(requests, 1):
         yield output.styled(f"Request {number} of {len(requests)}", bold=True)
-        rest = {key: value for key, value in request.items() if key not in ("system", "messages")}
-        yield output.styled(json.dumps(rest, ensure_ascii=False), dim=True)
-        system = [{"role": "system", "content": request["system"]}] if "system" in request else []
-        for message in [*system, *request["messages"]]:
-            yield output.styled(f"[{message['role']}]", fg="cyan")
-            yield message["content"]
+        yield from request_lines(request)
         yield ""
     if requests:
         yield "Nothing was sent. In a real pass, the model may go on to read pages with its tools."
