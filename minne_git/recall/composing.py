@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 
 from minne_git.capture.exclusions import Exclusions
 from minne_git.capture.item import Item
-from minne_git.capture.masking import Masking, as_own_output
+from minne_git.capture.masking import Masking
 from minne_git.errors import MinneError
+from minne_git.formats.marking import marked
 from minne_git.formats.profile import PROFILE
 from minne_git.formats.secrets import MASK
 from minne_git.formats.text import one_line, printable, unix_lines
@@ -98,7 +99,7 @@ def compose(
     system = "\n\n".join([_TASK, DATA_IS_DATA, *owners_files(wiki.files, [PROFILE])])
     prompt = _prompt(wanted, style, about)
     masked = "".join([wanted.text, wanted.instruction, *wanted.steers]).count(MASK)
-    name, whole = model.name if model else None, as_own_output(f"{system}\n\n{prompt}")
+    name, whole = model.name if model else None, marked(f"{system}\n\n{prompt}").rstrip()
     drafted = Drafted("", wanted.mode, wanted.to, name, whole, (*style, *about), masked)
     if dry_run:
         request = model.chat(system, _READ_TOOLS).request(prompt) if model else None

@@ -1,7 +1,7 @@
 """What a draft is grounded in: who it is to, the pages on them, and the style page that fits."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from minne_git.formats.outline import Node, parse_outline, render_outline
 from minne_git.formats.pages import Page
@@ -50,13 +50,11 @@ def style_pages(wiki: Draft, places: Iterable[str], recipient: str) -> dict[str,
 
 def recipient_pages(wiki: Draft, recipient: str) -> dict[str, str]:
     """Their own page, then those that name them most, days last."""
-    own, key = wiki.find(recipient) if recipient else None, name_key(recipient)
-    first_names = [
-        name_key(p.title.split(" ")[0]) for p in wiki.pages.values() if p.type == "person"
-    ]
-    if not key or (not own and first_names.count(key) > 1):
+    pages = {path: page for path, page in wiki.pages.items() if page.type != "style"}
+    own, key = recipient and wiki.find(recipient), name_key(recipient)
+    first_names = [name_key(p.title.split(" ")[0]) for p in pages.values() if p.type == "person"]
+    if not key or (own not in pages and first_names.count(key) > 1):
         return {}
-    pages: Mapping[str, Page] = {p: page for p, page in wiki.pages.items() if page.type != "style"}
     scores = {path: _mentions(recipient, page) for path, page in pages.items()}
     ranked = sorted(
         (path for path in pages if path == own or scores[path]),
