@@ -70,7 +70,7 @@ def _check_fields(path: str, values: Mapping[str, Value]) -> Iterator[_Problem]:
     sources = values.get("sources")
     if not isinstance(sources, list):
         yield "field_missing", "sources", "`sources` must be a list; write [] for none"
-    elif not sources:
+    elif not sources and "moved_from" not in values:
         yield "no_sources", "sources", "the page cites nothing"
     yield from _check_date("last_updated", _text(values, "last_updated"), log.TIMESTAMP)
     if kind == "daily":

@@ -9,6 +9,7 @@ from minne_git.formats.entries import CATALOG
 from minne_git.formats.index import EMPTY
 from minne_git.formats.links import unlinked
 from minne_git.formats.pages import INDEX, LOG, read_page
+from minne_git.formats.profile import FIELD, PROFILE
 from minne_git.formats.secrets import find_secrets
 from minne_git.formats.summaries import description
 from minne_git.formats.text import NotText, decode, one_line
@@ -78,6 +79,8 @@ def owners_lines_removed(repo: Repository, record: Record) -> list[tuple[str, in
 
 
 def _is_owners(repo: Repository, commit: str, path: str, line: str) -> bool:
+    if path == PROFILE and (field := FIELD.fullmatch(line)) and not field[2] and line[0] == "-":
+        return False  # Filling in a blank such as `- Name:` loses no words.
     # Writers keep summaries current, adopted ones too. Only one that the owner rewrote is theirs.
     if line.startswith("summary:") and path not in repo.tree(repo.parent(commit)):
         return False
