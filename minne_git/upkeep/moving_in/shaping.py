@@ -1,0 +1,154 @@
+"""Giving a note the shape of a page or an entry, with all of its words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from minne_git.formats.entries import HOW, REASONED, WHY, Entry, free_name, is_private
+from minne_git.formats.frontmatter import as_list
+from minne_git.formats.links import unlinked
+from minne_git.formats.pages import MAX_TITLE
+from minne_git.formats.quoting import inert, unbreakable
+from minne_git.formats.summaries import plain_summary
+from minne_git.formats.text import fenced, one_line, printable, shorten
+from minne_git.lint.entries import check_entries
+from minne_git.search.documents import concealed
+from minne_git.upkeep.moving_in.fields import Fields, read_fields, set_aside, take
+from minne_git.upkeep.moving_in.original import Note, Original, Text
+from minne_git.writers.builtin.discovery import type_for
+
+ORIGIN = "moved_from"
+_PAGE_KEYS = ("title", "type", "summary", "sources", "last_updated", ORIGIN)
+_ENTRY_KEYS = (
+    *("title", "description", "category", "type", "kind", "project", "visibility", "expires"),
+    *("expiry", "applies_to", "supersedes", "sources", ORIGIN),
+)
+_MARKER = re.compile(r"(?i)(?:^(?:[-*] )?(?:\*\*)?|\*\*)(why|how to apply)(?::\*\*|\*\*:|:) *")
+
+
+def plain_note(
+    original: Original, file: str, text: str, *, type: str = "", more: Fields | None = None
+) -> Note:
+    """A page, or an entry if the note is private as a whole, since only an entry can be."""
+    fields, body = read_fields(text)
+    fields |= more or {}
+    names = (*as_list(fields.get("id")), *as_list(fields.get("name")))
+    title = _title(fields, body, file)
+    if is_private_note(text):
+        entry = Entry("reference", title, "", body, visibility="private")
+        return Note(file, shaped(entry, fields, original.tool, _stem(file)), names)
+    if kind := take(fields, "type"):
+        fields = {"knowledge_type": kind} | set_aside(fields, ["knowledge_type"])
+    said = " ".join(as_list(fields.get("summary") or fields.get("description")))
+    summary = inert(shorten(_visible(said) or first_words(body), 160)) or plain_summary(title)
+    type = type or ("person" if kind == "entity" and type_for(title) == "person" else "topic")
+    body = closed(body if body.startswith("# ") else f"# {inert(title)}\n\n{body}")
+    kept = set_aside(_other_than(fields, title, summary), _PAGE_KEYS)
+    return Note(file, Text(type, title, summary, body, kept), names)
+
+
+def shaped(entry: Entry, fields: Fields, tool: str, name: str) -> Entry:
+    """An entry that lint accepts. `fields` are those that have no place among its own."""
+    name = re.sub(rf"(?i)^{entry.type}[-_ ]", "", name)
+    title = shorten(_visible(entry.title), MAX_TITLE) or _spelled(name)
+    title = _spelled(title) if is_slug(title) else title
+    description = entry.description or shorten(first_words(entry.body), 160) or title
+    if entry.title not in ("", title, entry.description):
+        fields = {"title": entry.title} | fields
+    entry = replace(
+        entry,
+        name=free_name(entry.type, name, ()),
+        title=title,
+        description=description,
+        extra=set_aside(_other_than(fields, title, description), _ENTRY_KEYS),
+    )
+    body = closed(entry.body.strip("\n") or description)
+    for candidate in (replace(entry, body=body) for body in _bodies(entry, body, tool)):
+        files = {replace(candidate, retired=False).path: candidate.render().encode()}
+        if not any(found.code == "entry_body_invalid" for found in check_entries(files, files)):
+            break
+    return candidate
+
+
+def is_private_note(text: str) -> bool:
+    """Without frontmatter, `visibility: hidden` is only a line about style sheets."""
+    return text.startswith("---") and is_private(text)
+
+
+def is_slug(title: str) -> bool:
+    return bool(re.fullmatch(r"[^\W_]+(?:[-_][^\W_]+)+", title))
+
+
+def heading_of(body: str) -> str:
+    found = re.match(r"\s*# +(.+)", body)
+    return one_line(found[1]) if found else ""
+
+
+def first_words(body: str) -> str:
+    """The first paragraph or list item that is not private."""
+    shown = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", concealed(body[:20_000]))
+    lines = (
+        "" if code or line.startswith(("#", "|")) else line
+        for line, code in fenced(shown.split("\n"))
+    )
+    parts = re.split(r"\n\n+|(?:^|\n) *(?:[-*+>]|\d+\.) +", "\n".join(lines))
+    return next((_visible(part) for part in parts if re.search(r"\w", part)), "")
+
+
+def closed(body: str) -> str:
+    """An open code fence or private span would take in whatever is added below it."""
+    ends = ("", "</private>", *(f"\n{mark * n}" for n in range(3, 12) for mark in "`~"))
+    for end in (first + second for second in ("", "\n</private>") for first in ends):
+        if not [*unbreakable(f"{body}{end}\n")][-1][1]:
+            return body + end
+    return body
+
+
+def _bodies(entry: Entry, body: str, tool: str) -> Iterator[str]:
+    """The body as it is, then with more and more mending."""
+    yield body
+    plain = re.sub(r"\*\*(Why|How to apply):\*\*", r"**\1**:", body)
+    if entry.type not in REASONED:
+        yield plain
+        return
+    lines = (line if inside else _MARKER.sub(_marker, line) for line, inside in unbreakable(body))
+    usual = re.sub(r"\s*\0", "\n\n", "\n".join(lines)).strip("\n")
+    usual = f"{entry.description}\n\n{usual}" if usual.startswith((WHY, HOW)) else usual
+    places = ", ".join(f"`{path}`" for path in entry.applies_to)
+    why = f"{WHY} It was moved in from {tool}."
+    how = f"{HOW} When working on {places}." if places else f"{HOW} Whenever the subject comes up."
+    yield usual
+    yield f"{usual}\n\n{how}"
+    yield usual.replace(HOW, f"{why}\n\n{HOW}", 1)
+    yield f"{plain}\n\n{why}\n\n{how}"
+
+
+def _marker(found: re.Match[str]) -> str:
+    return f"\0{WHY if found[1].lower() == 'why' else HOW} "
+
+
+def _title(fields: Fields, body: str, file: str) -> str:
+    """It goes into the index and into commit messages, so nothing private may be in it."""
+    names = (n for key in ("listed_as", "name") for n in as_list(fields.get(key)) if not is_slug(n))
+    written = (*as_list(fields.get("title")), heading_of(concealed(body[:20_000])), *names)
+    title = next(filter(None, map(_visible, written)), None) or _spelled(_stem(file))
+    return shorten(title.capitalize() if title == "MEMORY" else title, MAX_TITLE - 20)
+
+
+def _other_than(fields: Fields, *said: str) -> Fields:
+    restating = ("title", "summary", "description", "name", "listed_as", "hint")
+    return {k: v for k, v in fields.items() if k not in restating or v not in said}
+
+
+def _visible(text: str) -> str:
+    labelled = re.sub(r"!?\[([^\[\]\n]*)\]\([^()\s]*\)", r"\1", unlinked(concealed(text)))
+    return one_line(printable(labelled))
+
+
+def _stem(file: str) -> str:
+    return re.sub(r"(?i)\.md$", "", file.rpartition("/")[2])
+
+
+def _spelled(slug: str) -> str:
+    words = one_line(printable(re.sub("[-_]", " ", slug))) or "Note"
+    return words[0].upper() + words[1:]
