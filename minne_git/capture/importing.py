@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -11,13 +10,10 @@ from pathlib import Path
 
 from minne_git.capture.intake import Imported, Intake, Reading
 from minne_git.capture.item import Item, Problem
-from minne_git.capture.plugins import Plugins
 from minne_git.capture.walking import walk
 from minne_git.errors import MinneError
-from minne_git.repo.repository import Repository
-from minne_git.settings import Settings
 
-__all__ = ["Found", "Imported", "find", "import_paths", "is_read_whole", "read"]
+__all__ = ["Found", "Imported", "find", "is_read_whole", "read"]
 
 
 @dataclass(frozen=True)
@@ -27,19 +23,6 @@ class Found:
     path: Path
     status: os.stat_result
     was_named: bool
-
-
-def import_paths(
-    repo: Repository,
-    settings: Settings,
-    plugins: Plugins,
-    paths: Iterable[Path],
-    progress: Callable[[int, int], None],
-) -> Imported:
-    plugins.warn_of_failures()
-    with closing(Intake(repo, settings, plugins)) as intake:
-        read(intake, find(intake, paths, partial(is_read_whole, intake)), progress)
-        return intake.result
 
 
 def is_read_whole(intake: Intake, folder: Path) -> bool:

@@ -11,9 +11,9 @@ from minne_git.errors import MinneError
 from minne_git.memory.core import Core, Progress, silent
 
 if TYPE_CHECKING:
-    from minne_git.capture.importing import Imported
     from minne_git.capture.listing import PluginInfo
     from minne_git.capture.pipeline import Captured
+    from minne_git.upkeep.moving_in.importing import MovedIn
 
 
 class Capturing(Core):
@@ -41,13 +41,27 @@ class Capturing(Core):
         with open_pipeline(self._repo, self._settings) as pipeline:
             return pipeline.add(item, time, cap=True)[0]
 
-    def import_paths(self, *paths: str | Path, progress: Progress | None = None) -> Imported:
-        """Import files and folders. What cannot be read is listed, and the rest goes in."""
-        from minne_git.capture.importing import import_paths
-        from minne_git.capture.plugins import load_plugins
+    def import_paths(
+        self, *paths: str | Path, again: bool = False, progress: Progress | None = None
+    ) -> MovedIn:
+        """Import files and folders. What cannot be read is listed, and the rest goes in.
 
-        found = [Path(path).expanduser() for path in paths]
-        return import_paths(self._repo, self._settings, load_plugins(), found, progress or silent)
+        Another memory tool's notes become a proposal: once, or with `again` once more.
+        """
+        from minne_git.capture.plugins import load_plugins
+        from minne_git.upkeep.moving_in.importing import import_paths
+
+        result = import_paths(
+            self._repo,
+            self._settings,
+            load_plugins(),
+            [Path(path).expanduser() for path in paths],
+            again=again,
+            prepare=self._save_hand_edits,
+            progress=progress or silent,
+        )
+        self._announce("opened", map(self.proposal, result.proposals))
+        return result
 
     def plugins(self) -> list[PluginInfo]:
         """Every backend and plugin, with those that failed to load."""
