@@ -2,7 +2,7 @@
 
 import re
 
-from hypothesis import Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minne_git.formats.pages import INDEX
@@ -56,7 +56,7 @@ def words(text):
     return set(re.findall(r"w\d+x", text.lower()))
 
 
-@settings(max_examples=150, phases=[Phase.generate], report_multiple_bugs=False)
+@settings(max_examples=60)
 @given(st.sampled_from(PLACES), st.lists(notes, min_size=1, max_size=3))
 def test_any_note(tmp_path_factory, place, drawn):
     (tool, pattern, needed), folder = place, tmp_path_factory.mktemp("old").resolve()

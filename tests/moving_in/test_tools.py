@@ -48,7 +48,7 @@ def contents(folder):
 
 def said(text):
     """A file's words, less the keys of its fields and the names of other files."""
-    values = re.sub(r"(?m)^[ -]*\w+:(?= |$)|\]\(\S+\)|^kind: memory|^status: active", " ", text)
+    values = re.sub(r"(?m)^kind: memory|^status: active|^[ -]*\w+:(?= |$)|\]\(\S+\)", " ", text)
     return set(re.findall(r"[^\W_]+", values.lower()))
 
 

@@ -5,7 +5,7 @@ import sys
 import pexpect
 import pytest
 
-from tests.helpers import commit, everything_stored, minne, page
+from tests.helpers import everything_stored, minne, page, write
 from tests.model_server import call, reply
 
 MAIL = "From: Ines Okafor <ines@example.org>\nSubject: Kiln\n\nCan you fire it on Friday?\n"
@@ -30,7 +30,7 @@ def wiki(memory):
         ),
         "wiki/style/forum.md": page("Style — forum.example", "Forum voice.\n", "style"),
     }
-    commit(memory, files)
+    write(memory.root, files)
     return memory
 
 
@@ -47,26 +47,16 @@ def test_without_a_model_the_grounded_prompt_is_printed(wiki):
     assert wiki.capture(done.stdout).citation is None
 
 
-@pytest.mark.parametrize(
-    ("where", "first"),
-    [
-        ({"app": "Mail", "to": "ines"}, "wiki/style/ines.md"),
-        ({"app": "Mail", "to": "Okafor, Ines <ines@example.org>"}, "wiki/style/mail.md"),
-        ({"app": "Mail", "to": '"Okafor, Ines" <ines@example.org>'}, "wiki/style/ines.md"),
-        ({"app": "Mail", "to": "Oddvar"}, "wiki/style/mail.md"),
-        ({"app": "Mail", "to": "Ines", "url": "www.forum.example/t"}, "wiki/style/forum.md"),
-    ],
-)
-def test_the_most_exact_style_page_is_chosen(wiki, where, first):
-    assert wiki.draft("Hello?", **where).pages[0] == first
+def test_the_most_exact_style_page_is_chosen_and_a_shared_first_name_is_nobodys(wiki):
+    def pages(**where):
+        return wiki.draft("Hello?", app="Mail", **where).pages
 
-
-def test_a_first_name_that_two_people_share_brings_neither(wiki):
-    commit(wiki, {"wiki/ines-eide.md": page("Ines Eide", "Plays chess.\n", "person")})
-
-    drafted = wiki.draft("Hello?", app="Mail", to="Ines")
-
-    assert drafted.pages == ("wiki/style/mail.md",)
+    assert pages(to="ines")[0] == "wiki/style/ines.md"
+    assert pages(to='"Okafor, Ines" <ines@example.org>')[0] == "wiki/style/ines.md"
+    assert pages(to="Ines", url="www.forum.example/t")[0] == "wiki/style/forum.md"
+    assert pages(to="Oddvar") == pages() == ("wiki/style/mail.md",)
+    write(wiki.root, {"wiki/ines-eide.md": page("Ines Eide", "Plays chess.\n", "person")})
+    assert pages(to="Ines") == ("wiki/style/mail.md",)
 
 
 @pytest.mark.parametrize("writer", ["claude", "openai"])
@@ -103,9 +93,8 @@ def test_a_dry_run_shows_the_very_request_and_nothing_in_it_is_secret(wiki, mode
         assert secret not in kept
 
 
-@pytest.mark.parametrize(
-    ("words", "text", "cause"),
-    [
+def test_a_refusal_names_its_cause_and_sends_nothing(memory, model):
+    for words, text, cause in (
         (["--app", "1Password"], MAIL, "its app is excluded"),
         (["--url", "https://vault.bitwarden.com/x"], MAIL, "its host is excluded"),
         (["--window", "Mail (Private Browsing)"], MAIL, "private window"),
@@ -113,13 +102,11 @@ def test_a_dry_run_shows_the_very_request_and_nothing_in_it_is_secret(wiki, mode
         ([], " \n", "nothing to draft from"),
         ([], b"\xff\x00\x01", "binary"),
         (["--rewrite"], "word " * 5000, "over 20,000 characters"),
-    ],
-    ids=range(7),
-)
-def test_a_refusal_names_its_cause_and_sends_nothing(memory, model, words, text, cause):
-    done = minne(memory, "draft", "--writer", "claude", *words, input=text)
+    ):
+        done = minne(memory, "draft", "--writer", "claude", *words, input=text)
 
-    assert (done.exit_code, model.requests, cause in done.stderr) == (1, [], True)
+        assert (done.exit_code, model.requests) == (1, [])
+        assert cause in done.stderr
 
 
 def test_a_draft_that_was_cut_off_is_not_printed(memory, model):

@@ -22,10 +22,10 @@ def joined_page(old: str, new: str) -> str:
     for key, value in theirs.items():
         if key in ("title", "summary"):
             if str(value).rstrip("…") not in one_line(block + body):
-                changes[f"moved_{key}"] = value
+                changes[f"original_{key}"] = value
         elif key not in ("type", "sources", "last_updated"):
             is_free = ORIGIN in own or own.get(key) in (None, value)
-            changes[key if is_free else f"moved_{key}"] = value
+            changes[key if is_free else f"original_{key}"] = value
     text = frontmatter.update(block, changes) + body
     return (
         frontmatter.update(text, {"last_updated": theirs["last_updated"]}) if text != old else old

@@ -9,7 +9,7 @@ from itertools import count
 from minne_git import clock
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
-from minne_git.formats.entries import Entry, entries_in, update_catalog
+from minne_git.formats.entries import Entry, entries_in
 from minne_git.formats.frontmatter import as_list
 from minne_git.formats.links import stem
 from minne_git.formats.pages import Resolver, is_page
@@ -64,7 +64,6 @@ class Placing:
                     f"cannot move {note.file} into {places[note.file].path}: {error}",
                     hint=error.hint,
                 ) from None
-        update_catalog(self._files)
 
     def _place(self, origin: str, note: Note, *, is_new: bool) -> _Place | None:
         content, known = note.content, self._origins.get(origin)
