@@ -83,6 +83,7 @@ def test_minimem_keeps_its_times_links_and_fields(memory, old):
     (hit,) = memory.search("wheel downstairs", keyword=True)
     assert hit.citation == "sources/2026-03-01/2300-minimem.md#1"
     assert "[firing](firing-schedule.md) and [[glaze|k-2]]" in read(memory, "wiki/studio.md")
+    assert "then [[glaze]]." in read(memory, "wiki/firing-schedule.md")
     fields = {"domains": ["ceramics"], "knowledge_type": "observation", "min_confidence": 0.7}
     assert memory.search("bisque", keyword=True, **fields)[0].path == "wiki/firing-schedule.md"
     assert "depends-on" in minne(memory, "graph", "k-1", "k-2").stdout

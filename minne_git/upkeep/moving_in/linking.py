@@ -17,17 +17,21 @@ class Destinations:
 
     def __init__(self) -> None:
         self._by_file: dict[str, str] = {}
+        self._by_ending: dict[str, str] = {}
         self._by_name: dict[str, str] = {}
 
     def add(self, file: str, names: tuple[str, ...], path: str) -> None:
         self._by_file[_bare(file)] = path
-        for name in (*names, file.rpartition("/")[2]):
+        while file := file.partition("/")[2]:
+            self._by_ending.setdefault(_bare(file), path)
+        for name in names:
             self._by_name.setdefault(_bare(name), path)
 
     def find(self, name: str, file: str) -> str | None:
         places = (normpath(join(dirname(file), name)), name.lstrip("/"))
         found = (self._by_file.get(_bare(place)) for place in places)
-        return next(filter(None, found), None) or self._by_name.get(_bare(name))
+        named = (known.get(_bare(name)) for known in (self._by_ending, self._by_name))
+        return next(filter(None, (*found, *named)), None)
 
 
 def relinked(

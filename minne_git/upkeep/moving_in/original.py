@@ -13,7 +13,7 @@ from minne_git.capture.item import Problem
 from minne_git.errors import MinneError
 from minne_git.formats.entries import Entry
 from minne_git.formats.frontmatter import Value
-from minne_git.formats.text import count, decode
+from minne_git.formats.text import count, decode, unix_lines
 from minne_git.review.claims import short_hash
 
 _SNIFFED_FILES, _SNIFFED_BYTES = 9, 8192
@@ -128,7 +128,7 @@ def head_of(path: Path) -> str:
         if path.is_file():
             with path.open("rb") as file:
                 data = file.read(_SNIFFED_BYTES).replace(b"\0", b"")
-            return data.decode("ascii", "ignore").replace("\r", "").lstrip()
+            return unix_lines(data.decode("ascii", "ignore")).lstrip()
     return ""
 
 
