@@ -82,7 +82,7 @@ def _check_entry(fields: Fields) -> Iterator[Finding]:
         message = "the title repeats the file name; state the rule instead"
         yield fields.report("entry_title_is_slug", "title", message)
     if (kind := prefix if prefix in TYPES else category.lower()) in TYPES:
-        yield from _check_body(fields.path, fields.content, kind)
+        yield from check_body(fields.path, fields.content, kind)
 
 
 def _check_optional(fields: Fields) -> Iterator[Finding]:
@@ -96,7 +96,7 @@ def _check_optional(fields: Fields) -> Iterator[Finding]:
             yield fields.report("entry_field_invalid", key, f"{error}, so the entry never expires")
 
 
-def _check_body(path: str, text: str, kind: str) -> Iterator[Finding]:
+def check_body(path: str, text: str, kind: str) -> Iterator[Finding]:
     block, body = frontmatter.split(text)
     first = block.count("\n") + 1
     prose = "\n".join("code" if hidden else line for line, hidden in fenced(body.split("\n")))
