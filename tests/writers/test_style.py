@@ -1,4 +1,3 @@
-import json
 import re
 from datetime import datetime
 from itertools import count
@@ -13,7 +12,18 @@ from minne_git.writers.style.guidance import edit_rules, strongest
 from minne_git.writers.style.register import register_lines
 from minne_git.writers.style.sent import sent_in
 from minne_git.writers.style.traits import traits_of
-from tests.helpers import commit, edit, errors, minne, minne_json, note, read, wiki, write
+from tests.helpers import (
+    commit,
+    edit,
+    errors,
+    everything_stored,
+    minne,
+    minne_json,
+    note,
+    read,
+    wiki,
+    write,
+)
 from tests.model_server import reply
 
 PROFILE = "# Profile\n\n- Name: Ada Berg\n- Email: ada@example.org\n"
@@ -214,20 +224,15 @@ def test_an_edit_habit_must_outnumber_untouched_drafts_and_its_opposite():
     assert strongest([longer, shorter], habits.rules, 8) == [shorter]
 
 
-def test_counters_survive_the_loss_of_any_string(memory, home):
+def test_what_is_forgotten_leaves_the_counters_and_the_rest_goes_on(memory, home):
     commit(memory, {"profile.md": PROFILE})
     send(memory)
-    steer(memory, "shorter", times=2)
     sync(memory)
-    (file,) = home.rglob("style.json")
-    stored = json.loads(file.read_text())
-    for habits in stored["pages"].values():
-        del habits["requests"]
-        for sample in habits["messages"].values():
-            del sample["citation"], sample["traits"]["greeting"]
-    file.write_text(json.dumps(stored))
+    steer(memory, "shorter", "never mention Okafor", times=3)
 
-    steer(memory, "shorter")
-    send(memory)
+    memory.forget(text="Okafor")
 
-    assert (sync(memory), "“shorter”" in read(memory, SLACK)) == (True, True)
+    assert b"okafor" not in everything_stored(memory, home).lower()
+    assert sync(memory)
+    assert read(memory, SLACK).endswith("guidance\n\n- Repeated steer: “shorter”\n")
+    assert b"okafor" not in everything_stored(memory, home).lower()

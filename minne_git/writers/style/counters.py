@@ -1,6 +1,6 @@
 """What has been learned so far, kept in the state folder where no writer can erase it.
 
-Any key or item may be missing when the file is read, because `forget` drops strings from it.
+`forget` erases text from the file, so anything may be missing, and what holds a mask is dropped.
 """
 
 import json
@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from minne_git.formats.secrets import MASK
 from minne_git.formats.slugs import name_key
 from minne_git.formats.text import one_line, printable, shorten
 from minne_git.repo.disk import replace_file
@@ -86,7 +87,7 @@ class Counters:
         self.owner = _get(stored, "owner", "")  # A hash of who the profile said that was.
         self.sizes: dict[str, int] = _get(stored, "sizes", {})  # Of the source files measured.
         pages: dict[str, object] = _get(stored, "pages", {})
-        self.pages = {title: _habits(page) for title, page in pages.items()}
+        self.pages = {title: _habits(page) for title, page in pages.items() if MASK not in title}
         self._titles = {name_key(title): title for title in self.pages}
         self._loaded = self._json()
 
@@ -117,7 +118,11 @@ def _habits(stored: object) -> Habits:
     return Habits(
         messages={digest: _sample(sample) for digest, sample in messages.items()},
         has_news=_get(stored, "has_news", False),
-        rules={rule: times for rule, times in rules.items() if isinstance(times, int)},
+        rules={
+            rule: times
+            for rule, times in rules.items()
+            if isinstance(times, int) and MASK not in rule
+        },
         recurred=_texts(stored, "recurred"),
         untouched=_get(stored, "untouched", 0),
         requests=_texts(stored, "requests"),
@@ -132,9 +137,14 @@ def _sample(stored: object) -> Sample:
 
 
 def _texts(stored: object, key: str) -> list[str]:
-    return [item for item in _get(stored, key, list[object]()) if isinstance(item, str)]
+    return [
+        item
+        for item in _get(stored, key, list[object]())
+        if isinstance(item, str) and MASK not in item
+    ]
 
 
 def _get(stored: object, key: str, default: _T) -> _T:
     value = stored.get(key) if isinstance(stored, dict) else None
-    return value if isinstance(value, type(default)) else default
+    is_erased = isinstance(value, str) and MASK in value
+    return value if isinstance(value, type(default)) and not is_erased else default

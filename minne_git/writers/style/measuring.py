@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from minne_git.formats.profile import Owner
-from minne_git.formats.secrets import mask
+from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import Snapshot
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
@@ -63,5 +63,6 @@ def _samples(snapshot: Snapshot, owner: Owner) -> Iterator[tuple[str, str, Sampl
         digest = short_hash(citation, str(number)) if is_stored_once else short_hash(sent.text)
         if text := concealed(sent.text).strip():
             sample = Sample(time + number / 1000, citation, traits_of(text))
-            for recipient in {"", concealed(sent.recipient).strip()}:
-                yield style_title(mask(snapshot.app)[0], recipient), digest, sample
+            for to in {"", sent.recipient}:
+                if MASK not in (title := style_title(concealed(snapshot.app), concealed(to))):
+                    yield title, digest, sample
