@@ -15,7 +15,8 @@ MINIMEM = {
         "  - kiln\nconfidence: 0.8\n"
         "source:\n  origin: extracted\n  agentId: potter\n"
         "links:\n  - target: k-2\n    relation: depends-on\n    layer: semantic\n---\n\n"
-        f"# Firing schedule\n\n<!-- type: decision -->\nBisque, then [[notes/glaze]]. KILN_TOKEN={TOKEN}\n"
+        f"# Firing schedule\n\n<!-- type: decision -->\n"
+        f"Bisque, then [[notes/glaze]]. KILN_TOKEN={TOKEN}\n"
     ),
     "memory/notes/glaze.md": "---\nid: k-2\n---\nCeladon needs reduction.\n<private>HUSHtwo\n",
     "memory/2026-03-01.md": (

@@ -11,7 +11,7 @@ from minne_git.formats.pages import MAX_TITLE
 from minne_git.formats.quoting import inert, unbreakable
 from minne_git.formats.summaries import plain_summary
 from minne_git.formats.text import fenced, one_line, printable, shorten
-from minne_git.lint.entries import check_entries
+from minne_git.lint.entries import check_body
 from minne_git.search.documents import concealed
 from minne_git.upkeep.moving_in.fields import Fields, read_fields, set_aside, take
 from minne_git.upkeep.moving_in.original import Note, Original, Text
@@ -63,11 +63,8 @@ def shaped(entry: Entry, fields: Fields, tool: str, name: str) -> Entry:
         extra=set_aside(_other_than(fields, title, description), _ENTRY_KEYS),
     )
     body = closed(entry.body.strip("\n") or description)
-    for candidate in (replace(entry, body=body) for body in _bodies(entry, body, tool)):
-        files = {replace(candidate, retired=False).path: candidate.render().encode()}
-        if not any(found.code == "entry_body_invalid" for found in check_entries(files, files)):
-            break
-    return candidate
+    sound = (b for b in _bodies(entry, body, tool) if not any(check_body("", b, entry.type)))
+    return replace(entry, body=next(sound, body))
 
 
 def is_private_note(text: str) -> bool:
