@@ -164,10 +164,16 @@ def test_plugins_hear_of_proposals_and_may_use_the_memory(memory, tmp_path, inst
     memory.apply(first)
     second = propose(memory, "Oddvar Lien moved to Alta.")
     memory.apply_all()
+    write(tmp_path, {"old/.memzoi/records/a.md": "---\ntype: fact\n---\nKilns are hot.\n"})
+    (moved_in,) = memory.import_paths(tmp_path / "old").proposals
+    memory.apply_all()
+    memory.capture("Me: ok", app="Slack")
+    (style,) = memory.sync().proposals
+    memory.apply_all()
 
     assert told.read_text().splitlines() == [
         line
-        for p in (first, second)
+        for p in (first, second, moved_in, style)
         for line in (f"opened {p} pending True", f"applied {p} applied True")
     ]
     assert "was applied, but the plugin angry raised OSError" in caplog.text

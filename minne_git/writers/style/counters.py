@@ -78,12 +78,16 @@ class Habits:
 
 
 class Counters:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, repo: Repository, settings: Settings) -> None:
         self._settings = settings
         self._file = settings.state_folder(create=False) / "style.json"
+        # Until something is learned there is only a bookmark, for which no state folder is made.
+        self._bookmark = repo.private / "style.json"
         stored: object = {}
         with suppress(OSError, ValueError, RecursionError):
-            stored = json.loads(self._file.read_bytes())
+            stored = json.loads(
+                (self._file if self._file.exists() else self._bookmark).read_bytes()
+            )
         self.owner = _get(stored, "owner", "")  # A hash of who the profile said that was.
         self.sizes: dict[str, int] = _get(stored, "sizes", {})  # Of the source files measured.
         pages: dict[str, object] = _get(stored, "pages", {})
@@ -96,8 +100,9 @@ class Counters:
 
     def save(self) -> None:
         if (data := self._json()) != self._loaded:
-            self._settings.state_folder()
-            replace_file(self._file, data.encode(), mode=0o600)
+            has_learned = self.pages or self._file.exists()
+            self._settings.state_folder(create=bool(has_learned))
+            replace_file(self._file if has_learned else self._bookmark, data.encode(), mode=0o600)
 
     def _json(self) -> str:
         stored = {"owner": self.owner, "sizes": self.sizes, "pages": self.pages}
@@ -107,7 +112,7 @@ class Counters:
 @contextmanager
 def counting(repo: Repository, settings: Settings) -> Iterator[Counters]:
     with repo.writing():
-        counters = Counters(settings)
+        counters = Counters(repo, settings)
         yield counters
         counters.save()
 

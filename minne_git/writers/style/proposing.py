@@ -35,7 +35,8 @@ _Rewrite = Callable[[list[str], list[str]], list[str]]
 
 def propose_style(run: Run) -> list[str]:
     with run.repo.passing():
-        measured = Measured(run.repo, Counters(run.settings), read_owner(Folder(run.repo.root)))
+        known = Counters(run.repo, run.settings)
+        measured = Measured(run.repo, known, read_owner(Folder(run.repo.root)))
         with counting(run.repo, run.settings) as counters:
             measured.add_to(counters)
             opened = _propose(run, counters)
