@@ -21,11 +21,12 @@ class Measured:
     """What is new since `known` was saved. Finding it takes no lock, however long the backlog."""
 
     def __init__(self, repo: Repository, known: Counters, owner: Owner) -> None:
-        self._owner, self._sizes = short_hash(*owner.names, *owner.addresses), dict(_sizes(repo))
+        self._owner, sizes = short_hash(*owner.names, *owner.addresses), dict(_sizes(repo))
+        self._sizes = {short_hash(path): size for path, size in sizes.items()}  # A path is text.
         self._pages: defaultdict[str, Habits] = defaultdict(Habits)
         # When the profile names the owner at last, or somebody else, all is measured anew.
         done = known.sizes if known.owner == self._owner else {}
-        for path in sorted(path for path, size in self._sizes.items() if size != done.get(path)):
+        for path in sorted(path for path in sizes if sizes[path] != done.get(short_hash(path))):
             file = Sources(repo).file(path)
             found: defaultdict[str, dict[str, Sample]] = defaultdict(dict)
             for snapshot in file.snapshots.values() if file else ():
