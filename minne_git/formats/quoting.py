@@ -33,6 +33,10 @@ def without_private(text: str) -> str:
     return _PRIVATE.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
+def all_private(text: str) -> str:
+    return f"<private>{re.sub('(?i)</?private>', '', text)}</private>"
+
+
 def unbreakable(text: str) -> Iterator[tuple[str, bool]]:
     """Pair each line with whether it goes on from a code fence or a private span above it."""
     inside, line, position = set[int](), 0, 0

@@ -23,7 +23,6 @@ class Watch(Forgetting, Machines, Writing):
         """Poll, run passes, prune and push until `stop` is set. Return the problems that stand."""
         from minne_git.upkeep.watch.chores import Chores
         from minne_git.upkeep.watch.watcher import watch
-        from minne_git.writers.passes import sync
 
         # Each job has a thread, and so a memory, of its own.
         fresh = partial(self.open, self.root)
@@ -33,7 +32,7 @@ class Watch(Forgetting, Machines, Writing):
             if kind == "lint":
                 return memory.sync(lint=True)
             memory._reseed()
-            return memory._opened(sync(replace(memory._run(None), only_own=True), drain=False))
+            return memory._read(replace(memory._run(None), only_own=True), drain=False)
 
         chores = Chores(self._settings, lambda: fresh().prune(), lambda: fresh().push())
         return watch(self.root, run_pass, chores.jobs(), once=once, stop=stop)

@@ -9,7 +9,7 @@ from minne_git.settings import OPTIONS
 
 if TYPE_CHECKING:
     from minne_git.writers.agent import AgentWriter
-    from minne_git.writers.passes import Synced
+    from minne_git.writers.passes import Run, Synced
 
 
 class Writing(Core):
@@ -37,14 +37,7 @@ class Writing(Core):
             from minne_git.writers.rebuilding import replay_sources
 
             return self._opened(replay_sources(run))
-        from minne_git.writers.passes import sync
-        from minne_git.writers.style.proposing import propose_style
-
-        synced = self._opened(sync(run, drain=drain))
-        styled = propose_style(run)
-        self._announce("opened", map(self.proposal, styled))
-        synced.proposals += styled
-        return synced
+        return self._read(run, drain=drain)
 
     def dry_run(self, *, writer: str | None = None) -> list[dict[str, Any]]:
         """The request that would open each batch of the next pass. Nothing is sent."""
@@ -65,3 +58,13 @@ class Writing(Core):
         own = self.proposal(proposal_id).writer.partition(" ")[0]
         chosen = writer or (own if own in OPTIONS["writer"].choices else None)
         return self._opened(redo(self._run(chosen), proposal_id))
+
+    def _read(self, run: Run, *, drain: bool) -> Synced:
+        from minne_git.writers.passes import sync
+        from minne_git.writers.style.proposing import propose_style
+
+        synced = self._opened(sync(run, drain=drain))
+        styled = propose_style(run)
+        self._announce("opened", map(self.proposal, styled))
+        synced.proposals += styled
+        return synced

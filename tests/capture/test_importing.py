@@ -227,3 +227,12 @@ def test_a_killed_import_resumes_and_stores_each_message_once(memory, notes, mom
     assert resumed.skipped <= 11  # The first chunk was not read again.
     assert [s.window for s in snapshots(memory)] == [f"Firing {n}" for n in range(25)]
     assert memory.status().unread == 25
+
+
+def test_a_note_that_is_marked_private_reaches_no_writer_or_search(memory, tmp_path):
+    body = "We decided that the <private>old</private> quorvex is sold on Friday.\n\n" * 200
+    write(tmp_path, {"notes/quorvex.md": f"---\nvisibility: private\n---\n# Quorvex\n\n{body}"})
+    assert memory.import_paths(tmp_path / "notes").captured > 1
+    assert memory.sync().proposals == []
+    assert memory.search("quorvex", keyword=True) == []
+    assert "quorvex" not in memory.context().text.lower()

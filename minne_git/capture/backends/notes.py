@@ -12,11 +12,14 @@ from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item, Problem
 from minne_git.formats import frontmatter
 from minne_git.formats.dates import UnclearDate, find_time, parse_time, without_date
-from minne_git.formats.quoting import unbreakable
+from minne_git.formats.quoting import all_private, unbreakable
 from minne_git.formats.text import decode
 
 _SUFFIXES = (".md", ".markdown", ".txt")
 _DATE_KEYS = ("date", "time", "datetime", "timestamp", "created", "created_at", "date created")
+_MARKED_PRIVATE = re.compile(
+    r"""(?im)^(?:visibility: *["']?private|private: *["']?(?:true|yes))\b"""
+)
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.{1,300})$")
 _WEEKDAY = re.compile(r"\b(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?\b", re.IGNORECASE)
 
@@ -35,12 +38,14 @@ def _read(path: Path) -> Iterator[Item | Problem]:
     heading = first_heading[2].strip() if first_heading and first_heading[1] == "#" else ""
     time = parse_time(written) if written else _first_date(heading, path.stem)
     origin = path.resolve()
+    title = fields.get("title") or heading or path.stem
+    is_private = bool(_MARKED_PRIVATE.search(frontmatter.split(text)[0]))
     for section_time, section in _dated_sections(text, time):
         yield Item(
-            text=section,
+            text=all_private(section) if is_private else section,
             app="Notes",
-            window=fields.get("title") or heading or path.stem,
-            url=origin.as_uri(),
+            window=all_private(title) if is_private else title,
+            url=None if is_private else origin.as_uri(),
             time=section_time,
             document=str(origin),
         )
