@@ -23,6 +23,7 @@ from minne_git.formats.text import declared_encoding, decode, one_line
 MB = 1_000_000
 _MAX_MEMBER, _MAX_RATIO = 100 * MB, 200
 _FINGERPRINT_BYTES = 2048
+_LONGEST_FIRST_LINE = MB
 
 
 def require_size(path: Path, megabytes: int) -> None:
@@ -97,15 +98,40 @@ def unpack(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def open_utf8(path: Path) -> BinaryIO:
-    """The file's bytes from after any byte order mark. UTF-16 and UTF-32 come as UTF-8."""
+    """The file's bytes from after any byte order mark. UTF-16 and UTF-32 come as UTF-8.
+
+    Lines end in LF or CRLF, even if the file's own end in CR.
+    """
     file = path.open("rb")
     mark, encoding = declared_encoding(file.read(4))
     if encoding == "utf-8":
+        if _has_bare_returns(file):
+            file.close()
+            file = io.BufferedReader(_ReturnsAsFeeds(path))
         file.seek(len(mark))
         return file
     file.close()
     require_size(path, 200)
     return io.BytesIO(decode(path.read_bytes()).encode())
+
+
+def _has_bare_returns(file: BinaryIO) -> bool:
+    """Goes by the end of the first line."""
+    file.seek(0)
+    first = file.readline(_LONGEST_FIRST_LINE)
+    return b"\r" in (first.rstrip(b"\r\n") if first.endswith(b"\n") else first)
+
+
+class _ReturnsAsFeeds(io.FileIO):
+    """Byte for byte, so that a cursor's offset holds and a large file is never loaded."""
+
+    def readinto(self, buffer: Any) -> int:
+        data = super().read(len(buffer)).replace(b"\r", b"\n")
+        buffer[: len(data)] = data
+        return len(data)
+
+    def readall(self) -> bytes:
+        return super().readall().replace(b"\r", b"\n")
 
 
 def lines(file: BinaryIO, limit: int) -> Iterator[tuple[bytes, bool]]:

@@ -31,7 +31,7 @@ def minne_read_file(path: Path, cursor: Cursor) -> Iterator[Item | Problem] | No
 
 def _starts_as_mbox(path: Path) -> bool:
     with path.open("rb") as file:
-        return bool(_SEPARATOR.match(file.read(400)))
+        return bool(_SEPARATOR.match(file.read(400).replace(b"\r", b"\n")))
 
 
 def _read_message(path: Path) -> Iterator[Item]:
