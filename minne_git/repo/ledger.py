@@ -15,7 +15,8 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-from minne_git.formats.citations import Citation
+from minne_git.errors import MinneError
+from minne_git.formats.citations import Citation, is_source
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import Changes
 from minne_git.repo.repository import Repository
@@ -68,7 +69,7 @@ class Ledger:
             self._files = Overlay(self._tree)
 
     def highest(self, source_path: str) -> int:
-        return max(map(int, self._set(_numbers("captured", source_path))), default=0)
+        return max(_integers(self._set(_numbers("captured", source_path))), default=0)
 
     def mark_captured(self, citations: Iterable[Citation]) -> None:
         for citation in citations:
@@ -118,7 +119,10 @@ class Ledger:
 
     def record(self, proposal_id: str) -> Record | None:
         data = self._files.get(f"open/{proposal_id}") or self._files.get(_decided(proposal_id))
-        return json.loads(data) if data else None
+        try:
+            return dict(json.loads(data)) if data else None
+        except (ValueError, TypeError, RecursionError):
+            raise damaged(proposal_id) from None
 
     def put_record(self, proposal_id: str, record: Record, *, is_open: bool) -> None:
         for path, data in record_files(proposal_id, record, is_open=is_open).items():
@@ -152,7 +156,7 @@ class Ledger:
 
     def _set(self, path: str) -> set[str]:
         if path not in self._sets:
-            self._sets[path] = set(self._files.get(path, b"").decode().split())
+            self._sets[path] = set(self._files.get(path, b"").decode(errors="replace").split())
         return self._sets[path]
 
     def _edit(self, path: str) -> set[str]:
@@ -166,14 +170,25 @@ def record_files(proposal_id: str, record: Record, *, is_open: bool) -> Changes:
     return {path: data if is_there else None for path, is_there in places.items()}
 
 
+def damaged(name: str) -> MinneError:
+    return MinneError(
+        f"the ledger's record of {name[:60]} is damaged, or from a newer Minne",
+        hint=f"upgrade minne-git, or reset {REF} to a sound commit from its `git log`",
+    )
+
+
 def _numbers(kind: str, source_path: str) -> str:
     _, day, name = source_path.removesuffix(".md").split("/")
     return f"{kind}/{day[:7]}/{day[8:]}/{name}"
 
 
 def _citations(key: str, numbers: set[str]) -> list[Citation]:
-    month, day, name = key.split("/")
-    return [Citation(f"sources/{month}-{day}/{name}.md", n) for n in sorted(map(int, numbers))]
+    path = f"sources/{key.replace('/', '-', 1)}.md"
+    return [Citation(path, n) for n in sorted(_integers(numbers))] if is_source(path) else []
+
+
+def _integers(lines: set[str]) -> Iterator[int]:
+    return (int(line) for line in lines if line.isdecimal() and len(line) < 10)
 
 
 def _decided(proposal_id: str) -> str:

@@ -1,7 +1,9 @@
 """A proposal: what the ledger records about it, and what callers are shown."""
 
+import re
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from typing import Literal, Self
 
@@ -9,7 +11,7 @@ from minne_git import clock
 from minne_git.formats.dates import stamp
 from minne_git.formats.entries import CATALOG
 from minne_git.formats.pages import INDEX, LOG
-from minne_git.repo.ledger import Ledger
+from minne_git.repo.ledger import Ledger, damaged
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
 
@@ -19,6 +21,7 @@ BRANCHES = "refs/heads/proposal/"
 KEPT = "refs/decided/"  # Decided proposals whose commit is not part of main.
 # One counts and the other copies, so neither makes a claim that a snapshot could bear out.
 STYLE_WRITER, IMPORT_WRITER = "builtin (style)", "import"
+_COMMIT = re.compile("([0-9a-f]{40})?")
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,21 @@ class Record:
     @classmethod
     def load(cls, ledger: Ledger, proposal_id: str) -> Self | None:
         stored = ledger.record(proposal_id)
+        if not stored:
+            return None
         known = {entry.name for entry in fields(cls)}
-        return cls(**{k: v for k, v in stored.items() if k in known}) if stored else None
+        # It may have come from a remote.
+        with suppress(TypeError):
+            record = cls(**{k: v for k, v in stored.items() if k in known})
+            is_placed = record.id == proposal_id and isinstance(record.order, int)
+            has_reads = all(str.startswith(read, "sources/") for read in record.reads)
+            if (
+                is_placed
+                and has_reads
+                and all(map(_COMMIT.fullmatch, (record.base, record.commit)))
+            ):
+                return record
+        raise damaged(proposal_id)
 
     def store(self, ledger: Ledger) -> None:
         stored = asdict(self)
