@@ -143,8 +143,8 @@ def place(
     parent: Node, node: Node, siblings: list[Node], position: int, placed: dict[Node, Node]
 ) -> None:
     """Insert `node` among `parent`'s children, next to where its own `siblings` were placed."""
-    before = next((placed[n] for n in reversed(siblings[:position]) if n in placed), None)
-    after = next((placed[n] for n in siblings[position + 1 :] if n in placed), None)
+    sides = (reversed(siblings[:position]), siblings[position + 1 :])
+    before, after = (next(filter(None, map(placed.get, side)), None) for side in sides)
     start = parent.children.index(before) + 1 if before else 0
     insert(parent, node, start=start, stop=parent.children.index(after) if after else None)
 

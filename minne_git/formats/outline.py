@@ -1,6 +1,7 @@
 """A markdown body as a tree of sections, list items and lines that renders back unchanged."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -79,7 +80,7 @@ def render_outline(root: Node) -> str:
 def insert(parent: Node, node: Node, *, start: int = 0, stop: int | None = None) -> None:
     """Add a child as late as possible between two positions, but ahead of anything older."""
     siblings = parent.children
-    sections = next((i for i, s in enumerate(siblings) if s.kind == "heading"), len(siblings))
+    sections = bisect_left(siblings, True, key=lambda sibling: sibling.kind == "heading")
     # Text after a heading would belong to that heading, so lines stay ahead of sections.
     low, high = (sections, len(siblings)) if node.kind == "heading" else (0, sections)
     start = min(max(start, low), high)

@@ -140,7 +140,8 @@ def _decode(data: bytes) -> str:
 
 
 def _with_line_ends_of(original: str, text: str) -> str:
-    ends = re.findall(r"([^\r\n]*)(\r\n|\r|\n)", original + "\n")[:-1] or [("", "\r\n")]
+    parts = re.split(r"(\r\n|\r|\n)", original)
+    ends = list(zip(parts[::2], parts[1::2], strict=False))
     usual = max(("\r\n", "\n", "\r"), key=[end for _, end in ends].count)
     unused: dict[str, list[str]] = {}
     for line, end in reversed(ends):

@@ -46,7 +46,7 @@ def revert_message(record: Record, before: Tree, after: Tree, undone: str) -> st
 
 def trailers(message: str, key: str) -> list[str]:
     # A squash merge indents the messages that it quotes.
-    return re.findall(rf"^[ \t]*{key}: *(\S.*?)\s*$", message, re.MULTILINE)
+    return [found.rstrip() for found in re.findall(rf"(?m)^[ \t]*{key}: *(\S.*)", message)]
 
 
 def reads_in(message: str) -> list[str]:

@@ -1,6 +1,7 @@
 """HTML as the text that a reader sees, and what a page says about itself."""
 
 import re
+from html import unescape
 from html.parser import HTMLParser
 
 _UNSEEN = {"script", "style", "template", "title", "svg", "select"}
@@ -11,6 +12,7 @@ _HEADINGS = {f"h{level}": "#" * level for level in range(1, 7)}
 # How Gmail, Yahoo, Thunderbird, Proton and Apple Mail wrap the message that is replied to.
 _QUOTE = re.compile(r"gmail_quote|yahoo_quoted|moz-cite-prefix|protonmail_quote")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_LONGEST_UNCLOSED = 2000
 
 
 class Page(HTMLParser):
@@ -21,6 +23,10 @@ class Page(HTMLParser):
         self._parts: list[str] = []
         self._skipping, self._depth, self._in_pre = "", 0, False
         self.feed(html)
+        # What follows a tag or comment that never ends. Older Pythons take minutes to close it.
+        if len(rest := self.rawdata) > _LONGEST_UNCLOSED and not self.cdata_elem:
+            self.rawdata = ""
+            self.handle_data(unescape(re.sub("<[^<>]*>", " ", rest)))
         self.close()
 
     @property

@@ -71,9 +71,10 @@ def _read(path: Path, names: list[str], load: Callable[[str], bytes]) -> Iterato
     people = {str(user.get("id")): _person(user) for user in listed(*_USERS)}
     titles = {
         str(chat.get("name") or chat.get("id")): ", ".join(
-            people.get(str(member), str(member)) for member in chat.get("members") or ()
+            people.get(str(member), str(member)) for member in chat["members"]
         )
         for chat in listed("dms.json", "mpims.json")
+        if isinstance(chat.get("members"), list)
     }
     known = people | {str(c.get("id")): str(c.get("name")) for c in listed(*_LISTS[:2])}
     origin = path.resolve().as_uri()
@@ -104,7 +105,7 @@ def _records(name: str, load: Callable[[str], bytes]) -> list[_Record]:
 
 
 def _person(user: _Record) -> str:
-    profile = user.get("profile") or {}
+    profile = user["profile"] if isinstance(user.get("profile"), dict) else {}
     return str(profile.get("real_name") or user.get("real_name") or user.get("name") or "")
 
 
