@@ -1,0 +1,297 @@
+"""Each parser that we wrote, as a function of bytes. Only MinneError may come out of one."""
+
+import json
+import tempfile
+import zipfile
+from datetime import date, datetime
+from functools import cache
+from pathlib import Path
+
+from minne_git.capture import splitting
+from minne_git.capture.backends import claude_code, codex, docx, html, jsonl, mail, notes, slack
+from minne_git.capture.item import Item
+from minne_git.capture.masking import Masking
+from minne_git.formats import (
+    anchors,
+    citations,
+    dates,
+    edits,
+    frontmatter,
+    index,
+    joining,
+    links,
+    log,
+    merge,
+    outline,
+    quoting,
+    secrets,
+    slugs,
+    snapshots,
+    summaries,
+    text,
+    version,
+    word_diff,
+)
+from minne_git.formats.overlay import Overlay
+from minne_git.lint import layouts, repairs
+from minne_git.repo.ledger import REF, Ledger
+from minne_git.repo.repository import Repository
+from minne_git.review import claims, evidence, messages
+from minne_git.review.proposal import Record
+from minne_git.search import documents, passages, periods, query
+from minne_git.settings import OPTIONS, Settings
+from minne_git.writers.builtin.rules import parse_rules
+from tests.fuzz import samples
+from tests.helpers import CITATION, git
+
+TARGETS = {}
+NOW, TODAY = datetime.fromisoformat("2026-08-17T14:31:07+02:00"), date(2026, 8, 17)
+KILN, SOURCE = "wiki/kiln.md", CITATION.partition("#")[0]
+WIKI = {
+    path: content.encode()
+    for path, content in {
+        KILN: samples.PAGE,
+        "index.md": samples.INDEX,
+        "log.md": samples.LOG,
+    }.items()
+}
+
+
+def target(*good):
+    def register(function):
+        TARGETS[function.__name__.strip("_")] = function, [sample.encode() for sample in good]
+        return function
+
+    return register
+
+
+@cache
+def scratch():
+    return tempfile.TemporaryDirectory(prefix="minne-fuzz-")
+
+
+def saved(name, data):
+    (path := Path(scratch().name, name)).write_bytes(data)
+    return path
+
+
+@target(samples.PAGE)
+def encodings(data):
+    decoded = text.decode(data)
+    assert text.encode_edited(decoded, data) == data
+    assert text.decode(text.encode(decoded, like=data)) == decoded
+    assert "".join(text.cut(decoded, 40)) == decoded
+
+
+@target(samples.PAGE, samples.ENTRY)
+def frontmatter_(data):
+    page = text.decode(data)
+    assert "".join(frontmatter.split(page)) == page
+    fields = frontmatter.values(page)
+    changed = frontmatter.update(page, {"added": "Room #4"}, remove=("type",))
+    fields.pop("type", None)
+    assert frontmatter.values(changed) == fields | {"added": "Room #4"}
+
+
+@target(samples.PAGE)
+def links_(data):
+    page = text.decode(data)
+    list(links.find_links(page)), links.possible_destinations(page), links.unlinked(page)
+    assert links.rewrite_links(page, lambda link: None) == page
+    assert all(0 <= found.start <= found.end <= len(page) for found in links.place_links(page))
+    found = anchors.Anchors(page)
+    found.has(page[-20:]), found.has_on_the_web(page[-20:])
+    assert all(cited in page for cited in citations.cited_in(page))
+    citations.without_citations(page)
+
+
+@target(samples.PAGE, samples.INDEX, samples.LOG)
+def outlines(data):
+    page = text.decode(data).removesuffix("\n") + "\n"
+    assert outline.render_outline(outline.parse_outline(page)) == page
+    edits.rebuild(samples.PAGE, page, lambda edit: edit.old)
+    edits.edits_between(page, samples.PAGE)
+    word_diff.word_diff(samples.PAGE, page)
+    log.entries(log.append_entry(page, NOW, "sync", page[:80]))
+    summaries.with_latest(page), merge.skeleton(page), merge.has_content(page)
+
+
+@target(samples.PAGE, samples.INDEX, samples.LOG)
+def merging(data):
+    path, base = list(WIKI.items())[len(data) % 3]
+    other = base + b"\nMine.\n"
+    merge.merge_file(path, base, data, other), merge.merge_file(path, data, base, other)
+    merge.merge_file(path, None, other, data)
+    index.update_index(Overlay(WIKI, {path: data}), WIKI, [KILN], "2026-08-17")
+    page = text.decode(data)
+    joining.join_pages(page, samples.PAGE), joining.join_pages(samples.PAGE, page)
+    joining.retitled(page, "Oven"), joining.dropped_keys(page, samples.PAGE)
+
+
+@target(samples.SOURCE, samples.PROSE)
+def sources(data):
+    torn = snapshots.parse_source(SOURCE, data)
+    list(documents.read_source(SOURCE, data))
+    item = Item(text=text.decode(data), app="Mail", window=data[:40].decode(errors="replace"))
+    item = Masking().clean(item)
+    citation = citations.Citation(SOURCE, torn.highest % 10**8 + 1)
+    stored = snapshots.Snapshot(citation, NOW, item.app, item.window, item.text)
+    rendered = snapshots.render_snapshot(stored).encode()
+    assert snapshots.parse_source(SOURCE, rendered).snapshots[citation.number].text == item.text
+    # Whatever a crash left of a file, the next capture can be read back from it.
+    if not text.declared_encoding(data)[0] and torn.highest < 10**8:
+        whole = snapshots.parse_source(SOURCE, data + torn.repair.encode() + rendered)
+        assert whole.snapshots[citation.number].text == item.text
+
+
+@target(samples.PROSE, samples.PAGE)
+def prose(data):
+    words = text.decode(data)
+    assert all(0 <= start < end <= len(words) for _, start, end in secrets.find_secrets(words))
+    quoting.unescaped(quoting.inert(words)), quoting.without_private(words)
+    list(quoting.cut_privately(words, 200)), list(splitting.pack(splitting.paragraphs(words)))
+    assert slugs.is_portable(slugs.page_slug(words))
+    assert citations.is_source(snapshots.source_path(NOW, slugs.app_slug(words)))
+    snapshot = snapshots.Snapshot(citations.Citation(SOURCE, 1), NOW, "Mail", "", words)
+    evidence.judge(words[:300], [snapshot]), passages.passages_of(passages.lines_of(words))
+
+
+@target(*samples.DATES)
+def dates_(data):
+    written = text.decode(data)
+    dates.without_date(written), dates.find_time(written)
+    time = dates.parse_time(written)
+    assert dates.parse_time(dates.stamp(time)) == time.replace(microsecond=0)
+
+
+@target(*samples.QUERIES, *samples.DATES)
+def queries(data):
+    query.parse_query(text.decode(data), TODAY)
+    periods.parse_period(text.decode(data), TODAY)
+
+
+@target(samples.PAGE, samples.INDEX, samples.LOG, samples.SOURCE)
+def lint_wiki(data):
+    for path in WIKI:
+        files = WIKI | {path: data}
+        layouts.lint("wiki", layouts.Subject(files, lambda _: data))
+        repairs.safe_repairs(files)
+    documents.read_note(KILN, data)
+
+
+@target(samples.PAGE, samples.ENTRY, samples.RECORD)
+def lint_others(data):
+    paths = ("entries/feedback-tabs.md", ".memzoi/records/a.md", ".memzoi/proposals/pending/a.md")
+    subject = layouts.Subject({(*paths, "entries/MEMORY.md")[len(data) % 4]: data})
+    for layout in ("vault", "entries", "okf", "secrets"):
+        layouts.lint(layout, subject)
+    repairs.repair("vault", subject), repairs.repair("entries", subject)
+
+
+@target(samples.POLICY)
+def settings(data):
+    layouts.lint("wiki", layouts.Subject(WIKI | {"minne.yaml": data}))
+    version.refuse_newer(file := saved("minne.yaml", data))
+    found = Settings(file.parent)
+    found.require_known_format()
+    before = found.policy()
+    found.set("exclude_apps", ["No", "a: b"])
+    assert found.policy() == before | {"exclude_apps": ["No", "a: b"]}
+    [found.get(key) for key in OPTIONS if OPTIONS[key].home == "policy"]
+    parse_rules(before)
+
+
+@cache
+def repository():
+    git(scratch().name, "init", "repository")
+    return Repository(Path(scratch().name, "repository"))
+
+
+@target(samples.MESSAGE)
+def trailers(data):
+    message = data.decode(errors="replace")
+    messages.trailers(message, messages.PROPOSAL)
+    reads = messages.reads_in(message)
+    empty = repository().tree(None)
+    written = messages.proposal_message(Record("a", "builtin", reads=reads), empty, empty)
+    parse = citations.Citation.parse
+    assert set(map(parse, messages.reads_in(written))) == set(map(parse, reads))
+
+
+@target(samples.LEDGER_RECORD, "1\n2\n10\n", "2026-08/17/1400-mail")
+def ledger(data):
+    """It can arrive from a remote, or from a later release."""
+    repo, name = repository(), "20260817-abcde"
+    files = {f"open/{name}": data, "captured/2026-08/17/1400-mail": data, "items/ab": data}
+    if (key := data.decode(errors="ignore")).isprintable() and all(
+        p.strip(". ") for p in key.split("/")
+    ):
+        files[f"captured/x{key[:80]}x"] = files[f"read/y{key[:80]}y"] = b"1\n"
+    repo.set_ref(REF, repo.write_commit(repo.tree(None).with_changes(files), [], "Fuzz"))
+    found = Ledger(repo)
+    found.highest(SOURCE), list(found.unread()), list(found.read()), found.knows("ab")
+    if record := Record.load(found, name):
+        (
+            record.view(repo),
+            record.is_open,
+            record.order < 1,
+            list(map(citations.Citation.parse, record.reads)),
+        )
+        record.store(found)
+        assert repr(Record.load(found, name)) == repr(record)
+
+
+@target(samples.PAGE)
+def review(data):
+    before = repository().tree(None).with_changes(WIKI)
+    after = before.with_changes({KILN: data})
+    claims.changes_in(before, after), claims.digest(after, before)
+    messages.proposal_message(Record("a", "builtin"), before, after)
+
+
+def items(read):
+    """As the pipeline would take them."""
+    for item in read or ():
+        if isinstance(item, Item):
+            json.dumps(Masking().clean(item).text, ensure_ascii=False).encode()
+
+
+def zipped(name, members):
+    with zipfile.ZipFile(path := saved(name, b""), "w") as archive:
+        for member, data in members.items():
+            archive.writestr(member, data)
+    return path
+
+
+@target(samples.MAIL, samples.MBOX)
+def mail_(data):
+    items(mail.minne_read_file(saved("a.mbox" if data.startswith(b"From ") else "a.eml", data), {}))
+
+
+@target(samples.CLAUDE, samples.CODEX, samples.JSONL)
+def json_lines(data):
+    path = saved("a.jsonl", data)
+    items(claude_code.minne_read_file(path, {})), items(codex.minne_read_file(path, {}))
+    items(jsonl.minne_read_file(path))
+
+
+@target(samples.PAGE, samples.ENTRY)
+def notes_(data):
+    items(notes.minne_read_file(saved("a.md", data)))
+
+
+@target(samples.HTML)
+def html_(data):
+    items(html.minne_read_file(saved("a.html", data)))
+
+
+@target(samples.SLACK)
+def slack_(data):
+    names = ("users.json", "channels.json", "dms.json", "crew/2024-03-01.json")
+    items(slack.minne_read_file(zipped("a.zip", dict.fromkeys(names, data))))
+
+
+@target(samples.WORD)
+def word(data):
+    names = ("word/document.xml", "word/styles.xml", "docProps/core.xml")
+    items(docx.minne_read_file(zipped("a.docx", dict.fromkeys(names, data))))
