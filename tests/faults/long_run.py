@@ -2,12 +2,14 @@
 
 import argparse
 import logging
+import multiprocessing
 import os
 import shutil
 import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +30,7 @@ def main():
     at_random = modes.add_parser("random", help="kill concurrent commands at random writes")
     at_random.add_argument("--kills", type=int, default=1000)
     at_random.add_argument("--processes", type=int, default=8)
+    at_random.add_argument("--memories", type=int, default=2, help="how many are in use at once")
     at_random.add_argument("--seed", type=int, default=1)
     every = modes.add_parser("every", help="kill each operation at every system call that writes")
     full = modes.add_parser("full", help="run each operation with each amount of free space")
@@ -41,7 +44,7 @@ def main():
     print(f"Working in {folder}, which is kept if a check fails.", flush=True)
     _isolate(folder)
     if chosen.mode == "random":
-        _at_random(folder, chosen.kills, chosen.processes, chosen.seed)
+        _at_random(folder, chosen)
     else:
         _in_turn(folder, chosen.operations or OPERATIONS, is_full=chosen.mode == "full")
     shutil.rmtree(folder)
@@ -55,13 +58,19 @@ def _isolate(home):
     logging.getLogger("minne_git").addHandler(logging.NullHandler())
 
 
-def _at_random(folder, kills, processes, seed):
-    tally = Counter()
-    for done in range(0, kills, _KILLS_A_MEMORY):
-        place, share = folder / str(done), min(_KILLS_A_MEMORY, kills - done)
-        os.environ["MINNE_APP_SUPPORT_DIR"] = str(place / "state")
-        tally += crowd(place / "memory", processes=processes, kills=share, seed=f"{seed}x{done}")
-        print(f"{done + share} kills", flush=True)
+def _one_memory(folder, chosen, first):
+    place, share = folder / str(first), min(_KILLS_A_MEMORY, chosen.kills - first)
+    os.environ["MINNE_APP_SUPPORT_DIR"] = str(place / "state")
+    seed = f"{chosen.seed}x{first}"
+    tally = crowd(place / "memory", processes=chosen.processes, kills=share, seed=seed)
+    print(f"Memory {first // _KILLS_A_MEMORY + 1} is sound after {share} kills.", flush=True)
+    return tally
+
+
+def _at_random(folder, chosen):
+    with ProcessPoolExecutor(chosen.memories, multiprocessing.get_context("fork")) as pool:
+        firsts = range(0, chosen.kills, _KILLS_A_MEMORY)
+        tally = sum(pool.map(partial(_one_memory, folder, chosen), firsts), Counter())
     for outcome in ("killed", "finished", "refused"):
         counts = {verb: times for (kind, verb), times in sorted(tally.items()) if kind == outcome}
         print(f"{outcome}: {sum(counts.values())}", counts)
