@@ -10,7 +10,7 @@ from pathlib import Path
 
 from minne_git.formats.erasing.eraser import Eraser
 from minne_git.formats.pages import Changes
-from minne_git.repo.disk import replace_file
+from minne_git.repo.disk import DRAFT_PREFIX, replace_file
 from minne_git.repo.repository import Repository
 from minne_git.upkeep.forgetting.history import erased_message
 
@@ -87,6 +87,10 @@ def erase_in_state(folder: Path, eraser: Eraser) -> None:
                 stored = json.loads(file.read_bytes())
                 if (kept := _erased_json(stored, eraser)) != stored:
                     replace_file(file, json.dumps(kept).encode(), mode=0o600)
+        elif file.name.startswith(DRAFT_PREFIX):  # Left by a kill.
+            with suppress(FileNotFoundError):
+                if eraser.holds(file.read_bytes()):
+                    file.unlink()
         elif ".log" in file.suffixes:
             written = file.read_bytes()
             if (erased := erased_message(eraser, written)) != written:
