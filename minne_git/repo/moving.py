@@ -136,18 +136,16 @@ def _clear_ref_locks(repo: Repository) -> None:
 def _mend_files(repo: Repository, stamps: dict[str, list[int] | None], to: str) -> None:
     """Give each file that git wrote, or began to, the branch's version. Edits are left alone."""
     wanted, written = repo.tree(_tip(repo)), repo.tree(to)
-    torn = []
-    for path, stamp in stamps.items():
-        file = repo.root / path
-        if _stamp(file) == stamp or file.is_symlink() or file.is_dir():
-            continue
-        if not file.exists():
-            torn.append(path)
-        elif (data := file.read_bytes()) != wanted.get(path) and _began(data, written.get(path)):
-            torn.append(path)
-            file.unlink()  # All of them first, which makes room on a full disk.
-    for path in filter(wanted.__contains__, torn):
-        replace_file(repo.root / path, wanted[path])
+    touched = {p: repo.root / p for p, stamp in stamps.items() if _stamp(repo.root / p) != stamp}
+    # All go before any comes back, which makes room on a full disk.
+    for path, file in touched.items():
+        if file.is_file() and not file.is_symlink():
+            data = file.read_bytes()
+            if data != wanted.get(path) and _began(data, written.get(path)):
+                file.unlink()
+    for path, file in touched.items():
+        if path in wanted and not os.path.lexists(file):
+            replace_file(file, wanted[path])
 
 
 def _began(found: bytes, version: bytes | None) -> bool:

@@ -15,7 +15,9 @@ from minne_git.repo.disk import DRAFT_PREFIX
 from minne_git.repo.moving import finish_move
 from minne_git.repo.repository import Repository
 
-_OWN_REFS = ("refs/minne", "refs/captures", "refs/decided", "refs/heads/proposal")
+_LOCKS = ("refs/**/*.lock", "packed-refs.lock", "packed-refs.new")
+# Half-written objects and packs hold text, where no expiry would look for it.
+_UNFINISHED = ("tmp_obj*", "??/tmp_obj*", "pack/tmp_*", "pack/.tmp-*")
 
 
 def recover(repo: Repository) -> None:
@@ -25,18 +27,15 @@ def recover(repo: Repository) -> None:
     for file in (*_drafts(repo), repo.private / "paths", repo.private / "message"):
         file.unlink(missing_ok=True)
     finish_move(repo)
-    locks = [lock for refs in _OWN_REFS for lock in (repo.git_dir / refs).rglob("*.lock")]
-    locks += [repo.git_dir / name for name in ("packed-refs.lock", "packed-refs.new")]
-    # Half-written objects hold text, where no expiry would look for it.
-    objects = repo.git_dir / "objects"
-    unfinished = [*objects.glob("tmp_obj*"), *objects.glob("??/tmp_obj*")]
+    patterns = (*_LOCKS, *(f"objects/{pattern}" for pattern in _UNFINISHED))
+    left = [file for pattern in patterns for file in repo.git_dir.glob(pattern) if file.is_file()]
     with suppress(MinneError):  # They are in nobody's way yet, and the owner's git may own them.
-        remove_abandoned(repo.root, [*locks, *unfinished])
+        remove_abandoned(repo.root, left)
 
 
 def _drafts(repo: Repository) -> Iterator[Path]:
     """What `replace_file` had not yet put in place."""
-    for top in (repo.root, repo.private, repo.git_dir / "hooks"):
+    for top in (repo.root, repo.private, repo.git_dir / "hooks", repo.git_dir / "logs"):
         for folder, inner, names in os.walk(top):
             inner[:] = [name for name in inner if name[0] != "." and name != "node_modules"]
             drafts = (name for name in names if name.startswith(DRAFT_PREFIX))

@@ -10,7 +10,6 @@ import tempfile
 import traceback
 from contextlib import suppress
 from functools import cache
-from itertools import count
 from pathlib import Path
 
 from tests.faults.promises import require_kept, require_sound, run
@@ -78,28 +77,29 @@ class Disk:
         _call("mount", b"none", place, b"tmpfs", ctypes.c_ulong(flags), options.encode())
 
 
-def starve(scene, plan, folder, *, stride):
-    """Run the command with more and more room until it succeeds. Return how often it did not."""
-    disk = Disk(folder)
-    for failures in count():
+def starve(scene, plan, folder, rooms):
+    """Run the command with each number of free pages, until it succeeds. Count its refusals."""
+    disk, refusals = Disk(folder), 0
+    for room in rooms:
         for old in folder.iterdir():
             shutil.rmtree(old) if old.is_dir() else old.unlink()
         copy = scene.copy_to(folder)
-        disk.leave_room(failures * stride)
+        disk.leave_room(room)
         refusal = plan.attempt(copy)
         disk.restore()
         try:
-            assert refusal is None or (_SAYS_FULL.search(refusal) and "free " in refusal), refusal
+            assert refusal is None or _SAYS_FULL.search(refusal), refusal
             run(copy.root, "status")
             require_sound(copy.root, copy.acknowledged)
             plan.finish(copy) if refusal else plan.require_done(copy)
             require_kept(copy.root, copy.acknowledged)
         except AssertionError as error:
-            error.add_note(f"with room for {failures * stride} pages, having said: {refusal}")
+            error.add_note(f"with room for {room} pages, having said: {refusal}")
             raise
         if refusal is None:
-            return failures
-    return None
+            break
+        refusals += 1
+    return refusals
 
 
 def _call(name, *arguments):

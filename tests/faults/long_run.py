@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from minne_git.repo import abandoned
@@ -34,6 +35,7 @@ def main():
     at_random.add_argument("--seed", type=int, default=1)
     every = modes.add_parser("every", help="kill each operation at every system call that writes")
     full = modes.add_parser("full", help="run each operation with each amount of free space")
+    every.add_argument("--stride", type=int, default=1, help="kill at every nth write only")
     for mode in (every, full):
         mode.add_argument("operations", nargs="*", help=f"any of {', '.join(OPERATIONS)}")
     chosen = parser.parse_args()
@@ -46,7 +48,7 @@ def main():
     if chosen.mode == "random":
         _at_random(folder, chosen)
     else:
-        _in_turn(folder, chosen.operations or OPERATIONS, is_full=chosen.mode == "full")
+        _in_turn(folder, chosen)
     shutil.rmtree(folder)
     print(f"Every check passed, in {time.monotonic() - started:.0f} s.")
 
@@ -76,17 +78,18 @@ def _at_random(folder, chosen):
         print(f"{outcome}: {sum(counts.values())}", counts)
 
 
-def _in_turn(folder, names, *, is_full):
+def _in_turn(folder, chosen):
     abandoned._STILL_SECONDS = 0  # As if a second went by after each kill.
     os.environ["MINNE_APP_SUPPORT_DIR"] = str(folder / "harmed/state")
     start = Scene.build(folder / "start/memory")
-    for name in names:
+    for name in chosen.operations or OPERATIONS:
         scene = start.copy_to(folder / name)
         trial = (scene, OPERATIONS[name](scene), folder / "harmed")
-        if is_full:
-            print(f"{name}: {in_child(partial(starve, *trial, stride=1))} full disks", flush=True)
+        if chosen.mode == "full":
+            print(f"{name}: {in_child(partial(starve, *trial, count()))} full disks", flush=True)
         else:
-            print(f"{name}: {len(list(sweep(*trial, every_write)))} kills", flush=True)
+            kills = list(sweep(*trial, every_write, chosen.stride))
+            print(f"{name}: {len(kills)} kills", flush=True)
 
 
 if __name__ == "__main__":

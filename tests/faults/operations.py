@@ -189,6 +189,24 @@ def prune(scene):
     return Plan(("prune",), require_erased)
 
 
+@operation
+def forget(scene):
+    """The word is in a source, main, an open proposal and a page that is being edited."""
+    scene.propose("Kiln rota", f"The yard has room for 40 {PLANTED}.")
+    run(scene.root, "proposals", "apply", scene.proposals[4])
+    scene.propose("Glaze order", f"The {PLANTED} ate the last order.")
+    scene.edit(PAGE, "Ask before moving the shelves.")
+    captures = scene.acknowledged.captures
+    scene.acknowledged.captures = {c: text for c, text in captures.items() if PLANTED not in text}
+
+    def require_done(scene):
+        require_erased(scene)
+        assert [scene.state(n) for n in (3, 4, 5)] == ["approved", "applied", "pending"]
+        assert scene.times("The yard has room for 40") == 1
+
+    return Plan(("forget", "--text", PLANTED, "--yes"), require_done)
+
+
 def require_erased(scene):
     assert PLANTED.encode() not in everything_stored(scene, scene.root.parent)
 

@@ -22,7 +22,7 @@ _LATER = {
     "rejected": {"rejected"},
     "reverted": {"reverted"},
 }
-_LEFTOVERS = ("*.lock", ".minne-*", "tmp_obj*", "stage*", "moving.json", "packed-refs.new")
+_LEFTOVERS = ("*.lock", ".minne-*", "tmp_*", ".tmp-*", "stage*", "moving.json", "packed-refs.new")
 _OWN_LOCKS = ("write", "pass", "exchange")
 
 

@@ -19,19 +19,24 @@ def every_write():
 
 
 def telling_writes():
-    """Every write to a ref, the index, a journal or the owner's folder, and a sample of the rest.
+    """Every write to a ref, the index or a journal, and the first of each kind of the rest.
 
     Nobody reads a new object, a lock or a scratch file until a ref moves, so a kill while making
-    one leaves what a kill before that move does. The first of each kind stands for the others.
+    one leaves what a kill before that move does. One page being rewritten is much like the next.
     """
     seen = set()
+
+    def is_first(kind):
+        return kind not in seen and not seen.add(kind)
 
     def is_telling(write):
         path, is_placed = write.path.as_posix(), write.call.startswith(("link", "rename"))
         if scratch := _SCRATCH.search(path):
             kind = scratch[0], is_placed, "write" in write.call and ".db" in path
-            return (is_placed or ".db" in path) and kind not in seen and not seen.add(kind)
-        if path.endswith(".lock"):
+            return (is_placed or ".db" in path) and is_first(kind)
+        if path.endswith(".md"):
+            return is_first((write.call, "/sources/" in path, "/wiki/" in path))
+        if path.endswith(".lock") or write.call == "rmdir":
             return write.call.startswith("unlink") and "/refs/" not in path
         # libgit2 tries a link before it renames, which fails if the file is there.
         return not (write.call.startswith("link") and write.path.exists())
@@ -39,9 +44,9 @@ def telling_writes():
     return is_telling
 
 
-def sweep(scene, plan, folder, steps):
+def sweep(scene, plan, folder, steps, stride=1):
     """Yield each write at which the command was killed, once the memory has proved sound."""
-    for number in count():
+    for number in count(stride - 1, stride):
         shutil.rmtree(folder, ignore_errors=True)
         copy, counts, before = scene.copy_to(folder), steps(), count()
 

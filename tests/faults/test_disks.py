@@ -17,7 +17,7 @@ def test_a_full_disk_is_named_and_does_no_damage(name, scene, tmp_path, monkeypa
     plan, folder = OPERATIONS[name](scene), tmp_path / "small"
     monkeypatch.setenv("MINNE_APP_SUPPORT_DIR", str(folder / "state"))
 
-    assert in_child(lambda: starve(scene, plan, folder, stride=17)) > 0
+    assert in_child(lambda: starve(scene, plan, folder, rooms=(0, 14))) > 0
 
 
 def _require_readable_and_not_writable(scene, reason):

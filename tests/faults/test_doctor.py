@@ -1,12 +1,14 @@
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from minne_git import Memory
+from minne_git.repo.ledger import Ledger
+from minne_git.repo.repository import Repository
 from minne_git.settings import Settings
-from minne_git.upkeep.doctor import machine
 from tests.faults.operations import PAGE
 from tests.faults.promises import require_sound, run
 from tests.helpers import edit, git, minne, minne_json, read, write
@@ -63,7 +65,7 @@ def test_harm_is_found_and_mended_only_when_asked(scene, no_waiting, harm):
     assert codes(scene.root, "--fix") == [(code, True)]
     assert codes(scene.root) == []
     require_sound(scene.root, scene.acknowledged)
-    assert len(list(scene.root.glob("sources/*/*.md"))) >= 1
+    assert scene.times_captured("in the yard.\n```\n") == 1
     assert run(scene.root, "search", "Mondays", "--scope", "wiki")[0]["path"] == PAGE
 
 
@@ -99,14 +101,18 @@ def test_a_cloud_folder_and_its_copies_are_named_and_nothing_is_deleted(
 
 
 def test_folders_that_others_can_read_are_closed(scene, monkeypatch):
-    folders = [scene.root, Settings(scene.root).state_folder()]
-    for folder in folders:
-        folder.chmod(0o755)
-    assert codes(scene.root) == []  # The folders above them keep others out.
-    monkeypatch.setattr(machine, "_is_open", lambda folder: folder.stat().st_mode & 0o011)
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        monkeypatch.setenv("MINNE_APP_SUPPORT_DIR", name)
+        root = scene.copy_to(above := Path(name)).root
+        folders = [root, Settings(root).state_folder()]
+        for folder in folders:
+            folder.chmod(0o755)
+        above.chmod(0o700)
+        assert codes(root) == []
+        above.chmod(0o755)
 
-    assert codes(scene.root, "--fix") == [("permissions", True)] * 2
-    assert [folder.stat().st_mode & 0o777 for folder in folders] == [0o700] * 2
+        assert codes(root, "--fix") == [("permissions", True)] * 2
+        assert [folder.stat().st_mode & 0o777 for folder in folders] == [0o700] * 2
 
 
 def test_a_plain_clone_is_recognised_and_set_up(scene, tmp_path):
@@ -125,6 +131,12 @@ def test_another_repository_is_not_made_into_a_memory(tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == [".git"]
 
 
+def damage_ledger(scene):
+    ledger = Ledger(Repository(scene.root))
+    ledger.put_record(scene.proposals[1], {"id": 1}, is_open=True)
+    ledger.save("Damage")
+
+
 def lose_object(scene):
     name = git(scene.root, "rev-parse", f"main:{PAGE}")
     (scene.root / ".git/objects" / name[:2] / name[2:]).unlink()
@@ -134,6 +146,7 @@ def lose_object(scene):
     ("code", "do_harm"),
     [
         ("damaged", lose_object),
+        ("damaged", damage_ledger),
         (
             "damaged",
             lambda s: shutil.rmtree(s.root / ".git/objects") or (s.root / ".git/objects").mkdir(),

@@ -19,7 +19,7 @@ Check = Callable[[Repository], Iterator[Found]]
 
 # In the order of mending: little else can be done on a full disk, or behind a lock.
 _CHECKS: tuple[Check, ...] = (
-    *(machine.disk, repository.locks, repository.objects, repository.branch),
+    *(machine.disk, repository.locks, repository.objects, repository.ledger, repository.branch),
     *(repository.hooks, repository.ignoring, repository.sources),
     *(machine.settings, machine.index, machine.privacy, cloud.syncing),
 )
@@ -27,10 +27,8 @@ _FAILURES = (MinneError, OSError, pygit2.GitError, KeyError, ValueError)
 
 
 def examine(root: Path, notify: Notify, *, fix: bool) -> list[Diagnosis]:
-    if not (root / ".git").exists():
-        raise MinneError(f"there is no memory in {root}", hint=f"run `minne init --dir {root}`")
-    repo = Repository(root)
-    if not repo.device and not (root / POLICY_FILE).exists():
+    repo = Repository(root) if (root / ".git").exists() else None
+    if repo is None or not (repo.device or (root / POLICY_FILE).exists()):
         raise MinneError(f"there is no memory in {root}", hint=f"run `minne init --dir {root}`")
     try:
         Settings(root).require_known_format()

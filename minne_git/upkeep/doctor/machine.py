@@ -5,6 +5,7 @@ import shutil
 import stat
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -20,10 +21,11 @@ _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 def disk(repo: Repository) -> Iterator[Found]:
-    tops = (repo.root, Settings(repo.root).state_folder(create=False))
-    folders = [Path(folder) for top in tops for folder, _, _ in os.walk(top)]
+    state = Settings(repo.root).state_folder(create=False)
+    tops = (state, repo.git_dir, *(repo.root / name for name in ("wiki", "entries", "sources")))
+    folders = [repo.root, *(Path(folder) for top in tops for folder, _, _ in os.walk(top))]
     # Besides folders, these are written in place. git's own files are replaced whole.
-    files = [*repo.root.glob("sources/*/*.md"), *repo.private.glob("*"), *tops[1].glob("*.db")]
+    files = [*repo.root.glob("sources/*/*.md"), *repo.private.glob("*"), *state.glob("*.db")]
     if closed := [str(path) for path in (*folders, *files) if not os.access(path, os.W_OK)]:
         hint = "mount the disk writable, or take the files back with `chown` or `chmod u+w`"
         yield Diagnosis("read_only", "error", f"you cannot write to {listing(closed)}", hint), None
@@ -65,5 +67,12 @@ def privacy(repo: Repository) -> Iterator[Found]:
 
 def _is_open(folder: Path) -> bool:
     """Nobody gets in if a folder above keeps them out."""
-    may_enter = stat.S_IXGRP | stat.S_IXOTH
-    return all(place.stat().st_mode & may_enter for place in (folder, *folder.parents))
+    return all(map(_lets_others_in, (folder, *folder.parents)))
+
+
+def _lets_others_in(folder: Path) -> bool:
+    mode = folder.stat().st_mode
+    with suppress(KeyError):
+        if folder.group() == folder.owner():  # Many systems give each user a group of their own.
+            return bool(mode & stat.S_IXOTH)
+    return bool(mode & (stat.S_IXGRP | stat.S_IXOTH))

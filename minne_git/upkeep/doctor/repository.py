@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
 from minne_git.formats.text import count, listing, shorten
 from minne_git.repo.abandoned import is_git_running, remove_abandoned
@@ -15,6 +16,7 @@ from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, Sources, is_cut_short
 from minne_git.repo.unfinished import KINDS, Unfinished
 from minne_git.repo.working import obstacle
+from minne_git.review.proposal import Record
 from minne_git.upkeep.doctor.diagnosis import FIX, Diagnosis, Found
 
 
@@ -47,6 +49,15 @@ def objects(repo: Repository) -> Iterator[Found]:
         message = f"git finds damage: {shorten(error.output, 600)}"
         hint = "copy the folder, then restore `.git` from a backup; your pages are plain files"
         yield Diagnosis("damaged", "error", message, hint), None
+
+
+def ledger(repo: Repository) -> Iterator[Found]:
+    found = Ledger(repo)
+    for name in (*found.open_ids(), *found.decided_ids()):
+        try:
+            Record.load(found, name)
+        except MinneError as error:
+            yield Diagnosis("damaged", "error", str(error), error.hint or ""), None
 
 
 def branch(repo: Repository) -> Iterator[Found]:
