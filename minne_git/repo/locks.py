@@ -73,15 +73,16 @@ class RecoveringLock(Lock):
         *,
         patience: float,
         busy: str,
-        intent: Path,
         prepare: Callable[[bool], None],
+        intent: Path | None = None,
     ) -> None:
         super().__init__(path, patience=patience, busy=busy)
         self._intent, self._prepare = intent, prepare
 
     def is_unfinished(self) -> bool:
         """Also true while somebody is at work."""
-        return (self._path.exists() and self._path.stat().st_size > 0) or self._intent.exists()
+        is_marked = self._path.exists() and self._path.stat().st_size > 0
+        return is_marked or bool(self._intent and self._intent.exists())
 
     @contextmanager
     def _holding(self, descriptor: int, is_writable: bool) -> Iterator[None]:

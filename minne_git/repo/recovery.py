@@ -1,4 +1,4 @@
-"""Clearing up after a command that was killed, or ran out of disk, while it held the write lock.
+"""Clearing up after a command that was killed, or ran out of disk, while it held a lock.
 
 Refs and the ledger need none of this: `Sources.catch_up` and `settle` read them as they are.
 """
@@ -15,9 +15,10 @@ from minne_git.repo.disk import DRAFT_PREFIX
 from minne_git.repo.moving import finish_move
 from minne_git.repo.repository import Repository
 
-_LOCKS = ("refs/**/*.lock", "packed-refs.lock", "packed-refs.new")
+_LOCKS = ("refs/**/*.lock", "packed-refs.lock", "packed-refs.new", "config.lock")
 # Half-written objects and packs hold text, where no expiry would look for it.
-_UNFINISHED = ("tmp_obj*", "??/tmp_obj*", "pack/tmp_*", "pack/.tmp-*")
+_OBJECTS = ("objects/tmp_obj*", "objects/??/tmp_obj*")
+_PACKS = ("objects/pack/tmp_*", "objects/pack/.tmp-*")
 
 
 def recover(repo: Repository) -> None:
@@ -27,7 +28,15 @@ def recover(repo: Repository) -> None:
     for file in (*_drafts(repo), repo.private / "paths", repo.private / "message"):
         file.unlink(missing_ok=True)
     finish_move(repo)
-    patterns = (*_LOCKS, *(f"objects/{pattern}" for pattern in _UNFINISHED))
+    _remove(repo, *_LOCKS, *_OBJECTS)
+
+
+def recover_exchange(repo: Repository) -> None:
+    """A fetch runs without the write lock. The caller holds the exchange lock."""
+    _remove(repo, *_LOCKS, *_OBJECTS, *_PACKS)
+
+
+def _remove(repo: Repository, *patterns: str) -> None:
     left = [file for pattern in patterns for file in repo.git_dir.glob(pattern) if file.is_file()]
     with suppress(MinneError):  # They are in nobody's way yet, and the owner's git may own them.
         remove_abandoned(repo.root, left)

@@ -48,10 +48,11 @@ class Repository:
             self.private / "pass.lock", patience=0, busy="another pass is running in this memory"
         )
         # Taken before the other two. Objects may arrive from a remote, or go, but not both at once.
-        self.exchanging = Lock(
+        self.exchanging = RecoveringLock(
             self.private / "exchange.lock",
             patience=_WRITE_PATIENCE,
             busy="another minne command is pushing, pulling or erasing in this memory",
+            prepare=self._prepare_exchange,
         )
 
     def note_erasure(self) -> None:
@@ -71,9 +72,16 @@ class Repository:
 
     def recover_if_idle(self) -> None:
         """For readers, who take no lock. What cannot be done now is left to the next writer."""
-        if self.writing.is_unfinished():
-            with suppress(MinneError), self.writing(patience=0):
-                pass
+        for lock in (self.writing, self.exchanging):
+            if lock.is_unfinished():
+                with suppress(MinneError), lock(patience=0):
+                    pass
+
+    def _prepare_exchange(self, is_unfinished: bool) -> None:
+        if is_unfinished:
+            from minne_git.repo.recovery import recover_exchange
+
+            recover_exchange(self)
 
     def _prepare(self, is_unfinished: bool) -> None:
         # A watcher or a server may have been running since before the memory was upgraded.

@@ -47,7 +47,8 @@ _COLUMN = {"x86_64": 0, "aarch64": 1}.get(platform.machine(), 0)
 _BY_NUMBER = {row[_COLUMN]: (name, *row[2:]) for name, row in _CALLS.items() if row[_COLUMN]}
 _TRACEME, _CONT, _SETOPTIONS = 0, 7, 0x4200
 _OPTIONS = 0x2 | 0x4 | 0x8 | 0x10 | 0x80 | 0x100000  # Fork, vfork, clone, exec, seccomp, exit kill.
-_SECCOMP_STOP, _ALL_CHILDREN, _CURRENT_FOLDER = 7, 0x40000000, -100
+_SECCOMP_STOP, _CURRENT_FOLDER = 7, -100
+_ALL_CHILDREN, _OF_THIS_THREAD = 0x40000000, 0x20000000
 
 
 class Write(NamedTuple):
@@ -70,30 +71,37 @@ def can_kill():
 
 
 def run_until(is_fatal, work):
-    """Run `work` in a child, and send SIGKILL to its group at the first write that `is_fatal`."""
+    """Run `work` in a child, and kill it and its children at the first write that `is_fatal`."""
     with tempfile.TemporaryFile() as answer:
         if not (child := os.fork()):
             _be_traced(work, answer)
         assert os.WIFSTOPPED(os.waitpid(child, 0)[1]), "this system does not permit tracing"
+        alive = {child}  # Not a process group, which the git that talks to a remote leaves.
         try:
             _ptrace(_SETOPTIONS, child, _OPTIONS)
             _ptrace(_CONT, child)
-            fatal = _follow(child, is_fatal)
+            fatal = _follow(child, alive, is_fatal)
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(child, signal.SIGKILL)
-            with suppress(ChildProcessError):
-                while True:
-                    os.waitpid(-child, _ALL_CHILDREN)
+            while alive:
+                for process in alive:
+                    with suppress(ProcessLookupError):
+                        os.kill(process, signal.SIGKILL)
+                _wait(alive)
         answer.seek(0)
         is_whole, result = json.loads(answer.read() or "[false, null]")
     assert fatal or is_whole, result
     return Outcome(fatal, result)
 
 
-def _follow(child, is_fatal):
+def _wait(alive):
+    process, status = os.waitpid(-1, _ALL_CHILDREN | _OF_THIS_THREAD)
+    (alive.add if os.WIFSTOPPED(status) else alive.discard)(process)
+    return process, status
+
+
+def _follow(child, alive, is_fatal):
     while True:
-        process, status = os.waitpid(-child, _ALL_CHILDREN)
+        process, status = _wait(alive)
         if not os.WIFSTOPPED(status):
             if process == child:
                 return None
@@ -127,7 +135,6 @@ def _write_of(process):
 
 def _be_traced(work, answer):
     try:
-        os.setpgid(0, 0)
         if _ptrace(_TRACEME, 0) == 0:
             os.kill(os.getpid(), signal.SIGSTOP)
             try:

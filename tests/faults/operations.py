@@ -13,7 +13,7 @@ from unittest import mock
 
 from minne_git import Memory, MinneError, clock
 from tests.faults.promises import Acknowledged, require_read_once, run
-from tests.helpers import everything_stored, git, minne, read, wiki, write
+from tests.helpers import commit, everything_stored, git, minne, read, wiki, write
 
 OPERATIONS = {}
 PLANTED = "quokkas"
@@ -205,6 +205,34 @@ def forget(scene):
         assert scene.times("The yard has room for 40") == 1
 
     return Plan(("forget", "--text", PLANTED, "--yes"), require_done)
+
+
+@operation
+def pull(scene):
+    """Both machines have changed main, and one line in two ways."""
+    remote, other = (scene.root.parent / name for name in ("remote.git", "other"))
+    git(scene.root.parent, "init", "--bare", "--initial-branch=main", remote)
+    run(scene.root, "push", remote)
+    there = Scene(Memory.clone(str(remote), other).root)
+    there.propose("Clay stock", "There are 14 bags of stoneware left.")
+    run(other, "proposals", "apply", "--all")
+    for machine, day in ((there, "Tuesdays"), (scene, "Fridays")):
+        commit(Memory.open(machine.root), {PAGE: read(machine, PAGE).replace("Mondays", day)})
+    run(other, "config", "share", "captures")
+    run(other, "push")
+    shutil.rmtree(other)
+
+    def require_done(scene):
+        assert (scene.times("14 bags"), scene.times_captured("14 bags")) == (1, 1)
+        assert scene.times("Tuesdays") + scene.times("Fridays") == 1
+        memory = Memory.open(scene.root)
+        assert [proposal.writer for proposal in memory.proposals()].count("merge") == 1
+        assert (memory.proposal(there.proposals[0]).status, memory.status().unread) == (
+            "applied",
+            0,
+        )
+
+    return Plan(("pull",), require_done)
 
 
 def require_erased(scene):
