@@ -58,12 +58,16 @@ def run_git(
             env={"GIT_TERMINAL_PROMPT": "0", **(env or {})},
             pass_fds=() if sys.platform == "win32" else inherit,
         )
-    # git often says only that it could not write, and not why.
-    if status and shutil.disk_usage(folder).free < _NEXT_TO_NOTHING:
-        raise DiskError(f"the disk is full, and git failed: {errors.strip()}", hint=NO_ROOM)
     if status:
+        blame_full_disk(folder, errors)
         raise GitError((errors or output).strip())
     return output
+
+
+def blame_full_disk(folder: Path, errors: str) -> None:
+    """For when git has failed. It often says only that it could not write, and not why."""
+    if shutil.disk_usage(folder).free < _NEXT_TO_NOTHING:
+        raise DiskError(f"the disk is full, and git failed: {errors.strip()}", hint=NO_ROOM)
 
 
 def git_command(

@@ -35,8 +35,8 @@ def main():
     at_random.add_argument("--seed", type=int, default=1)
     every = modes.add_parser("every", help="kill each operation at every system call that writes")
     full = modes.add_parser("full", help="run each operation with each amount of free space")
-    every.add_argument("--stride", type=int, default=1, help="kill at every nth write only")
     for mode in (every, full):
+        mode.add_argument("--stride", type=int, default=1, help="try every nth only")
         mode.add_argument("operations", nargs="*", help=f"any of {', '.join(OPERATIONS)}")
     chosen = parser.parse_args()
     if not (can_mount() if chosen.mode == "full" else can_kill()):
@@ -86,7 +86,10 @@ def _in_turn(folder, chosen):
         scene = start.copy_to(folder / name)
         trial = (scene, OPERATIONS[name](scene), folder / "harmed")
         if chosen.mode == "full":
-            print(f"{name}: {in_child(partial(starve, *trial, count()))} full disks", flush=True)
+            print(
+                f"{name}: {in_child(partial(starve, *trial, count(0, chosen.stride)))} full disks",
+                flush=True,
+            )
         else:
             kills = list(sweep(*trial, every_write, chosen.stride))
             print(f"{name}: {len(kills)} kills", flush=True)

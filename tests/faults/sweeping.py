@@ -36,7 +36,7 @@ def telling_writes():
             return (is_placed or ".db" in path) and is_first(kind)
         if path.endswith(".md"):
             return is_first((write.call, "/sources/" in path, "/wiki/" in path))
-        if path.endswith(".lock") or write.call == "rmdir":
+        if path.endswith(".lock") or write.call.startswith(("mkdir", "rmdir")):
             return write.call.startswith("unlink") and "/refs/" not in path
         # libgit2 tries a link before it renames, which fails if the file is there.
         return not (write.call.startswith("link") and write.path.exists())

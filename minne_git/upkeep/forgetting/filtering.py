@@ -17,7 +17,7 @@ import pygit2
 
 from minne_git.errors import MinneError
 from minne_git.formats.erasing.eraser import Eraser
-from minne_git.repo.git import run_git
+from minne_git.repo.git import blame_full_disk, run_git
 from minne_git.repo.repository import Repository
 from minne_git.upkeep.forgetting.history import History
 
@@ -84,6 +84,7 @@ def _run(copy: Path, job: dict[str, Any], held: tuple[int, ...]) -> None:
     )
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip()[-500:]
+        blame_full_disk(copy, reason)
         raise MinneError(
             f"git-filter-repo failed, and history is as it was: {reason}",
             hint="check that the disk has room, and run `git fsck` in the memory",

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from minne_git.errors import MinneError
 from minne_git.formats.secrets import mask
-from minne_git.repo.git import git_command
+from minne_git.repo.git import blame_full_disk, git_command
 from minne_git.settings import number_from_environment
 
 _USUAL_PATIENCE_MS = 600_000
@@ -117,6 +117,7 @@ class Remote:
             line for line in mask(errors)[0].splitlines() if line.strip() and line[:5] != "hint:"
         )
         said = "\n".join(lines)[:1500]
+        blame_full_disk(self._root, said)
         hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, said)), None)
         if not hint and _RACED.search(said):
             return Raced(f"the remote {self.name} keeps changing:\n{said}", hint="try again")
