@@ -119,10 +119,7 @@ class Ledger:
 
     def record(self, proposal_id: str) -> Record | None:
         data = self._files.get(f"open/{proposal_id}") or self._files.get(_decided(proposal_id))
-        try:
-            return dict(json.loads(data)) if data else None
-        except (ValueError, TypeError, RecursionError):
-            raise damaged(proposal_id) from None
+        return _loaded(proposal_id, data) if data else None
 
     def put_record(self, proposal_id: str, record: Record, *, is_open: bool) -> None:
         for path, data in record_files(proposal_id, record, is_open=is_open).items():
@@ -130,7 +127,7 @@ class Ledger:
 
     def documents(self, folder: str) -> dict[str, Record]:
         """As of the last save, in the order of their names."""
-        return {name: json.loads(self._tree[f"{folder}/{name}"]) for name in self._names(folder)}
+        return {name: _loaded(name, self._tree[f"{folder}/{name}"]) for name in self._names(folder)}
 
     def put_document(self, folder: str, name: str, document: Record) -> None:
         self._files.put(f"{folder}/{name}", json.dumps(document, indent=1, sort_keys=True).encode())
@@ -168,6 +165,13 @@ def record_files(proposal_id: str, record: Record, *, is_open: bool) -> Changes:
     data = json.dumps(record, indent=1, sort_keys=True).encode()
     places = {f"open/{proposal_id}": is_open, _decided(proposal_id): not is_open}
     return {path: data if is_there else None for path, is_there in places.items()}
+
+
+def _loaded(name: str, data: bytes) -> Record:
+    try:
+        return dict(json.loads(data))
+    except (ValueError, TypeError, RecursionError):
+        raise damaged(name) from None
 
 
 def damaged(name: str) -> MinneError:

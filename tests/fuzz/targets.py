@@ -16,14 +16,19 @@ from minne_git.formats import (
     citations,
     dates,
     edits,
+    entries,
     frontmatter,
     index,
     joining,
     links,
     log,
+    loose_frontmatter,
+    marking,
     merge,
+    okf_records,
     outline,
     quoting,
+    rules,
     secrets,
     slugs,
     snapshots,
@@ -32,6 +37,8 @@ from minne_git.formats import (
     version,
     word_diff,
 )
+from minne_git.formats.erasing.by_snapshot import SnapshotEraser, digest_of
+from minne_git.formats.erasing.by_text import TextEraser, phrase_of
 from minne_git.formats.overlay import Overlay
 from minne_git.lint import layouts, repairs
 from minne_git.repo.ledger import REF, Ledger
@@ -156,6 +163,30 @@ def prose(data):
     evidence.judge(words[:300], [snapshot]), passages.passages_of(passages.lines_of(words))
 
 
+@target(samples.ENTRY, samples.RECORD)
+def entries_(data):
+    entries.is_private(data), entries.is_generated(data)
+    written = text.decode(data)
+    rules.parts_of(written), rules.has_expired(written[-30:], NOW), rules.name_in(written)
+    okf_records.exported_entry(written), marking.with_block(written, marking.marked("Ours"))
+    block = frontmatter.split(written)[0]
+    loose_frontmatter.read_keys(block), loose_frontmatter.with_keys(block, {"title": "Tabs"})
+    if entry := entries.read_entry(path := "entries/feedback-tabs.md", data):
+        entries.read_entry(path, entry.render().encode()), rules.kind_of(entry)
+        okf_records.exported_entry(okf_records.render_record(entry, None))
+    entries.update_catalog(Overlay({path: data}))
+
+
+@target(samples.PAGE, samples.SOURCE, samples.INDEX)
+def erasing(data):
+    by_text = TextEraser(phrase_of("Fired at 0700"))
+    by_snapshot = SnapshotEraser({CITATION: digest_of("Fired at 0700.")})
+    files = WIKI | {(*WIKI, SOURCE)[len(data) % 4]: data}
+    by_snapshot.changes(files, by_snapshot.erased_in(files))
+    left = Overlay(files, by_text.changes(files, by_text.erased_in(files)))
+    assert not any(b"Fired at 0700" in content for content in left.values())
+
+
 @target(*samples.DATES)
 def dates_(data):
     written = text.decode(data)
@@ -229,6 +260,7 @@ def ledger(data):
         files[f"captured/x{key[:80]}x"] = files[f"read/y{key[:80]}y"] = b"1\n"
     repo.set_ref(REF, repo.write_commit(repo.tree(None).with_changes(files), [], "Fuzz"))
     found = Ledger(repo)
+    found.documents("open")
     found.highest(SOURCE), list(found.unread()), list(found.read()), found.knows("ab")
     if record := Record.load(found, name):
         (
