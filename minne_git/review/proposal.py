@@ -72,18 +72,20 @@ class Record:
         if not stored:
             return None
         known = {entry.name for entry in fields(cls)}
-        # It may have come from a remote.
         with suppress(TypeError):
             record = cls(**{k: v for k, v in stored.items() if k in known})
-            is_placed = record.id == proposal_id and isinstance(record.order, int)
-            has_reads = all(str.startswith(read, "sources/") for read in record.reads)
-            if (
-                is_placed
-                and has_reads
-                and all(map(_COMMIT.fullmatch, (record.base, record.commit)))
-            ):
+            if record.id == proposal_id and record._is_sound():
                 return record
         raise damaged(proposal_id)
+
+    def _is_sound(self) -> bool:
+        """It may have come from a remote. A value of the wrong type may also raise TypeError."""
+        return (
+            isinstance(self.order, int)
+            and isinstance(self.flags, dict | None)
+            and all(str.startswith(read, "sources/") for read in self.reads)
+            and all(map(_COMMIT.fullmatch, (self.base, self.commit)))
+        )
 
     def store(self, ledger: Ledger) -> None:
         stored = asdict(self)

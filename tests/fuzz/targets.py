@@ -184,7 +184,9 @@ def erasing(data):
     files = WIKI | {(*WIKI, SOURCE)[len(data) % 4]: data}
     by_snapshot.changes(files, by_snapshot.erased_in(files))
     left = Overlay(files, by_text.changes(files, by_text.erased_in(files)))
-    assert not any(b"Fired at 0700" in content for content in left.values())
+    # A binary file is left as it is, and `holds` has the receipt name it.
+    kept = [content for content in left.values() if b"Fired at 0700" in content]
+    assert all(b"\0" in content and by_text.holds(content) for content in kept)
 
 
 @target(*samples.DATES)
