@@ -211,7 +211,9 @@ def _with_key(text: str, key: str, value: Value | None) -> str:
     document = yaml.compose(text, yaml.BaseLoader)
     for name, old in document.value if document else ():
         if str(name.value).lower() == key:
-            last = old.value[-1] if isinstance(old.value, list) and not old.flow_style else old
+            last = (
+                old.value[-1] if isinstance(old, yaml.SequenceNode) and not old.flow_style else old
+            )
             where = slice(name.start_mark.line, last.end_mark.line + bool(last.end_mark.column))
     lines[where] = [] if value is None else frontmatter.render_field(key, value)
     return "".join(f"{line}\n" for line in lines)

@@ -185,7 +185,7 @@ def erasing(data):
     by_snapshot.changes(files, by_snapshot.erased_in(files))
     left = Overlay(files, by_text.changes(files, by_text.erased_in(files)))
     # A binary file is left as it is, and `holds` has the receipt name it.
-    kept = [content for content in left.values() if b"Fired at 0700" in content]
+    kept = [content for content in left.values() if b"\nFired at 0700" in content]
     assert all(b"\0" in content and by_text.holds(content) for content in kept)
 
 

@@ -33,6 +33,7 @@ def test_damaged_input_is_read_or_refused(name):
         ("trailers", "Minne-Read: a" + "\t" * 100_000 + "b"),
         ("html", "<p>Kiln" + "r><!--" * 30_000),
         ("slack", '[{"members": 1, "profile": 1}]'),
+        ("settings", "exclude_apps:\n  a: [b]\nlint:\n"),
         ("ledger", "[1]"),
         ("ledger", samples.LEDGER_RECORD.replace("aaaa", "zzzz")),
     ],
