@@ -32,8 +32,9 @@ def telling_writes():
     def is_telling(write):
         path, is_placed = write.path.as_posix(), write.call.startswith(("link", "rename"))
         if scratch := _SCRATCH.search(path):
-            kind = scratch[0], is_placed, "write" in write.call and ".db" in path
-            return (is_placed or ".db" in path) and is_first(kind)
+            if ".db" in path:
+                return is_first((write.call, write.path.name))
+            return is_placed and is_first(scratch[0])
         if path.endswith(".md"):
             return is_first((write.call, "/sources/" in path, "/wiki/" in path))
         if path.endswith(".lock") or write.call.startswith(("mkdir", "rmdir")):

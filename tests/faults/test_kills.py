@@ -7,7 +7,7 @@ from tests.faults.sweeping import sweep, telling_writes
 pytestmark = pytest.mark.skipif(not can_kill(), reason="needs Linux, and leave to trace a child")
 
 # These are slow, or share most steps with another operation. `scripts/faults every` skips none.
-STRIDES = {"import": 3, "decide": 4, "forget": 3, "pull": 4}
+STRIDES = {"import": 4, "decide": 4, "forget": 4, "pull": 4}
 
 
 @pytest.mark.parametrize("name", OPERATIONS)
