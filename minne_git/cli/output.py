@@ -93,6 +93,18 @@ class _Notices(logging.Handler):
 
 
 @contextmanager
+def at_work(label: str) -> Iterator[None]:
+    """A spinner on a terminal, for work whose length is not known."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+
+    with Console(stderr=True).status(label):
+        yield
+
+
+@contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     """A bar on a terminal, which leaves nothing behind."""
     if not sys.stderr.isatty():

@@ -10,7 +10,9 @@ from minne_git.repo.sources import Sources
 from minne_git.repo.working import hand_edits
 from minne_git.review.stack import open_stack
 from minne_git.settings import Settings
-from minne_git.upkeep.expiry import expiry
+from minne_git.upkeep.expiry import expiry, has_passed
+from minne_git.upkeep.remote.fetching import SYNCED_MAIN
+from minne_git.upkeep.watch.state import watching
 from minne_git.writers.failures import Failures
 from minne_git.writers.spending import spent_today
 
@@ -32,6 +34,10 @@ class Status:
     set_aside: tuple[str, ...]
     expiring: int = 0  # Unread snapshots that expire within a week.
     expiring_on: str | None = None  # When the first of them does.
+    overdue: bool = False  # Whether the oldest day has expired, and waits for a prune.
+    watcher: str = "stopped"  # Or `running`, or `paused`.
+    remote: str | None = None
+    unpushed: bool = False  # Whether main has moved since the last push or pull.
 
 
 def status(repo: Repository, settings: Settings) -> Status:
@@ -41,7 +47,8 @@ def status(repo: Repository, settings: Settings) -> Status:
     with open_stack(repo) as stack:
         unread, waiting = sources.unread(stack.ledger), len(stack.open)
     days = sources.days()
-    ends = expiry(repo, settings, {citation.day for citation in unread})
+    ends = expiry(repo, settings, {*days[:1], *(citation.day for citation in unread)})
+    watcher, remote = watching(settings), settings.text("remote")
     soon = clock.now().date() + _WARNING
     expiring = [end for citation in unread if (end := ends.get(citation.day)) and end <= soon]
     return Status(
@@ -58,4 +65,8 @@ def status(repo: Repository, settings: Settings) -> Status:
         set_aside=tuple(map(str, filter(Failures(settings).is_set_aside, unread))),
         expiring=len(expiring),
         expiring_on=str(min(expiring)) if expiring else None,
+        overdue=any(map(has_passed, ends.values())),
+        watcher="stopped" if not watcher.running else "paused" if watcher.paused else "running",
+        remote=remote or None,
+        unpushed=bool(remote) and repo.ref(SYNCED_MAIN) != repo.main,
     )

@@ -100,6 +100,10 @@ def test_status_warns_a_week_before_unread_snapshots_expire(memory, fake_clock):
     assert "1 unread snapshot, the first on 2026-11-16" in minne(memory, "status").stdout
     memory.sync()
     assert memory.status().expiring == 0
+    fake_clock.advance(days=7)
+    assert "`minne prune` erases them" in minne(memory, "status").stdout
+    assert memory.watch(once=True) == []
+    assert (memory.status().overdue, memory.expiry()) == (False, {})
 
 
 def test_pruning_packs_and_spares_the_owners_garbage(memory, fake_clock):

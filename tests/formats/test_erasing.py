@@ -63,6 +63,13 @@ def test_a_file_keeps_its_encoding_and_line_ends():
     assert eraser.file("a.md", "å Bjørn".encode("latin-1")) == b"\xe5 " + "▮▮▮".encode()
 
 
+def test_a_source_with_zeros_in_it_is_masked_and_a_binary_file_is_not():
+    eraser, data = TextEraser(phrase_of("quorvex")), b"quorvex\0\0"
+    assert eraser.file(SOURCE, data) == "▮▮▮\0\0".encode()
+    assert eraser.file("scan.md", data) == data
+    assert eraser.holds(data)
+
+
 def source_of(texts):
     time = datetime.fromisoformat("2026-08-17T14:00+02:00")
     found = [Snapshot(Citation(SOURCE, n), time, "Mail", t, t) for n, t in enumerate(texts, 1)]

@@ -73,6 +73,7 @@ def test_edits_to_one_page_and_to_the_policy_merge(pair):
     edit(laptop, KILN, "Mondays", "Fridays")
     desk.configure("retention_days", "30")
     laptop.configure("exclude_apps", ["Vault"])
+    assert "origin, with changes to push" in minne(laptop, "status").stdout
     exchange(*pair)
     require_converged(*pair)
     assert "- The key is in locker 14.\n- Firing is on Fridays.\n" in read(desk, KILN)

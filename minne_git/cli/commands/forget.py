@@ -54,12 +54,14 @@ def command(
         output.result({"allowed": was_kept_out}, [said])
         return
     if dry_run or not yes:
-        plan = memory.forget(*citations, text=words, day=when, dry_run=True)
+        with output.at_work("Looking for it"):
+            plan = memory.forget(*citations, text=words, day=when, dry_run=True)
         if dry_run:
             output.result(plan, _preview(plan))
             return
         _ask(plan)
-    receipt = memory.forget(*citations, text=words, day=when)
+    with output.at_work("Erasing, and scanning for what is left"):
+        receipt = memory.forget(*citations, text=words, day=when)
     output.result(receipt, _receipt(receipt, was_an_argument=text not in (None, "-")))
     if receipt.left:
         sys.exit(1)

@@ -22,7 +22,8 @@ def command(dry_run: bool) -> None:
     Example: minne prune --dry-run
     """
     memory = open_memory()
-    pruned = memory.prune(dry_run=dry_run)
+    with output.at_work("Pruning"):
+        pruned = memory.prune(dry_run=dry_run)
     ends = {day: end for day, end in memory.expiry().items() if end and day not in pruned.days}
     is_forever = not int(str(memory.setting("retention_days").value))
     output.result(pruned, _report(pruned, dry_run, ends, is_forever))

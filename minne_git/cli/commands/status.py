@@ -32,8 +32,12 @@ def _report(status: Status) -> Iterator[output.Line]:
         "Expiring": status.expiring_on
         and f"{count(status.expiring, 'unread snapshot')}, the first on {status.expiring_on}; "
         "`minne sync --all` reads them",
+        "Expired": status.overdue
+        and "some snapshots are past their time; `minne prune` erases them",
         "Proposals": f"{status.open_proposals} open",
         "Writer": status.writer,
+        "Watcher": status.watcher,
+        "Remote": status.remote and status.remote + ", with changes to push" * status.unpushed,
         "Tokens": f"{status.tokens_today:,} today{budget}" if uses_model else "",
         "Set aside": status.set_aside
         and f"{listing(list(status.set_aside))} (the model fails on it)",

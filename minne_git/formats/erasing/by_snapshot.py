@@ -52,7 +52,7 @@ class SnapshotEraser(Eraser):
     def file(self, path: str, data: bytes) -> bytes | None:
         if is_source(path) and path not in self._numbers:
             return data
-        if not path.endswith(".md") or (text := exact_text(data)) is None:
+        if not path.endswith(".md") or (text := exact_text(data, path)) is None:
             return data
         old = unix_lines(text)
         new = (

@@ -71,7 +71,7 @@ class TextEraser(Eraser):
         return "/".join(map(self._name, stem.split("/"))) + dot + suffix
 
     def file(self, path: str, data: bytes) -> bytes:
-        text = None if path in _SETTINGS else exact_text(data)
+        text = None if path in _SETTINGS else exact_text(data, path)
         if text is None or not (spans := self._spans(text, is_captured=is_source(path))):
             return data
         header = _HEADER.match(text)

@@ -1,5 +1,6 @@
 """What the two kinds of eraser have in common."""
 
+from minne_git.formats.citations import is_source
 from minne_git.formats.pages import Changes, Files
 from minne_git.formats.text import declared_encoding
 
@@ -41,16 +42,19 @@ class Eraser:
         return changes
 
 
-def exact_text(data: bytes) -> str | None:
-    """Text that `exact_bytes` turns back into the same bytes. None for a binary file."""
+def exact_text(data: bytes, path: str = "") -> str | None:
+    """Text that `exact_bytes` turns back into the same bytes. None for a binary file.
+
+    A source file is text even if a power cut has left zeros in it.
+    """
     mark, encoding = declared_encoding(data)
-    if not mark and b"\0" in data:
+    if not mark and b"\0" in data and not is_source(path):
         return None
     try:
         text = data[len(mark) :].decode(encoding, _errors(encoding))
     except UnicodeDecodeError:
         return None
-    return None if "\0" in text else text
+    return text
 
 
 def exact_bytes(text: str, like: bytes) -> bytes:

@@ -19,7 +19,7 @@ from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.upkeep.forgetting import files, swapping
 from minne_git.upkeep.forgetting.filtering import write_history
-from minne_git.upkeep.forgetting.history import read_history
+from minne_git.upkeep.forgetting.history import History, read_history
 from minne_git.upkeep.forgetting.scanning import object_holds
 
 _ROUNDS = 4
@@ -38,8 +38,13 @@ def promise(repo: Repository, tombstones: Iterable[Tombstone]) -> None:
     unfinished.note(tombstones=promised | {t.id: asdict(t) for t in tombstones})
 
 
-def finish_forget(repo: Repository, settings: Settings, index: Index) -> int:
-    """Return how many objects were deleted. The caller holds all three locks."""
+def finish_forget(
+    repo: Repository, settings: Settings, index: Index, previewed: History | None = None
+) -> int:
+    """Return how many objects were deleted. The caller holds all three locks.
+
+    If only one tombstone is due, `previewed` may be the history that was read for it.
+    """
     if not (unfinished := Unfinished(repo, "forget")):
         return 0
     require_quiet(repo)
@@ -51,7 +56,12 @@ def finish_forget(repo: Repository, settings: Settings, index: Index) -> int:
     ledger.save("Record what is to be forgotten")
     drop_reflogs(repo)
     for tombstone in tombstones:
-        _rewrite(repo, settings, tombstone, unfinished)
+        history = previewed or read_history(repo, tombstone.eraser())
+        _rewrite(repo, history, tombstone.id)
+        files.erase_in_folder(repo.root, history.eraser)
+        swapping.swap_staged(repo, history.eraser)
+        files.erase_in_git_folder(repo, history.eraser)
+        files.erase_in_state(settings.state_folder(create=False), history.eraser)
     erasers = [tombstone.eraser() for tombstone in tombstones]
     deleted = sweep(
         repo,
@@ -65,26 +75,19 @@ def finish_forget(repo: Repository, settings: Settings, index: Index) -> int:
     return deleted
 
 
-def _rewrite(
-    repo: Repository, settings: Settings, tombstone: Tombstone, unfinished: Unfinished
-) -> None:
-    eraser = tombstone.eraser()
+def _rewrite(repo: Repository, history: History, tombstone_id: str) -> None:
+    unfinished = Unfinished(repo, "forget")
     for _ in range(_ROUNDS):
-        history = read_history(repo, eraser)
-        renamed = write_history(repo, history, eraser) if history.changing else {}
+        renamed = write_history(repo, history) if history.changing else {}
         if renamed:
             unfinished.note(replaced=[*unfinished.read().get("replaced", ()), *renamed])
-            swapping.swap_records(repo, history, renamed, tombstone.id)
-        if swapping.swap_refs(repo, history, renamed, eraser):
-            break
-    else:
-        raise MinneError(
-            "a git command keeps changing the memory's branches", hint="stop it, and try again"
-        )
-    files.erase_in_folder(repo.root, eraser)
-    swapping.swap_staged(repo, eraser)
-    files.erase_in_git_folder(repo, eraser)
-    files.erase_in_state(settings.state_folder(create=False), eraser)
+            swapping.swap_records(repo, history, renamed, tombstone_id)
+        if swapping.swap_refs(repo, history, renamed):
+            return
+        history = read_history(repo, history.eraser)
+    raise MinneError(
+        "a git command keeps changing the memory's branches", hint="stop it, and try again"
+    )
 
 
 def _check_proposals_again(repo: Repository) -> None:

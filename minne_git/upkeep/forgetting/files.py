@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from stat import S_ISREG
 
 from minne_git.formats.erasing.eraser import Eraser
 from minne_git.formats.pages import Changes
@@ -24,6 +25,12 @@ def walk(top: Path, *, skipped: str = ".git") -> Iterator[Path]:
         inner[:] = [name for name in inner if name != skipped]
         links = (name for name in inner if Path(folder, name).is_symlink())
         yield from (Path(folder, name) for name in (*names, *links))
+
+
+def in_memory(root: Path) -> Iterator[Path]:
+    """Minne writes through a linked `sources`, so it erases through one too."""
+    yield from walk(root)
+    yield from walk(root / "sources") if (root / "sources").is_symlink() else ()
 
 
 class WholeFolder(Mapping[str, bytes]):
@@ -47,10 +54,13 @@ class WholeFolder(Mapping[str, bytes]):
 
     @cached_property
     def _paths(self) -> set[str]:
-        # Minne writes through a linked `sources`, so it erases through one too.
-        files = (*walk(self._root), *walk(self._root / "sources"))
-        plain = (f for f in files if f.is_file() and not f.is_symlink())
-        return {f.relative_to(self._root).as_posix() for f in plain if f.stat().st_size <= _LARGEST}
+        top = len(str(self._root / "a")) - 1
+        found = (
+            (str(file)[top:].replace(os.sep, "/"), file.lstat()) for file in in_memory(self._root)
+        )
+        return {
+            path for path, about in found if S_ISREG(about.st_mode) and about.st_size <= _LARGEST
+        }
 
 
 def erase_in_folder(root: Path, eraser: Eraser) -> None:

@@ -16,7 +16,6 @@ from typing import Any
 import pygit2
 
 from minne_git.errors import MinneError
-from minne_git.formats.erasing.eraser import Eraser
 from minne_git.repo.git import blame_full_disk, run_git
 from minne_git.repo.repository import Repository
 from minne_git.upkeep.forgetting.history import History
@@ -28,13 +27,13 @@ _OPTIONS = (
 )
 
 
-def write_history(repo: Repository, history: History, eraser: Eraser) -> dict[str, str]:
+def write_history(repo: Repository, history: History) -> dict[str, str]:
     """Add the new commits to the repository, and return them by old id. No ref moves."""
     parents = {parent for commit in history.changing for parent in history.parents[commit]}
     tips, staying = history.changing - parents, [f"^{c}" for c in parents - history.changing]
     job = {
         "revisions": [*(f"tip-{tip}" for tip in tips), *staying],
-        "trees": {commit: _entries(repo, history, eraser, commit) for commit in history.changing},
+        "trees": {commit: _entries(repo, history, commit) for commit in history.changing},
         "messages": {commit: message.hex() for commit, message in history.messages.items()},
     }
     copy, held = repo.private / "stage-history", repo.writing.descriptors
@@ -52,11 +51,11 @@ def write_history(repo: Repository, history: History, eraser: Eraser) -> dict[st
     return renamed
 
 
-def _entries(repo: Repository, history: History, eraser: Eraser, commit: str) -> list[list[str]]:
+def _entries(repo: Repository, history: History, commit: str) -> list[list[str]]:
     """The top folder of the commit's new tree."""
     tree = repo.tree(commit)
     if commit in history.erased:
-        tree = tree.with_changes(eraser.changes(tree, history.erased[commit]))
+        tree = tree.with_changes(history.eraser.changes(tree, history.erased[commit]))
     top = repo.git[tree.id].peel(pygit2.Tree)
     return [[(e.raw_name or b"").hex(), str(e.id), f"{e.filemode:06o}"] for e in top]
 

@@ -16,6 +16,7 @@ from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.upkeep.forgetting import choosing
 from minne_git.upkeep.forgetting.erasing import finish_forget, promise, require_quiet
+from minne_git.upkeep.forgetting.history import read_history
 from minne_git.upkeep.forgetting.receipt import Receipt, preview
 from minne_git.upkeep.forgetting.scanning import scan
 from minne_git.upkeep.resuming import finish_all
@@ -36,11 +37,12 @@ def forget(
         Sources(repo).catch_up()
         with open_stack(repo):
             tombstone = _tombstone(repo, *what)
-        plan = preview(repo, tombstone)
+        history = read_history(repo, tombstone.eraser())
+        plan = preview(repo, tombstone, history)
         if dry_run:
             return plan
         promise(repo, [tombstone])
-        deleted = finish_forget(repo, settings, index)
+        deleted = finish_forget(repo, settings, index, history)
         eraser = tombstone.eraser()
         found = scan(repo, settings.state_folder(create=False), eraser)
     return replace(

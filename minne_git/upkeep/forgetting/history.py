@@ -19,6 +19,7 @@ _SUBMODULE = "160000"
 class History:
     """Every branch, tag, stash and reflog entry is carried over, the owner's too."""
 
+    eraser: Eraser
     refs: dict[str, str]  # What each points at, which for a tag may be a tag object.
     parents: dict[str, list[str]] = field(default_factory=dict)  # Parents come first.
     erased: dict[str, Changes] = field(default_factory=dict)  # By commit, where there is any.
@@ -39,7 +40,7 @@ class History:
 
 def read_history(repo: Repository, eraser: Eraser) -> History:
     """Changes nothing."""
-    history = History(dict(carried_refs(repo)))
+    history = History(eraser, dict(carried_refs(repo)))
     tips = {commit_of(repo, name) for name in (*history.refs.values(), *_logged(repo))} - {None}
     asked = "".join(f"{tip}\n" for tip in tips).encode()
     options = ("--topo-order", "--reverse", "--parents", "--stdin")
@@ -47,7 +48,7 @@ def read_history(repo: Repository, eraser: Eraser) -> History:
         "\n"
     ):
         history.parents[row[:40]] = row.split()[1:]
-    _erase_files(repo, history, eraser)
+    _erase_files(repo, history)
     for commit, parents in history.parents.items():
         written = repo.commit(commit).raw_message
         if (message := erased_message(eraser, written)) != written:
@@ -92,13 +93,13 @@ def _logged(repo: Repository) -> set[str]:
     }
 
 
-def _erase_files(repo: Repository, history: History, eraser: Eraser) -> None:
+def _erase_files(repo: Repository, history: History) -> None:
     """Each commit starts from its first parent, so each version of a file is read once."""
     known: dict[tuple[str, str], Changes] = {}
 
     def erased(path: str, blob: str) -> Changes:
         if (path, blob) not in known:
-            known[path, blob] = eraser.erased(path, repo.git[blob].read_raw())
+            known[path, blob] = history.eraser.erased(path, repo.git[blob].read_raw())
         return known[path, blob]
 
     differences = _differences(repo, history.parents)

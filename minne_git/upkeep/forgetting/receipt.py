@@ -17,7 +17,7 @@ from minne_git.repo.sources import CAPTURES
 from minne_git.repo.tombstones import Tombstone
 from minne_git.review.proposal import BRANCHES
 from minne_git.upkeep.forgetting.files import WholeFolder, walk
-from minne_git.upkeep.forgetting.history import History, commit_of, read_history
+from minne_git.upkeep.forgetting.history import History, commit_of
 from minne_git.upkeep.forgetting.scanning import echoes
 
 _OWNERS_REFS = ("refs/heads/", "refs/tags/", "refs/stash")
@@ -50,9 +50,9 @@ class Receipt:
     left: tuple[str, ...] = ()  # Where the scan still found it on this machine.
 
 
-def preview(repo: Repository, tombstone: Tombstone) -> Receipt:
-    eraser, folder = tombstone.eraser(), WholeFolder(repo.root)
-    history, erased = read_history(repo, eraser), eraser.erased_in(folder)
+def preview(repo: Repository, tombstone: Tombstone, history: History) -> Receipt:
+    eraser, folder = history.eraser, WholeFolder(repo.root)
+    erased = eraser.erased_in(folder)
     notes = {path: data for path, data in erased.items() if not is_source(path)}
     snapshots = list(_snapshots(folder, erased))
     on_main = history.changing_below(repo.main)

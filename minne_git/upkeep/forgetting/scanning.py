@@ -15,7 +15,7 @@ from minne_git.formats.text import count
 from minne_git.repo.garbage import all_objects, reachable
 from minne_git.repo.ledger import REF
 from minne_git.repo.repository import Repository
-from minne_git.upkeep.forgetting.files import walk
+from minne_git.upkeep.forgetting.files import in_memory, walk
 
 _CHUNK, _OVERLAP = 16_000_000, 500_000
 _A_SOURCES_NAME = re.compile(r"\d{4}-\d\d-\d\d|\d{4}-[^/]+\.md")
@@ -32,7 +32,7 @@ class Scan:
 
 def scan(repo: Repository, state_folder: Path, eraser: Eraser) -> Scan:
     in_git = (f for f in walk(repo.git_dir, skipped="objects") if f.suffix != ".sample")
-    places = {*walk(repo.root), *walk(repo.root / "sources"), *in_git, *walk(state_folder)}
+    places = {*in_memory(repo.root), *in_git, *walk(state_folder)}
     files = sorted(file for file in places if file.is_file() and not file.is_symlink())
     left = [f"{_shown(repo, file)}: {why}" for file in files if (why := _verdict(file, eraser))]
     left += (f"the name of {ref}" for ref in repo.git.references if _names(ref, eraser))

@@ -34,9 +34,9 @@ def swap_records(repo: Repository, history: History, renamed: dict[str, str], na
     ledger.save("Follow a rewritten history")
 
 
-def swap_refs(repo: Repository, history: History, renamed: dict[str, str], eraser: Eraser) -> bool:
+def swap_refs(repo: Repository, history: History, renamed: dict[str, str]) -> bool:
     """False if the owner has built on the old history meanwhile, which takes another round."""
-    now = dict(carried_refs(repo))
+    eraser, now = history.eraser, dict(carried_refs(repo))
     for name, old in history.refs.items():
         new = _retagged(repo, old, renamed, eraser)
         if new != old and repo.ref(name) == old:
