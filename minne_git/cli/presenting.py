@@ -83,6 +83,8 @@ def decided(result: Decided) -> Iterator[Line]:
     yield f"Took {count(result.taken, 'claim')} and dropped {result.dropped:,}. {left}"
     if result.applied:
         yield styled(f"To undo: `minne revert {result.applied[-1]}`", dim=True)
+    elif result.rejected:
+        yield styled(f"To undo: `minne proposals reopen {' '.join(result.rejected)}`", dim=True)
 
 
 def _readable(text: str | None) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from minne_git.memory.core import Core, notify
@@ -44,13 +44,18 @@ class Reviewing(Core):
         take: Collection[str] = (),
         drop: Collection[str] = (),
         edits: Mapping[str, str] | None = None,
+        shown: Sequence[PageReview] | None = None,
     ) -> Decided:
-        """Apply, reject or reword claims by id, or whole pages by path. The rest stays open."""
+        """Apply, reject or reword claims by id, or whole pages by path. The rest stays open.
+
+        `shown` is the inbox that was looked at. A page then means only its claims in there, and a
+        proposal that has changed since is refused.
+        """
         from minne_git.review.deciding import decide
 
         with self._deciding() as stack:
             were_open = list(stack.open)
-            done = decide(stack, take, drop, edits or {})
+            done = decide(stack, take, drop, edits or {}, shown)
         self._announce("applied", map(self.proposal, done.applied))
         for record in were_open:
             self._fold_decline(record, None)
@@ -113,6 +118,15 @@ class Reviewing(Core):
             record = stack.find(proposal_id)
             revert(stack, record)
             return record.view(self._repo)
+
+    def reopen(self, *proposal_ids: str) -> list[Proposal]:
+        """Undo decisions: revert what was applied, and propose it all again under new ids."""
+        from minne_git.review.reopening import reopen
+
+        with self._deciding(proposal_ids) as stack:
+            reopened = [self._view(record) for record in reopen(stack, proposal_ids)]
+        self._announce("opened", reopened)
+        return reopened
 
     def why(self, page: str, line: int | None = None) -> list[Origin]:
         """Who wrote a line, who approved it and what its source says. Without `line`, all lines."""

@@ -1,6 +1,6 @@
 """Decisions on single claims and pages, across all that is open. Every front door calls this."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -9,11 +9,11 @@ from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import Files
 from minne_git.repo.tree import Tree
 from minne_git.review.authorship import line_hashes, require_no_secret
-from minne_git.review.claims import Change, changes_in
-from minne_git.review.inbox import claim_id
+from minne_git.review.claims import Change, changes_in, digest
+from minne_git.review.inbox import PageReview, claim_id
 from minne_git.review.merging import Landing
 from minne_git.review.proposal import Record, new_id
-from minne_git.review.seen import Seen
+from minne_git.review.seen import Seen, changed_since_shown
 from minne_git.review.selection import followers, select
 from minne_git.review.stack import Stack
 
@@ -26,6 +26,7 @@ class Decided:
     dropped: int
     left: int
     applied: tuple[str, ...]  # What `revert` can undo.
+    rejected: tuple[str, ...] = ()  # `reopen` undoes these, and those that were applied.
 
 
 @dataclass
@@ -44,14 +45,20 @@ class _Plan:
 
 
 def decide(
-    stack: Stack, take: Collection[str], drop: Collection[str], edits: Mapping[str, str]
+    stack: Stack,
+    take: Collection[str],
+    drop: Collection[str],
+    edits: Mapping[str, str],
+    shown: Sequence[PageReview] | None = None,
 ) -> Decided:
     """Each name is a claim's id or a page's path. Either all of it happens, or none."""
     plans = _plans(stack, stack.open)
-    _assign(stack, plans, {**dict.fromkeys(take, "take"), **dict.fromkeys(drop, "drop")}, edits)
+    fates: dict[str, Fate] = {**dict.fromkeys(take, "take"), **dict.fromkeys(drop, "drop")}
+    versions = None if shown is None else {c.proposal: c.version for p in shown for c in p.claims}
+    _assign(plans, fates, edits, versions)
+    _require_as_shown(stack, plans, fates, versions)
     counts = [sum(len(plan.keys(fate)) for plan in plans) for fate in ("take", "drop", "leave")]
-    applied = _carry_out(stack, plans)
-    return Decided(counts[0], counts[1], counts[2], applied)
+    return Decided(counts[0], counts[1], counts[2], *_carry_out(stack, plans))
 
 
 def reject(stack: Stack, record: Record) -> None:
@@ -79,7 +86,10 @@ def _plans(stack: Stack, records: list[Record]) -> list[_Plan]:
 
 
 def _assign(
-    stack: Stack, plans: list[_Plan], fates: Mapping[str, Fate], edits: Mapping[str, str]
+    plans: list[_Plan],
+    fates: Mapping[str, Fate],
+    edits: Mapping[str, str],
+    shown: Collection[str] | None,
 ) -> None:
     claims = {claim_id(p.record, c): (p, c) for p in plans for c in p.changes if c.key in p.fates}
     pages = {change.path for plan in plans for change in plan.changes}
@@ -92,17 +102,31 @@ def _assign(
     refused |= {claims[name][1].fingerprint for name in edits if name in claims}
     for name, (plan, change) in claims.items():
         is_copy = change.fingerprint is not None and change.fingerprint in refused
-        for_page = fates.get(change.path, "leave")
+        was_shown = shown is None or plan.record.id in shown
+        for_page = fates.get(change.path, "leave") if was_shown else "leave"
         plan.fates[change.key] = fates.get(name, "drop" if is_copy else for_page)
         if name in edits:
             plan.fates[change.key], plan.reworded[change.key] = (
                 "take",
                 _reworded(change, edits[name]),
             )
+
+
+def _require_as_shown(
+    stack: Stack, plans: list[_Plan], names: Collection[str], versions: Mapping[str, str] | None
+) -> None:
+    """Without `versions`, a decision is about whatever any command showed last."""
     seen = Seen(stack.repo)
     for plan in plans:
-        if any(change.path in fates for change in plan.changes):
-            seen.require_unchanged(plan.record)
+        if versions is None:
+            if any(change.path in names for change in plan.changes):
+                seen.require_unchanged(plan.record)
+        elif (
+            plan.record.id in versions
+            and (plan.keys("take") or plan.keys("drop"))
+            and versions[plan.record.id] != digest(plan.before, plan.after)
+        ):
+            raise changed_since_shown(plan.record)
 
 
 def _reworded(change: Change, text: str) -> str:
@@ -115,7 +139,8 @@ def _reworded(change: Change, text: str) -> str:
     return text.strip("\n")
 
 
-def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[str, ...]:
+def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the ids of what was applied, and of what was rejected."""
     plans, dropped_pages = (
         [p for p in plans if {*p.fates.values()} - {"leave"}],
         _dropped_pages(plans),
@@ -135,7 +160,8 @@ def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[str, ...]:
             stack.close(parts["drop"], "rejected")
         Seen(stack.repo).forget(plan.record)
     stack.restack()
-    return tuple(record.id for record in landing.applied)
+    rejected = tuple(parts["drop"].id for _, parts in split if "drop" in parts)
+    return tuple(record.id for record in landing.applied), rejected
 
 
 def _split(stack: Stack, plan: _Plan, dropped_pages: Files) -> dict[Fate, Record]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from minne_git.formats.pages import read_page
 from minne_git.formats.summaries import description
 from minne_git.review.checking import Checked, check_proposal
-from minne_git.review.claims import Change, Kind, short_hash
+from minne_git.review.claims import Change, Kind, digest, short_hash
 from minne_git.review.evidence import Evidence, Flag
 from minne_git.review.proposal import Record
 from minne_git.review.replay import Conflict
@@ -29,6 +29,7 @@ class Claim:
     evidence: tuple[Evidence, ...]
     flags: tuple[Flag, ...]
     copies: tuple[str, ...] = ()  # The same claim on other pages. Dropping one drops them all.
+    version: str = ""  # Names all that its proposal said when it was shown.
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,9 @@ def inbox(stack: Stack, only: str | None) -> list[PageReview]:
         checked = check_proposal(repo, record)
         hidden = followers([found.change for found in checked], after)
         conflicts = stack.conflicts(record) if record.is_open else ()
+        version = digest(before, after)
         for found in (found for found in checked if found.change.key not in hidden):
-            claim, fingerprint = _claim(record, found, conflicts), found.change.fingerprint
+            claim, fingerprint = _claim(record, version, found, conflicts), found.change.fingerprint
             claims.setdefault(claim.path, []).append((claim, fingerprint))
             copies.setdefault(fingerprint, []).append(claim.id)
             page = read_page(after.get(claim.path) or before.get(claim.path))
@@ -77,7 +79,7 @@ def claim_id(record: Record, change: Change) -> str:
     return short_hash(record.id, change.key)[:8]
 
 
-def _claim(record: Record, found: Checked, conflicts: Iterable[Conflict]) -> Claim:
+def _claim(record: Record, version: str, found: Checked, conflicts: Iterable[Conflict]) -> Claim:
     change, flags = found.change, found.flags
     for conflict in conflicts:
         lines = f"{change.edit.old}\n{change.edit.new}".split("\n")
@@ -96,4 +98,5 @@ def _claim(record: Record, found: Checked, conflicts: Iterable[Conflict]) -> Cla
         new=change.edit.new,
         evidence=found.evidence,
         flags=flags,
+        version=version,
     )

@@ -63,6 +63,23 @@ class Landing:
 
 
 def revert(stack: Stack, record: Record) -> None:
+    take_back(stack, [record])
+    stack.restack()
+
+
+def take_back(stack: Stack, records: Sequence[Record]) -> None:
+    """Revert these in turn: all of them, or none. Restacking is up to the caller."""
+    tip = stack.repo.main
+    for record in records:
+        tip = _reverting(stack, record, tip)
+    if tip != stack.repo.main:
+        advance_main(stack.repo, tip)
+    for record in records:
+        stack.close(record, "reverted")
+
+
+def _reverting(stack: Stack, record: Record, tip: str) -> str:
+    """A commit on `tip` that undoes the proposal, or `tip` if nothing of it is left."""
     repo = stack.repo
     if record.status != "applied":
         other = f"`minne proposals reject {record.id}` turns it down" if record.is_open else None
@@ -76,18 +93,17 @@ def revert(stack: Stack, record: Record) -> None:
             hint="edit the pages by hand",
         )
     before, after = record.trees(repo)
-    main = repo.tree(repo.main)
+    main = repo.tree(tip)
     replayed = replay(after, before, main, retired=stack.retired_since(record.commit))
     if problem := _LintGate(repo, main).problem(replayed):
         raise MinneError(
             f"reverting {record.id} {problem}",
             hint="revert the later change first, or edit those lines by hand",
         )
-    if replayed.tree.id != main.id:
-        message = revert_message(record, main, replayed.tree, record.view(repo).summary)
-        advance_main(repo, repo.write_commit(replayed.tree, [repo.main], message, repo.owner()))
-    stack.close(record, "reverted")
-    stack.restack()
+    if replayed.tree.id == main.id:
+        return tip
+    message = revert_message(record, main, replayed.tree, record.view(repo).summary)
+    return repo.write_commit(replayed.tree, [tip], message, repo.owner())
 
 
 class _LintGate:

@@ -10,6 +10,13 @@ from minne_git.review.claims import digest
 from minne_git.review.proposal import BRANCHES, Record
 
 
+def changed_since_shown(record: Record) -> MinneError:
+    return MinneError(
+        f"proposal {record.id} has changed since it was shown to you",
+        hint=f"look again with `minne proposals show {record.id}`",
+    )
+
+
 class Seen:
     """The caller holds the write lock."""
 
@@ -33,10 +40,7 @@ class Seen:
         if record.id in self._digests and self._digests[record.id] != digest(
             *record.trees(self._repo)
         ):
-            raise MinneError(
-                f"proposal {record.id} has changed since it was shown to you",
-                hint=f"look again with `minne proposals show {record.id}`",
-            )
+            raise changed_since_shown(record)
 
     def _save(self) -> None:
         still_open = {

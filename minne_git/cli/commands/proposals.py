@@ -173,6 +173,20 @@ def redo(proposal_id: str, writer: str | None) -> None:
     output.result(synced, sync.report(memory, synced))
 
 
+@command.command()
+@click.argument("proposal_ids", metavar="ID...", nargs=-1, required=True)
+@common_options
+def reopen(proposal_ids: tuple[str, ...]) -> None:
+    """Undo a decision, so that its claims are open again. What was applied is reverted.
+
+    \b
+    Example: minne proposals reopen 3f9a1
+    """
+    reopened = open_memory().reopen(*proposal_ids)
+    step = output.next_step("`minne review`")
+    output.result(reopened, [*map(presenting.proposal_row, reopened), step])
+
+
 def heading(proposal: Proposal) -> Iterator[output.Line]:
     yield output.styled(proposal.id, fg="yellow"), "  ", output.styled(proposal.summary, bold=True)
     read = count(proposal.snapshots, "snapshot")

@@ -7,10 +7,10 @@ from minne_git.cli import output, presenting
 from minne_git.cli.editor import keeping_work
 from minne_git.cli.keyboard import key_reader
 from minne_git.cli.options import common_options, open_memory, wants_json
-from minne_git.cli.walk import DROP, TAKE, Choice, Walk
 from minne_git.errors import MinneError
 from minne_git.memory import Memory
 from minne_git.review.deciding import Decided
+from minne_git.review.walk import DROP, TAKE, Choice, Walk
 
 _ACTIONS: dict[str, Callable[[Walk], None]] = {
     "y": lambda walk: walk.choose(TAKE),
@@ -74,7 +74,8 @@ def _run(memory: Memory, walk: Walk) -> Decided | None:
 def _finish(memory: Memory, walk: Walk) -> Decided | None:
     if not walk.choices:
         return None
-    return memory.decide(take=walk.named("take"), drop=walk.named("drop"), edits=walk.edits())
+    take, drop = walk.named("take"), walk.named("drop")
+    return memory.decide(take=take, drop=drop, edits=walk.edits(), shown=walk.pages)
 
 
 def _reword(walk: Walk) -> None:

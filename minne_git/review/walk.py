@@ -23,6 +23,7 @@ class Walk:
         self.rows = [(page, claim) for page in pages for claim in page.claims]
         self.choices: dict[str, Choice] = {}
         self.position = 0
+        self.places = {claim.id: at for at, (_, claim) in enumerate(self.rows)}
         self._history: list[tuple[dict[str, Choice], int]] = []
 
     @property
@@ -37,6 +38,28 @@ class Walk:
     def is_done(self) -> bool:
         return len(self.choices) == len(self.rows)
 
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._history)
+
+    def carry_over(self, earlier: "Walk") -> int:
+        """Keep the choices whose claims still stand as they were shown. Return how many do not."""
+        was, now = ({(c.id, c.version) for _, c in walk.rows} for walk in (earlier, self))
+        same = {name for name, _ in was & now}
+        # A page is dropped by its path, which would reach claims that have arrived since.
+        grown = {page.path for page, claim in self.rows if claim.id not in same}
+
+        def standing(choices: dict[str, Choice]) -> dict[str, Choice]:
+            return {n: c for n, c in choices.items() if n in same and c.page not in grown}
+
+        self.choices = standing(earlier.choices)
+        self._history = [
+            (standing(choices), self.places[name])
+            for choices, at in earlier._history
+            if (name := earlier.rows[at][1].id) in same
+        ]
+        return len(earlier.choices) - len(self.choices)
+
     def move(self, step: int) -> None:
         self.position = min(max(self.position + step, 0), len(self.rows) - 1)
 
@@ -48,8 +71,18 @@ class Walk:
         """Copies of the claim on other pages go if it goes or is reworded, and otherwise follow."""
         copies = dict.fromkeys(self.claim.copies, choice if choice == TAKE else DROP)
         if choice == TAKE:
-            copies = {name: TAKE for name in copies if name not in self.choices}
+            own = self.choices.get(self.claim.id)
+            copies = {name: TAKE for name in copies if self.choices.get(name, own) == own}
         self._record(copies | {self.claim.id: choice})
+
+    def clear(self) -> None:
+        """Leave the claim undecided again, with whatever went the same way because of it."""
+        choices, own = self.choices, self.choices.get(self.claim.id)
+        together = choices if own and own.page else (self.claim.id, *self.claim.copies)
+        follows = DROP if own and own.text else own
+        gone = {self.claim.id, *(name for name in together if choices.get(name) == follows)}
+        self._history.append((choices, self.position))
+        self.choices = {name: choice for name, choice in choices.items() if name not in gone}
 
     def take_rest(self, *, of_page: bool) -> None:
         """Flagged claims are left for a decision of their own."""
@@ -59,6 +92,10 @@ class Walk:
     def drop_rest_of_page(self) -> None:
         undecided = (claim.id for claim in self._undecided(self.page.claims))
         self._record(dict.fromkeys(undecided, Choice("drop", page=self.page.path)))
+
+    def drop_rest(self) -> None:
+        undecided = self._undecided(claim for _, claim in self.rows)
+        self._record({claim.id: DROP for claim in undecided})
 
     def undo(self) -> None:
         if self._history:

@@ -1,4 +1,4 @@
-from minne_git.cli.walk import DROP, Walk
+from minne_git.review.walk import DROP, Walk
 from tests.helpers import propose_body, wiki
 from tests.model_server import call, reply
 
