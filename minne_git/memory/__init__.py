@@ -1,5 +1,6 @@
 """The public API, a module to a task. It only delegates, and imports each part on first use."""
 
+from minne_git.memory.browsing import Browsing
 from minne_git.memory.capturing import Capturing
 from minne_git.memory.core import Progress
 from minne_git.memory.drafting import Drafting
@@ -14,6 +15,7 @@ __all__ = ["Memory", "Progress"]
 
 
 class Memory(
+    Browsing,
     Capturing,
     Drafting,
     Mending,

@@ -128,7 +128,7 @@ class Reviewing(Core):
         self._announce("opened", reopened)
         return reopened
 
-    def why(self, page: str, line: int | None = None) -> list[Origin]:
+    def why(self, page: str, line: int | range | None = None) -> list[Origin]:
         """Who wrote a line, who approved it and what its source says. Without `line`, all lines."""
         from minne_git.review.provenance import why
 

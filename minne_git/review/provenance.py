@@ -47,8 +47,8 @@ class Event:
     summary: str
 
 
-def why(repo: Repository, page: str, line: int | None) -> list[Origin]:
-    """For one line of the page as it is in the folder, or else for all that say something."""
+def why(repo: Repository, page: str, line: int | range | None) -> list[Origin]:
+    """For one line of the page as it is in the folder, or else for those that say something."""
     files = Folder(repo.root)
     path = find_page(files, page)
     try:
@@ -56,14 +56,15 @@ def why(repo: Repository, page: str, line: int | None) -> list[Origin]:
     except NotText as error:
         raise MinneError(f"cannot read {path}: {error}", hint=error.hint) from None
     lines = dict(enumerate(text.removesuffix("\n").split("\n"), 1))
-    if line is not None and line not in lines:
+    if isinstance(line, int) and line not in lines:
         raise MinneError(f"{path} has {count(len(lines), 'line')}", hint=f"run `minne why {path}`")
     first = frontmatter.split(text)[0].count("\n") + 1
     wanted = (
         [line]
-        if line
+        if isinstance(line, int)
         else [n for n, t in lines.items() if n >= first and t.strip() and t[0] != "#"]
     )
+    wanted = [n for n in wanted if n in line] if isinstance(line, range) else wanted
     commits = blame(repo, None, path) if path in repo.tree(repo.ref("HEAD")) else {}
     # An entry cites in its frontmatter, for all that it says.
     cited = entry.sources if (entry := read_entry(path, files[path])) else ()

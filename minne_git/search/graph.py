@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from minne_git.errors import MinneError
-from minne_git.formats.links import stem
+from minne_git.formats.links import Link, stem
 from minne_git.formats.pages import Resolver
 from minne_git.formats.slugs import name_key
 from minne_git.formats.text import fold
@@ -53,6 +53,10 @@ class Graph:
         guesses = " or ".join(f"`{title}`" for title in titles)
         hint = f"did you mean {guesses}?" if titles else "search for its words instead"
         raise MinneError(f"there is no page `{name[:200]}`", hint=hint)
+
+    def resolve(self, link: Link, origin: str) -> str | None:
+        """Where a link on the page at `origin` leads."""
+        return self._resolver.resolve(link, origin) or self._ids.get(link.target)
 
     def backlinks(self, name: str, *, relation: str | None = None) -> list[Edge]:
         path = self.find(name)

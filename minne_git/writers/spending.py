@@ -16,9 +16,17 @@ _CHARACTERS_PER_TOKEN = 3  # On the low side, so that a guess errs towards stopp
 
 
 def spent_today(settings: Settings) -> Usage:
+    return spent_on(settings, _today())
+
+
+def days_spent(settings: Settings) -> list[str]:
+    return [file.name for file in _usage_folder(settings).glob("????-??-??")]
+
+
+def spent_on(settings: Settings, day: str) -> Usage:
     total = Usage()
     with suppress(FileNotFoundError):
-        for line in _day_file(settings).read_bytes().splitlines():
+        for line in (_usage_folder(settings) / day).read_bytes().splitlines():
             with suppress(ValueError, TypeError):
                 total += Usage(*map(int, line.split()))
     return total
@@ -50,7 +58,8 @@ class Metered:
     def count(self, usage: Usage) -> None:
         self.in_pass += usage
         self._settings.state_folder()
-        append_durably(_day_file(self._settings), "{} {} {}\n".format(*astuple(usage)).encode())
+        line = "{} {} {}\n".format(*astuple(usage))
+        append_durably(_usage_folder(self._settings) / _today(), line.encode())
 
 
 class _MeteredChat:
@@ -73,5 +82,9 @@ class _MeteredChat:
         return reply
 
 
-def _day_file(settings: Settings) -> Path:
-    return settings.state_folder(create=False) / "usage" / f"{clock.now():%Y-%m-%d}"
+def _usage_folder(settings: Settings) -> Path:
+    return settings.state_folder(create=False) / "usage"
+
+
+def _today() -> str:
+    return f"{clock.now():%Y-%m-%d}"
