@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from minne_git.formats import frontmatter
-from minne_git.formats.links import find_links, link_to, stem
+from minne_git.formats.links import find_links, link_to, parse_link, stem
 from minne_git.formats.outline import Node, insert, parse_outline, render_outline
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, Files, Page, is_page, read_page
-from minne_git.formats.text import fold, one_line
+from minne_git.formats.text import NotText, decode, fold, one_line
 
 HEADINGS = {
     "person": "People",
@@ -19,6 +20,7 @@ HEADINGS = {
 }
 EMPTY = "_(none yet)_"
 _ENTRY = re.compile(r"(\[\[[^\[\]]+\]\])(?: +[—–-] +(.*))?")
+_DESTINATION = re.compile(r"- \[\[([^\[\]|]+)")
 
 
 def update_index(files: Overlay, before: Files, paths: Iterable[str], today: str | None) -> None:
@@ -36,6 +38,31 @@ def update_index(files: Overlay, before: Files, paths: Iterable[str], today: str
             index.put(path, old or new, new)
     text = block + render_outline(index.root)
     files.put_text(INDEX, frontmatter.update(text, {"last_updated": today}) if today else text)
+
+
+def only_about(paths: list[str], before: Files, after: Files) -> tuple[bytes, bytes]:
+    """Both indexes, with the entries that they share for other pages blanked.
+
+    What happened to `paths` can then be worked out without parsing a line for every page.
+    """
+    stored = before.get(INDEX, b""), after.get(INDEX, b"")
+    try:
+        old, new = (decode(data).split("\n") for data in stored)
+    except NotText:
+        return stored
+    pages = (read_page(files.get(path)) for path in paths for files in (before, after))
+    spellings = (name for path in paths for name in (stem(path), path, path.removesuffix(".md")))
+    names = set(map(fold, [*spellings, *(page.title for page in pages if page)]))
+    shared = set(old).intersection(new)
+    others = {line for line in shared if (name := _listed_name(line)) and name not in names}
+    was, now = ("\n".join("" if line in others else line for line in side) for side in (old, new))
+    return was.encode(), now.encode()
+
+
+@lru_cache(maxsize=32768)
+def _listed_name(line: str) -> str:
+    found = _DESTINATION.match(line)
+    return fold(parse_link(found[1]).target) if found else ""
 
 
 def entry(path: str, page: Page) -> str:

@@ -19,8 +19,10 @@ class Trees:
         self.read: Callable[[pygit2.Oid], bytes] = lru_cache(maxsize=16384)(
             lambda blob: git[blob].read_raw()
         )
+        # A tree remembers its look-ups, each of which parses a folder that may hold thousands.
+        self.of: Callable[[str | pygit2.Oid | None], Tree] = lru_cache(maxsize=128)(self._open)
 
-    def of(self, commit_or_tree: str | pygit2.Oid | None) -> "Tree":
+    def _open(self, commit_or_tree: str | pygit2.Oid | None) -> "Tree":
         found = self.git[commit_or_tree or EMPTY_TREE]
         return Tree(self, found.peel(pygit2.Tree))
 

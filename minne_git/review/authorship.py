@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
 
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
-from minne_git.formats.entries import CATALOG
 from minne_git.formats.index import EMPTY
 from minne_git.formats.links import unlinked
-from minne_git.formats.pages import INDEX, LOG, read_page
+from minne_git.formats.pages import INDEX, read_page
 from minne_git.formats.profile import FIELD, PROFILE
 from minne_git.formats.secrets import find_secrets
 from minne_git.formats.summaries import description
@@ -17,17 +18,25 @@ from minne_git.repo.git import run_git
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
-from minne_git.review.claims import MECHANICAL_KEYS, mechanical_index, short_hash
+from minne_git.review.caching import by_trees
+from minne_git.review.claims import MECHANICAL_KEYS, index_versions, short_hash
 from minne_git.review.messages import PROPOSAL, trailers
 from minne_git.review.proposal import Record, changed_pages
 
 
 def blame(repo: Repository, commit: str | None, path: str) -> dict[int, str]:
     """The commit that wrote each line, as of `commit` or else of the file in the folder."""
+    return dict(_blame_at(repo.root, commit, path)) if commit else _blame(repo.root, None, path)
+
+
+def _blame(root: Path, commit: str | None, path: str) -> dict[int, str]:
     options = ("--porcelain", "--no-textconv", "--ignore-revs-file=", "-w")
-    output = run_git(repo.root, "blame", *options, *filter(None, [commit]), "--", path)
+    output = run_git(root, "blame", *options, *filter(None, [commit]), "--", path)
     rows = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+)", output, re.MULTILINE)
     return {int(line): author for author, line in rows if author.strip("0")}
+
+
+_blame_at = lru_cache(maxsize=512)(_blame)
 
 
 def record_behind(repo: Repository, commit: str) -> Record | None:
@@ -65,17 +74,23 @@ def owners_lines_removed(repo: Repository, record: Record) -> list[tuple[str, in
     """Path, line number and text of each line of the owner's that a proposal loses."""
     before, after = record.trees(repo)
     found = []
-    for path in before.differences(after) if not record.requested else ():
-        if path in before and path not in (LOG, CATALOG):
-            lost = list(_lost_lines(before[path], after.get(path, b"")))
-            if path == INDEX and lost:
-                expected = _lost_lines(before[path], mechanical_index(before, after) or b"")
-                lost = [row for row in sorted(set(lost) - set(expected)) if row[1] != EMPTY]
-            authors = blame(repo, record.base, path) if lost else {}
-            for number, text in lost:
-                if number not in authors or _is_owners(repo, authors[number], path, text):
-                    found.append((path, number, text))
+    for path, lost in _losses(before, after).items() if not record.requested else ():
+        authors = blame(repo, record.base, path) if lost else {}
+        for number, text in lost:
+            if number not in authors or _is_owners(repo, authors[number], path, text):
+                found.append((path, number, text))
     return found
+
+
+@by_trees
+def _losses(before: Tree, after: Tree) -> dict[str, list[tuple[int, str]]]:
+    paths = (path for path in changed_pages(before, after) if path in before)
+    losses = {path: list(_lost_lines(before[path], after.get(path, b""))) for path in paths}
+    if INDEX in before:
+        was, expected, now = index_versions(before, after)
+        lost = set(_lost_lines(was, now)) - set(_lost_lines(was, expected))
+        losses = {INDEX: [row for row in sorted(lost) if row[1] != EMPTY]} | losses
+    return losses
 
 
 def _is_owners(repo: Repository, commit: str, path: str, line: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.entries import is_entry, read_entry
@@ -30,6 +31,9 @@ _STORED = {
 
 Fetch = Callable[[Citation], Snapshot | None]
 
+_CLAIMS_REMEMBERED = 16384  # So that a second look at an inbox judges only what is new in it.
+_judge = lru_cache(maxsize=_CLAIMS_REMEMBERED)(judge)
+
 
 @dataclass(frozen=True)
 class Checked:
@@ -42,7 +46,7 @@ def check_proposal(repo: Repository, record: Record) -> list[Checked]:
     before, after = record.trees(repo)
     if record.requested:
         return list(map(Checked, changes_in(before, after)))
-    fetch, ledger = Sources(repo).snapshot, Ledger(repo)
+    fetch, ledger = cache(Sources(repo).snapshot), Ledger(repo)
     owners = owners_lines_removed(repo, record)
     results = []
     for change in changes_in(before, after):
@@ -83,7 +87,8 @@ def check_change(change: Change, before: Files, after: Files, fetch: Fetch) -> C
             change, (), (Flag("unsupported", "its source is gone, so it cannot be checked"),)
         )
     page = read_page(after.get(change.path))
-    verdict = judge(new, snapshots, subject=" ".join([page.title, *page.aliases]) if page else "")
+    subject = " ".join([page.title, *page.aliases]) if page else ""
+    verdict = _judge(new, tuple(snapshots), subject=subject)
     return Checked(change, verdict.evidence, verdict.flags)
 
 
@@ -93,12 +98,18 @@ def stored_form(checked: list[Checked]) -> dict[str, list[str]]:
 
 def _says_something_new(change: Change, before: Files) -> bool:
     """Headings, table rules, repointed links and lines that only moved make no claim."""
-    new, page = unlinked(change.text), read_page(before.get(change.path))
-    if only_links(change.text) or not terms(new):
+    if not _has_new_words(change.text, change.edit.old or ""):
         return False
-    if new.startswith("#") or new == unlinked(change.edit.old or ""):
-        return False
+    page = read_page(before.get(change.path))
     return not page or f"\n{change.text.strip()}\n" not in f"\n{page.body}\n"
+
+
+@lru_cache(maxsize=_CLAIMS_REMEMBERED)
+def _has_new_words(written: str, old: str) -> bool:
+    new = unlinked(written)
+    if only_links(written) or not terms(new):
+        return False
+    return not new.startswith("#") and new != unlinked(old)
 
 
 def _was_cited(citation: str, change: Change) -> bool:

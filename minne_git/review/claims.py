@@ -12,7 +12,7 @@ from minne_git.formats import frontmatter
 from minne_git.formats.citations import cited_in, without_citations
 from minne_git.formats.edits import Edit, edits_between
 from minne_git.formats.entries import read_entry
-from minne_git.formats.index import EMPTY, update_index
+from minne_git.formats.index import EMPTY, only_about, update_index
 from minne_git.formats.links import find_links, rewrite_links, unlinked
 from minne_git.formats.merge import has_content
 from minne_git.formats.overlay import Overlay
@@ -21,6 +21,7 @@ from minne_git.formats.rules import archived, retired_by
 from minne_git.formats.summaries import description, plain_summary
 from minne_git.formats.text import NotText, decode, one_line
 from minne_git.repo.tree import Tree
+from minne_git.review.caching import by_trees
 from minne_git.review.proposal import changed_pages
 
 MECHANICAL_KEYS = ("sources", "last_updated")
@@ -47,6 +48,7 @@ class Change:
         return fingerprint(self.edit.new or "") if self.kind == "text" else None
 
 
+@lru_cache(maxsize=16384)
 def fingerprint(claim: str) -> str | None:
     """Shared by copies of one cited claim on different pages."""
     cited, quoted = cited_in(claim), re.search("“.+”", claim)
@@ -54,6 +56,7 @@ def fingerprint(claim: str) -> str | None:
     return short_hash(words, *cited) if cited else None
 
 
+@by_trees
 def changes_in(before: Tree, after: Tree) -> list[Change]:
     paths = changed_pages(before, after)
     retired = retired_by(before, after, paths)
@@ -75,6 +78,16 @@ def mechanical_index(before: Tree, after: Tree) -> bytes | None:
     return expected.get(INDEX)
 
 
+@by_trees
+def index_versions(before: Tree, after: Tree) -> tuple[bytes, bytes, bytes]:
+    """index.md before, as if it only followed the pages, and after: for comparing lines."""
+    paths = changed_pages(before, after)
+    old, new = only_about(paths, before, after)
+    expected = Overlay(after, {INDEX: old})
+    update_index(expected, before, paths, None)
+    return old, expected.get(INDEX, b""), new
+
+
 @lru_cache(maxsize=2048)
 def changes_to(path: str, old: bytes | None, new: bytes | None) -> tuple[Change, ...]:
     changes = []
@@ -86,6 +99,7 @@ def changes_to(path: str, old: bytes | None, new: bytes | None) -> tuple[Change,
     return tuple(changes)
 
 
+@by_trees
 def digest(before: Tree, after: Tree) -> str:
     """Names what a proposal says, whichever commit it happens to sit on."""
     parts = [part for c in changes_in(before, after) for part in (c.key, *c.edit.section)]
@@ -102,7 +116,7 @@ def short_hash(*parts: str) -> str:
 
 def _index_change(before: Tree, after: Tree) -> Iterator[Change]:
     """Whatever else a proposal does to the index, such as a repair, is one claim."""
-    was, now = read_page(mechanical_index(before, after)), read_page(after.get(INDEX))
+    was, now = map(read_page, index_versions(before, after)[1:])
     old, new = (page.body.split("\n") if page else [] for page in (was, now))
     lost, added = (
         "\n".join(line for line in one if line not in known)

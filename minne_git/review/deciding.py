@@ -79,7 +79,7 @@ def _plans(stack: Stack, records: list[Record]) -> list[_Plan]:
     for record in records:
         before, after = record.trees(stack.repo)
         plan = _Plan(record, before, after, changes_in(before, after))
-        hidden = followers(plan.changes, after)
+        hidden = followers(before, after)
         plan.fates = {change.key: "leave" for change in plan.changes if change.key not in hidden}
         plans.append(plan)
     return plans
@@ -169,7 +169,7 @@ def _split(stack: Stack, plan: _Plan, dropped_pages: Files) -> dict[Fate, Record
     fates: list[Fate] = [fate for fate in ("leave", "take", "drop") if plan.keys(fate)]
     if len(fates) == 1 and not plan.reworded:
         return {fates[0]: plan.record}
-    links = followers(plan.changes, plan.after)
+    links = followers(plan.before, plan.after)
     parts: dict[Fate, Record] = {}
     for fate in fates:
         keys = set(plan.keys(fate))

@@ -57,17 +57,19 @@ def inbox(stack: Stack, only: str | None) -> list[PageReview]:
     for record in records:
         before, after = record.trees(repo)
         checked = check_proposal(repo, record)
-        hidden = followers([found.change for found in checked], after)
+        hidden = followers(before, after)
         conflicts = stack.conflicts(record) if record.is_open else ()
         version = digest(before, after)
         for found in (found for found in checked if found.change.key not in hidden):
             claim, fingerprint = _claim(record, version, found, conflicts), found.change.fingerprint
             claims.setdefault(claim.path, []).append((claim, fingerprint))
             copies.setdefault(fingerprint, []).append(claim.id)
+            if claim.path in pages:
+                continue
             page = read_page(after.get(claim.path) or before.get(claim.path))
             title, summary = (page.title, description(page.summary)) if page else (claim.path, "")
             is_new = claim.path not in (main if record.is_open else before)
-            pages.setdefault(claim.path, PageReview(claim.path, title, summary, is_new, ()))
+            pages[claim.path] = PageReview(claim.path, title, summary, is_new, ())
     copies[None] = []
     for path, on_page in claims.items():
         linked = (replace(c, copies=tuple(i for i in copies[f] if i != c.id)) for c, f in on_page)

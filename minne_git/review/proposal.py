@@ -14,6 +14,7 @@ from minne_git.formats.pages import INDEX, LOG
 from minne_git.repo.ledger import Ledger, damaged
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
+from minne_git.review.caching import by_trees
 
 Status = Literal["pending", "approved", "applied", "rejected", "reverted"]
 OPEN: tuple[Status, ...] = ("pending", "approved")
@@ -135,5 +136,6 @@ def new_id(ledger: Ledger) -> str:
     return candidate
 
 
+@by_trees
 def changed_pages(before: Tree, after: Tree) -> list[str]:
     return [path for path in before.differences(after) if path not in (INDEX, LOG, CATALOG)]

@@ -16,7 +16,8 @@ from minne_git.formats.rules import archived, retired_by
 from minne_git.formats.summaries import description, follows_body, plain_summary, with_latest
 from minne_git.formats.text import count, decode, encode
 from minne_git.repo.tree import Tree
-from minne_git.review.claims import Change, mechanical_index
+from minne_git.review.caching import by_trees
+from minne_git.review.claims import Change, changes_in, mechanical_index
 from minne_git.review.proposal import Record
 from minne_git.review.replay import mend_links
 from minne_git.review.terms import terms
@@ -64,8 +65,10 @@ def with_root_pages(record: Record, before: Tree, result: Overlay) -> Tree:
     return before.with_changes(result.changes)
 
 
-def followers(changes: list[Change], after: Tree) -> dict[str, list[Change]]:
+@by_trees
+def followers(before: Tree, after: Tree) -> dict[str, list[Change]]:
     """For each line that only links to a page, the claims on that page that it stands for."""
+    changes = changes_in(before, after)
     links = [change for change in changes if change.kind == "link"]
     resolver = Resolver(after) if links else None
     found = {}
