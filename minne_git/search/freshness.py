@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
+from operator import itemgetter
 from pathlib import Path
 
 from minne_git import clock
@@ -97,6 +98,25 @@ def edited_folders(db: Connection, root: Path, paths: Iterable[str]) -> set[str]
         if known != (_signature(f"{root}/{path}"),):
             edited.add(_folder(path))
     return edited
+
+
+def note_stamps(root: Path) -> list[tuple[str, int, int, int]] | None:
+    """Equal for as long as no page or entry changes, and quicker than `find_changes`.
+
+    None if it cannot tell.
+    """
+    stamps: list[tuple[str, int, int, int]] = []
+    folders = [f"{root}/{name}" for name in NOTE_FOLDERS if (root / name).is_dir()]
+    try:
+        for folder in folders:
+            for entry in os.scandir(folder):
+                found = entry.stat()
+                stamps.append((entry.path, found.st_mtime_ns, found.st_ctime_ns, found.st_size))
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+    except OSError:
+        return None
+    return None if _is_unsettled(max(map(itemgetter(1), stamps), default=0)) else stamps
 
 
 def is_inside(root: Path, path: str) -> bool:
@@ -195,11 +215,15 @@ def _signature(file: str) -> str | None:
         found = os.stat(file)  # noqa: PTH116 (a Path for each page would double a query's time)
     except OSError:
         return None
-    # A second change within one tick of the file system's clock would look the same as the first.
-    tick = 20_000_000 if found.st_mtime_ns % 1_000_000_000 else 2_000_000_000
-    if 0 <= time.time_ns() - found.st_mtime_ns < tick:
+    if _is_unsettled(found.st_mtime_ns):
         return _UNSETTLED
     return f"{found.st_mtime_ns} {found.st_ctime_ns} {found.st_size}"
+
+
+def _is_unsettled(mtime_ns: int) -> bool:
+    # A second change within one tick of the file system's clock would look the same as the first.
+    tick = 20_000_000 if mtime_ns % 1_000_000_000 else 2_000_000_000
+    return 0 <= time.time_ns() - mtime_ns < tick
 
 
 def _folder(path: str) -> str:

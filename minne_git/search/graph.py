@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cache
 
 from minne_git.errors import MinneError
 from minne_git.formats.links import Link, stem
@@ -32,8 +33,9 @@ class Graph:
             for name in (note.title, stem(note.path), *note.aliases):
                 self._names.setdefault(name_key(name) or name, note.path)
         self._edges: dict[str, list[Edge]] = {path: [] for path in self.notes}
+        linked = cache(self._linked)
         for note in notes:
-            found = ((self._linked(name), kind, layer) for kind, name, layer in note.links)
+            found = ((linked(name), kind, layer) for kind, name, layer in note.links)
             for target, relation, layer in dict.fromkeys(found):
                 if target and target != note.path:
                     edge = Edge(note.path, target, relation, layer)

@@ -15,8 +15,8 @@ from minne_git.repo.locks import Lock
 from minne_git.repo.repository import Repository
 from minne_git.search import embedders, freshness, indexing
 from minne_git.search.database import Connection, Database, reading, set_fact
-from minne_git.search.documents import Note
 from minne_git.search.filters import Condition, Filters
+from minne_git.search.graph import Graph
 from minne_git.search.hits import Hits, make_hit
 from minne_git.search.keywords import Frequencies, Keywords
 from minne_git.search.passages import lines_of
@@ -53,6 +53,7 @@ class Index:
         self._repo, self._settings, self._notify = repo, settings, notify
         self._frequencies = Frequencies()
         self._model: tuple[embedders.Choice, Meaning] | None = None
+        self._graph: tuple[object, Graph] | None = None
         self._one_thread = threading.RLock()
 
     def search(self, query: Query, filters: Filters, limit: int, *, keyword: bool) -> Hits:
@@ -65,8 +66,13 @@ class Index:
 
         return self._current(work)
 
-    def notes(self) -> list[Note]:
-        return self._current(indexing.notes)
+    def graph(self) -> Graph:
+        """Built again only when a page or an entry has changed."""
+        with self._one_thread:
+            stamps = freshness.note_stamps(self.root)
+            if stamps is None or self._graph is None or self._graph[0] != stamps:
+                self._graph = stamps, Graph(self._current(indexing.notes))
+            return self._graph[1]
 
     def rebuild(self, *, resume: bool, keyword: bool, progress: Progress) -> Rebuilt:
         """Read every file again, unless `resume`, and embed whatever has no vectors."""

@@ -70,7 +70,7 @@ class Library:
         return show(self._named(store).root, name, lines, lambda: self.graph(store))
 
     def graph(self, store: str | None) -> Graph:
-        return Graph(self._named(store).notes())
+        return self._named(store).graph()
 
     def _named(self, name: str | None) -> Index:
         return self._index(self._store(name)) if name else self.own
