@@ -1,9 +1,10 @@
 """Pages and entries, and the wikilinks and typed links between them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, cached_property
 
 from minne_git.errors import MinneError
 from minne_git.formats.links import Link, stem
@@ -26,21 +27,16 @@ class Graph:
     def __init__(self, notes: list[Note]) -> None:
         self.notes = {note.path: note for note in notes}
         self._resolver = Resolver({})
-        self._names: dict[str, str] = {}
         self._ids = {note.id: note.path for note in reversed(notes) if note.id}
         for note in notes:
             self._resolver.add(note.path, note.title)
-            for name in (note.title, stem(note.path), *note.aliases):
-                self._names.setdefault(name_key(name) or name, note.path)
-        self._edges: dict[str, list[Edge]] = {path: [] for path in self.notes}
-        linked = cache(self._linked)
+        written = {name for note in notes for _, name, _ in note.links}
+        self._targets = {name: self._linked(name) for name in written}
+        self._touching: dict[str | None, list[Note]] = defaultdict(list)
         for note in notes:
-            found = ((linked(name), kind, layer) for kind, name, layer in note.links)
-            for target, relation, layer in dict.fromkeys(found):
-                if target and target != note.path:
-                    edge = Edge(note.path, target, relation, layer)
-                    self._edges[note.path].append(edge)
-                    self._edges[target].append(edge)
+            for path in {note.path, *(self._targets[name] for _, name, _ in note.links)}:
+                self._touching[path].append(note)
+        self._edges = cache(self._edges_of)
 
     def find(self, name: str) -> str:
         """A page's path, from its path, file name, title, alias, id or a link to it."""
@@ -62,7 +58,7 @@ class Graph:
 
     def backlinks(self, name: str, *, relation: str | None = None) -> list[Edge]:
         path = self.find(name)
-        return [e for e in self._edges[path] if e.target == path and _is(e.relation, relation)]
+        return [e for e in self._edges(path) if e.target == path and _is(e.relation, relation)]
 
     def neighbours(
         self, name: str, *, depth: int = 1, relation: str | None = None, layer: str | None = None
@@ -92,7 +88,7 @@ class Graph:
         """Breadth first. Each link comes once, with its near and its far end."""
         distances, queue, followed = {start: 0}, [start], set()
         for near in queue:
-            for edge in self._edges[near] if distances[near] < depth else ():
+            for edge in self._edges(near) if distances[near] < depth else ():
                 if edge not in followed and _is(edge.relation, relation) and _is(edge.layer, layer):
                     followed.add(edge)
                     far = edge.target if edge.source == near else edge.source
@@ -100,6 +96,25 @@ class Graph:
                         distances[far] = distances[near] + 1
                         queue.append(far)
                     yield replace(edge, depth=distances[near] + 1), near, far
+
+    def _edges_of(self, path: str) -> list[Edge]:
+        """Made when asked for, since showing one page needs those of a few."""
+        return [
+            Edge(note.path, target, relation, layer)
+            for note in self._touching[path]
+            for target, relation, layer in dict.fromkeys(
+                (self._targets[name], kind, layer) for kind, name, layer in note.links
+            )
+            if target and target != note.path and path in (note.path, target)
+        ]
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        names: dict[str, str] = {}
+        for note in self.notes.values():
+            for name in (note.title, stem(note.path), *note.aliases):
+                names.setdefault(name_key(name) or name, note.path)
+        return names
 
     def _linked(self, target: str) -> str | None:
         return self._resolver.find(target) or self._ids.get(target)
