@@ -40,6 +40,7 @@ class Proposal:
     flagged: int = 0  # How many of its claims need a closer look.
     reason: str | None = None
     tokens: int = 0
+    redone: bool = False  # A later proposal has taken its place.
 
 
 @dataclass
@@ -125,6 +126,7 @@ class Record:
             snapshots=len(self.reads),
             commit=self.commit,
             tokens=self.tokens,
+            redone=self.redone,
             flagged=len(self.flags or {}),
         )
 

@@ -35,8 +35,10 @@ def _require_decided(stack: Stack, record: Record) -> None:
 def _again(stack: Stack, old: Record) -> Record:
     new = replace(old, id=new_id(stack.ledger), status="pending", device=stack.repo.device)
     new.decided = new.approved_by = new.approved_digest = new.last_tip = None
+    # The parts of one proposal share its place. What was dropped or left builds on what was taken.
+    new.order -= 1 if old.status == "rejected" else 2
     while any(other.order == new.order for other in stack.open):
-        new.order += 1
+        new.order -= 1
     stack.rewrite(new, old.base, stack.repo.tree(old.commit), force=True)
     stack.open = sorted([*stack.open, new], key=lambda record: record.order)
     stack.replace(new)

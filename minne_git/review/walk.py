@@ -76,13 +76,12 @@ class Walk:
         self._record(copies | {self.claim.id: choice})
 
     def clear(self) -> None:
-        """Leave the claim undecided again, with whatever went the same way because of it."""
-        choices, own = self.choices, self.choices.get(self.claim.id)
-        together = choices if own and own.page else (self.claim.id, *self.claim.copies)
-        follows = DROP if own and own.text else own
-        gone = {self.claim.id, *(name for name in together if choices.get(name) == follows)}
-        self._history.append((choices, self.position))
-        self.choices = {name: choice for name, choice in choices.items() if name not in gone}
+        """Leave the claim undecided, and with it whatever would decide it after all."""
+        names = {self.claim.id, *self.claim.copies}
+        paths = {self.rows[self.places[name]][1].path for name in names}
+        self._history.append((self.choices, self.position))
+        kept = ((n, c) for n, c in self.choices.items() if n not in names and c.page not in paths)
+        self.choices = dict(kept)
 
     def take_rest(self, *, of_page: bool) -> None:
         """Flagged claims are left for a decision of their own."""

@@ -29,3 +29,14 @@ def test_dropping_a_page_leaves_copies_of_its_claims_open(memory, model):
 
     assert list(wiki(memory)) == ["wiki/kiln.md"]
     assert "Clay is grey." in wiki(memory)["wiki/kiln.md"]
+
+
+def test_a_cleared_claim_is_not_dropped_with_its_page_or_its_copy(memory, model):
+    walk = two_pages_with_one_claim(memory, model)
+    walk.choose(DROP)
+    walk.drop_rest_of_page()
+
+    walk.position = 0
+    walk.clear()
+
+    assert walk.choices == {}
