@@ -1,0 +1,1 @@
+"""`minne web`: the memory in a browser. It parses, calls `Memory` and presents."""

@@ -1,0 +1,103 @@
+"""Whole proposals: the history, one change, reverting it, and editing its pages."""
+
+from dataclasses import dataclass
+
+from starlette.responses import Response
+
+from minne_git.errors import MinneError
+from minne_git.review.provenance import Event
+from minne_git.review.walk import Walk
+from minne_git.web.cards import CLAIMS_A_SCREEN, cards
+from minne_git.web.paging import Screen, screen_of
+from minne_git.web.site import Visit
+
+_EVENTS_A_SCREEN = 30
+
+
+@dataclass
+class _Opened(Exception):
+    """Leaves `Memory.edit` with the text, since a browser cannot be waited for."""
+
+    text: str
+
+
+def history(visit: Visit) -> Response:
+    if visit.text("view") != "dropped":
+        return visit.render("history.html", events=events(visit, None), dropped=None)
+    rejected = [proposal for proposal in visit.memory.proposals("rejected") if not proposal.redone]
+    rejected.sort(key=lambda proposal: proposal.decided or "", reverse=True)
+    screen = screen_of(rejected, visit.number("screen"), _EVENTS_A_SCREEN)
+    return visit.render("history.html", dropped=screen)
+
+
+def events(visit: Visit, page: str | None) -> Screen[tuple[Event, bool]]:
+    """Each with whether it has been reverted since."""
+    number = min(max(visit.number("screen"), 1), 100_000)
+    found = visit.memory.log(page, limit=number * _EVENTS_A_SCREEN + 1)
+    undone = {event.proposal for event in found if event.action == "reverted"}
+    pairs = [(event, event.action == "applied" and event.proposal in undone) for event in found]
+    return screen_of(pairs, number, _EVENTS_A_SCREEN)
+
+
+def change(visit: Visit) -> Response:
+    proposal = visit.memory.proposal(visit.text("proposal"))
+    walk = Walk(visit.memory.inbox(proposal.id))
+    screen = screen_of(walk.rows, visit.number("screen"), CLAIMS_A_SCREEN)
+    shown = cards(visit, walk, screen.items)
+    return visit.render("change.html", proposal=proposal, screen=screen, cards=shown)
+
+
+def revert(visit: Visit) -> Response:
+    proposal = visit.memory.revert(visit.text("proposal"))
+    visit.site.undoable = None
+    visit.tell("reverted. Later changes stay", "“Review again” puts these claims back in the inbox")
+    return visit.redirect(visit.site.to(f"change/{proposal.id}"))
+
+
+def reopen(visit: Visit) -> Response:
+    visit.memory.reopen(visit.text("proposal"))
+    visit.site.undoable = None
+    visit.tell("those claims are open again")
+    return visit.redirect(visit.site.to())
+
+
+def edit(visit: Visit) -> Response:
+    """A POST, because opening the editor commits the owner's hand edits."""
+
+    def hand_over(text: str) -> str:
+        raise _Opened(text)
+
+    path = visit.text("path")
+    # The newest proposal to a page has the lines of all the earlier ones too.
+    name = visit.text("proposal") or next(
+        (p.id for p in reversed(visit.memory.proposals()) if path in p.pages), None
+    )
+    if not name:
+        raise MinneError(f"nothing open changes the page `{path[:200]}`", hint="reload the inbox")
+    try:
+        visit.memory.edit(name, hand_over, *filter(None, [path]))
+    except _Opened as opened:
+        # The opening lines are for a terminal's editor, and name the version that is edited.
+        preamble, marker, rest = opened.text.partition("<!-- minne page: ")
+        if marker and marker not in rest:
+            name_of_page, _, rest = rest.partition("\n")
+            return _editor(visit, 200, name, f"{preamble}{marker}{name_of_page}\n", rest)
+        if marker:
+            return _editor(visit, 200, name, preamble, marker + rest)
+    raise MinneError("this change has no page that can be edited", hint="take it or drop it")
+
+
+def save(visit: Visit) -> Response:
+    name, preamble, text = map(visit.text, ("proposal", "preamble", "text"))
+    try:
+        visit.memory.edit(name, lambda _: preamble + text)
+    except MinneError as error:
+        visit.tell(f"not saved: {error}", error.hint, is_problem=True)
+        return _editor(visit, 409, name, preamble, text)
+    visit.tell("saved in the proposal. It reaches the wiki when you take it")
+    return visit.redirect(visit.site.to())
+
+
+def _editor(visit: Visit, status: int, name: str, preamble: str, text: str) -> Response:
+    path = visit.text("path")
+    return visit.render("edit.html", status, proposal=name, path=path, preamble=preamble, text=text)

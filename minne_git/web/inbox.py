@@ -1,0 +1,123 @@
+"""The inbox. As in the terminal, choices are collected first and then carried out together."""
+
+from collections.abc import Callable
+
+from starlette.responses import Response
+
+from minne_git.errors import MinneError
+from minne_git.formats.text import count
+from minne_git.review.claims import short_hash
+from minne_git.review.walk import DROP, TAKE, Choice, Walk
+from minne_git.web.cards import CLAIMS_A_SCREEN, cards, taken_apart
+from minne_git.web.paging import screen_of
+from minne_git.web.site import Visit
+
+_ACTIONS: dict[str, Callable[[Walk], None]] = {
+    "take": lambda walk: walk.choose(TAKE),
+    "drop": lambda walk: walk.choose(DROP),
+    "clear": Walk.clear,
+    "take-page": lambda walk: walk.take_rest(of_page=True),
+    "drop-page": Walk.drop_rest_of_page,
+    "take-all": lambda walk: walk.take_rest(of_page=False),
+    "drop-all": Walk.drop_rest,
+    "undo": Walk.undo,
+}
+_STALE = "the inbox has changed since this page was loaded, so nothing was done"
+_LOOK_AGAIN = "this is what is open now"
+
+
+def show(visit: Visit) -> Response:
+    earlier, visit.site.walk = visit.site.walk, Walk(visit.memory.inbox())
+    if lost := visit.site.walk.carry_over(earlier):
+        visit.tell(f"cleared {count(lost, 'choice')}: what you chose has changed or been decided")
+    return _render(visit, visit.number("screen"))
+
+
+def choose(visit: Visit) -> Response:
+    """Works on the inbox as it was last read, so it is quick however large the memory is."""
+    walk, action = visit.site.walk, visit.text("do")
+    if visit.text("shown") != _version(walk) or visit.text("claim") not in walk.places:
+        return _refused(visit, _STALE, _LOOK_AGAIN)
+    walk.position = stayed = walk.places[visit.text("claim")]
+    if action == "reword":
+        _reword(walk, visit.text("text"))
+    elif action in _ACTIONS:
+        _ACTIONS[action](walk)
+    else:
+        raise MinneError("that is nothing that can be done with a claim", hint="reload the inbox")
+    visit.site.undoable = None
+    if action != "undo" and not visit.text("advance"):
+        walk.position = stayed
+    number = walk.position // CLAIMS_A_SCREEN + 1
+    if visit.by_script:
+        return _render(visit, number, focus=walk.claim.id)
+    return visit.redirect(f"{visit.site.to(screen=number)}#c-{walk.claim.id}")
+
+
+def apply(visit: Visit) -> Response:
+    walk = visit.site.walk
+    if visit.text("chosen") != _chosen(walk) or not walk.choices:
+        return _refused(visit, _STALE, _LOOK_AGAIN)
+    take, drop = walk.named("take"), walk.named("drop")
+    try:
+        done = visit.memory.decide(take=take, drop=drop, edits=walk.edits(), shown=walk.pages)
+    except MinneError as error:
+        return _refused(visit, f"nothing was applied: {error}", error.hint)
+    visit.site.walk, visit.site.undoable = Walk([]), done
+    return visit.redirect(visit.site.to())
+
+
+def undo(visit: Visit) -> Response:
+    """Undo the last `apply`."""
+    done = visit.site.undoable
+    names = (*done.applied, *done.rejected) if done else ()
+    if not names or visit.text("decided") != " ".join(names):
+        return _refused(visit, _STALE, _LOOK_AGAIN)
+    try:
+        visit.memory.reopen(*names)
+    except MinneError as error:
+        return _refused(visit, f"nothing was undone: {error}", error.hint)
+    visit.site.undoable = None
+    visit.tell("undone. Those claims are open again")
+    return visit.redirect(visit.site.to())
+
+
+def _reword(walk: Walk, words: str) -> None:
+    claim = walk.claim
+    bullet, _, citations = taken_apart(claim.new or claim.old or "")
+    text = bullet + words.strip() + citations
+    walk.choose(DROP if not words.strip() else TAKE if text == claim.new else Choice("take", text))
+
+
+def _refused(visit: Visit, message: str, hint: str | None) -> Response:
+    visit.tell(message, hint, is_problem=True)
+    return visit.redirect(visit.site.to())
+
+
+def _render(visit: Visit, number: int, focus: str = "") -> Response:
+    walk = visit.site.walk
+    screen = screen_of(walk.rows, number, CLAIMS_A_SCREEN)
+    undecided = [(at, c) for at, (_, c) in enumerate(walk.rows) if c.id not in walk.choices]
+    flagged = [(at // CLAIMS_A_SCREEN + 1, claim) for at, claim in undecided if claim.flags]
+    return visit.render(
+        "inbox.html",
+        walk=walk,
+        screen=screen,
+        cards=cards(visit, walk, screen.items),
+        flagged=flagged,
+        undecided=len(undecided),
+        focus=focus,
+        shown=_version(walk),
+        chosen=_chosen(walk),
+        undoable=visit.site.undoable,
+        waiting=None if walk.rows else visit.memory.status(),
+    )
+
+
+def _version(walk: Walk) -> str:
+    """Each form carries this, so a tab that shows an older inbox can choose nothing."""
+    return short_hash(*(f"{claim.id} {claim.version}" for _, claim in walk.rows))
+
+
+def _chosen(walk: Walk) -> str:
+    return short_hash(_version(walk), repr(walk.choices))

@@ -1,0 +1,48 @@
+"""Search. While typing it goes by words alone, which needs no model; Enter adds meaning."""
+
+from starlette.responses import Response
+
+from minne_git.errors import MinneError
+from minne_git.search.background import embed_later
+from minne_git.search.hits import Hits
+from minne_git.web.marking import highlighted
+from minne_git.web.paging import screen_of
+from minne_git.web.site import Visit
+
+SCOPES = {"all": "Everything", "wiki": "Wiki", "sources": "Captures"}
+_HITS_A_SCREEN, _SCREENS = 20, 25
+
+
+def search(visit: Visit) -> Response:
+    query, is_typing = visit.text("q"), bool(visit.text("typing"))
+    scope = visit.text("scope") if visit.text("scope") in SCOPES else "all"
+    number = min(max(visit.number("screen"), 1), _SCREENS)
+    limit = min(number * _HITS_A_SCREEN + 1, _SCREENS * _HITS_A_SCREEN)
+
+    def find(words: str) -> Hits:
+        # Hits in linked stores could not be opened here.
+        own = [visit.memory.stores().linked(visit.memory.root)[0].name]
+        return visit.memory.search(words, scope=scope, limit=limit, keyword=is_typing, stores=own)
+
+    hits = Hits()
+    try:
+        if query.strip():
+            # The last word may be unfinished. A whole one is found in its other forms too.
+            unfinished = [f"{query}*"] if query[-1].isalnum() else []
+            for words in [*unfinished, query] if is_typing else [query, *unfinished]:
+                if hits := find(words):
+                    break
+    except MinneError as error:
+        hits.notes.append(f"{error}; {error.hint}" if error.hint else str(error))
+    embed_later(hits.behind)
+    screen = screen_of(hits, number, _HITS_A_SCREEN)
+    return visit.render(
+        "search.html",
+        query=query,
+        scope=scope,
+        scopes=SCOPES,
+        is_typing=is_typing,
+        screen=screen,
+        hits=[(hit, highlighted(hit.snippet, hit.highlights)) for hit in screen.items],
+        notes=hits.notes,
+    )

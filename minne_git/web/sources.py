@@ -1,0 +1,115 @@
+"""Captures: the timeline, one day, and one snapshot."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import accumulate
+
+from starlette.responses import Response
+
+from minne_git.errors import MinneError
+from minne_git.recall.timeline import Day
+from minne_git.review.provenance import Origin
+from minne_git.web.markdown import Prose
+from minne_git.web.paging import screen_of
+from minne_git.web.site import Visit
+
+_DAYS_A_SCREEN, _CAPTURES_A_SCREEN = 14, 50
+_CHARACTERS_A_SCREEN = 200_000
+_COLOURS = 6  # The last is for all the other apps.
+
+
+@dataclass(frozen=True)
+class Share:
+    """One app's part of a day's bar, in percent of the busiest day's."""
+
+    app: str
+    captures: int
+    colour: int
+    start: float
+    width: float
+
+
+def timeline(visit: Visit) -> Response:
+    found = visit.memory.timeline(until=visit.text("until"), limit=_DAYS_A_SCREEN + 1)
+    days, older = found[:_DAYS_A_SCREEN], found[_DAYS_A_SCREEN:]
+    apps = [app for app, _ in Counter(c.app for d in days for c in d.captures).most_common()]
+    busiest = max((len(one.captures) for one in days), default=0)
+    return visit.render(
+        "timeline.html",
+        days=[(one, _shares(one, apps, busiest)) for one in days],
+        older=older[0].day if older else None,
+        is_latest=not visit.text("until"),
+        expiry=visit.memory.expiry(),
+        totals=visit.memory.status(),
+    )
+
+
+def day(visit: Visit) -> Response:
+    wanted, app = visit.text("day"), visit.text("app")
+    found = [one for one in visit.memory.timeline(until=wanted, limit=1) if one.day == wanted]
+    if not found:
+        raise MinneError(
+            f"there are no captures of {wanted[:40]}",
+            hint="they may have expired, or be on another machine",
+        )
+    captures = [capture for capture in found[0].captures if app in ("", capture.app)]
+    return visit.render(
+        "day.html",
+        day=found[0],
+        app=app,
+        apps=Counter(capture.app for capture in found[0].captures).most_common(),
+        screen=screen_of(captures, visit.number("screen"), _CAPTURES_A_SCREEN),
+        expiry=visit.memory.expiry(),
+    )
+
+
+def snapshot(visit: Visit) -> Response:
+    found = visit.memory.snapshot(visit.text("citation"))
+    start, size, origin = visit.number("start"), visit.number("size"), _citing_line(visit)
+    for evidence in origin.evidence if origin else ():
+        if evidence.citation == str(found.citation):
+            start, size = evidence.start, len(evidence.passage)
+    if first := visit.number("first"):
+        start, size = _span(found.text, first - found.line, visit.number("last") - found.line)
+    starts = range(0, len(found.text) or 1, _CHARACTERS_A_SCREEN)
+    screen = screen_of(starts, visit.number("screen", start // _CHARACTERS_A_SCREEN + 1), 1)
+    text = found.text[screen.items[0] :][:_CHARACTERS_A_SCREEN]
+    start, end = (max(at - screen.items[0], 0) for at in (start, start + size))
+    return visit.render(
+        "snapshot.html",
+        snapshot=found,
+        parts=(text[:start], text[start:end], text[end:]),
+        screen=screen,
+        origin=origin,
+        claim=Prose(visit.site.to).line(origin.text[:5000]) if origin else None,
+        expiry=visit.memory.expiry(),
+    )
+
+
+def _citing_line(visit: Visit) -> Origin | None:
+    """The line whose citation was followed, unless its page has changed meanwhile."""
+    with suppress(MinneError):
+        if path := visit.text("page"):
+            visit.memory.page_text(path)  # It refuses what is outside the memory.
+            (origin,) = visit.memory.why(path, visit.number("line"))
+            return origin if visit.text("citation") in origin.text else None
+    return None
+
+
+def _span(text: str, first: int, last: int) -> tuple[int, int]:
+    """Where these lines start, and how long they are."""
+    lines, first = text.split("\n"), max(first, 0)
+    return sum(map(len, lines[:first])) + first, len("\n".join(lines[first : max(last + 1, 0)]))
+
+
+def _shares(one: Day, apps: list[str], busiest: int) -> list[Share]:
+    counts = Counter(capture.app for capture in one.captures)
+    present = [(rank, app) for rank, app in enumerate(apps) if app in counts]
+    widths = [round(100 * counts[app] / busiest, 2) for _, app in present]
+    return [
+        Share(app, counts[app], min(rank, _COLOURS - 1), start, width)
+        for (rank, app), start, width in zip(
+            present, accumulate([0.0, *widths]), widths, strict=False
+        )
+    ]

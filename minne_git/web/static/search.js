@@ -1,0 +1,38 @@
+// Search as you type. One request is under way at a time, and the last input always gets its own.
+
+import { complain } from "./keys.js";
+
+const form = document.querySelector("#search");
+let isBusy = false;
+
+const asked = () => `${form.action}?${new URLSearchParams(new FormData(form))}&typing=1`;
+
+async function update() {
+  if (isBusy) return;
+  isBusy = true;
+  try {
+    for (let address; address !== asked(); ) {
+      address = asked();
+      const text = await (await fetch(address)).text();
+      const results = new DOMParser().parseFromString(text, "text/html").querySelector("#results");
+      document.querySelector("#results").replaceChildren(...results.children);
+    }
+    history.replaceState(null, "", asked());
+    const found = document.querySelectorAll(".hits li").length;
+    document.querySelector("#spoken").textContent = `${found} shown`;
+  } catch {
+    complain();
+  } finally {
+    isBusy = false;
+  }
+}
+
+form?.addEventListener("input", update);
+
+document.addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = form && step ? [form.elements.q, ...document.querySelectorAll(".hits a")] : [];
+  if (!stops.includes(event.target)) return;
+  event.preventDefault();
+  stops[stops.indexOf(event.target) + step]?.focus();
+});

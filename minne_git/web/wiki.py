@@ -1,0 +1,100 @@
+"""The list of pages, and one page: its text, where each line came from, and its history."""
+
+import re
+from collections import Counter
+
+from starlette.responses import Response
+
+from minne_git.errors import MinneError
+from minne_git.formats import frontmatter
+from minne_git.formats.index import HEADINGS
+from minne_git.formats.links import Link, stem
+from minne_git.formats.pages import INDEX, LOG, SCHEMA, is_page
+from minne_git.formats.text import cut, fold
+from minne_git.search.documents import Note
+from minne_git.search.graph import Graph
+from minne_git.web import changes
+from minne_git.web.cards import passage
+from minne_git.web.markdown import Prose
+from minne_git.web.paging import screen_of
+from minne_git.web.picture import neighbourhood
+from minne_git.web.site import Visit
+
+_PAGES_A_SCREEN, _LINES_A_SCREEN, _LINKS_A_SCREEN = 60, 80, 20
+_CHARACTERS_A_SCREEN = 60_000
+_ROOT_PAGES = {fold(stem(path)): path for path in (INDEX, LOG, SCHEMA, "profile.md")}
+_GROUPS = [*HEADINGS.values(), "Entries", "Other"]
+_TITLE = re.compile(r"\A\s*# +(.*)\n?")
+
+
+def pages(visit: Visit) -> Response:
+    notes = list(visit.memory.graph().notes.values())
+    sizes, wanted = Counter(map(_group, notes)), visit.text("group")
+    notes.sort(key=lambda note: fold(note.title))
+    days = [note for note in reversed(notes) if note.type == "daily"]
+    listed = [(_group(note), note) for note in [*(n for n in notes if n.type != "daily"), *days]]
+    listed = [pair for pair in listed if pair[0] == wanted or wanted not in sizes]
+    listed.sort(key=lambda pair: _GROUPS.index(pair[0]))
+    return visit.render(
+        "wiki.html",
+        screen=screen_of(listed, visit.number("screen"), _PAGES_A_SCREEN),
+        groups=[(name, sizes[name]) for name in _GROUPS if name in sizes],
+        wanted=wanted if wanted in sizes else "",
+        total=len(notes),
+    )
+
+
+def page(visit: Visit) -> Response:
+    path = visit.text("path")
+    text, graph = visit.memory.page_text(path), visit.memory.graph()
+    note = graph.notes.get(path) or Note(path, stem(path).capitalize())
+
+    def resolve(link: Link) -> str | None:
+        return graph.resolve(link, path) or _ROOT_PAGES.get(fold(link.target.removesuffix(".md")))
+
+    prose, view = Prose(visit.site.to, path, resolve), visit.text("view")
+    if view == "history":
+        return visit.render("page_history.html", note=note, events=changes.events(visit, path))
+    if view == "origins":
+        return _origins(visit, note, prose, text)
+    return _reading(visit, note, prose, text, graph)
+
+
+def _reading(visit: Visit, note: Note, prose: Prose, text: str, graph: Graph) -> Response:
+    block, body = frontmatter.split(text)
+    try:
+        if block and is_page(note.path):
+            frontmatter.parse(block)
+    except MinneError as error:
+        visit.tell(f"this page's properties cannot be read: {error}", error.hint, is_problem=True)
+    if (title := _TITLE.match(body)) and fold(title[1].strip()) == fold(note.title):
+        body = body[title.end() :]
+    pieces = list(cut(body, _CHARACTERS_A_SCREEN))
+    screen = screen_of(pieces, visit.number("screen"), 1)
+    above = text[: len(text) - sum(map(len, pieces[screen.number - 1 :]))]
+    html = prose.body(screen.items[0], above.count("\n") + 1)
+    is_linked = note.path in graph.notes
+    sources = dict.fromkeys(e.source for e in graph.backlinks(note.path)) if is_linked else {}
+    backlinks = [graph.notes[source] for source in sources]
+    return visit.render(
+        "page_text.html",
+        note=note,
+        screen=screen,
+        body=html,
+        backlinks=screen_of(backlinks, visit.number("links"), _LINKS_A_SCREEN),
+        picture=neighbourhood(graph, note.path, prose.mentions) if is_linked else None,
+    )
+
+
+def _origins(visit: Visit, note: Note, prose: Prose, text: str) -> Response:
+    screen = screen_of(range(1, text.count("\n") + 2), visit.number("screen"), _LINES_A_SCREEN)
+    origins = visit.memory.why(note.path, range(screen.items[0], screen.items[-1] + 1))
+    lines = [
+        (o, prose.line(o.text[:_CHARACTERS_A_SCREEN]), [(e, passage(visit, e)) for e in o.evidence])
+        for o in origins
+    ]
+    return visit.render("page_origins.html", note=note, screen=screen, lines=lines)
+
+
+def _group(note: Note) -> str:
+    return "Entries" if note.path.startswith("entries/") else HEADINGS.get(note.type, "Other")

@@ -1,0 +1,79 @@
+"""Filters that put values into words."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+
+from markupsafe import Markup, escape
+
+from minne_git import clock
+from minne_git.formats.links import unlinked
+from minne_git.formats.quoting import unescaped
+from minne_git.formats.summaries import description
+from minne_git.formats.text import count, listing, printable, shorten
+
+
+class Verbatim(str):
+    """Text that is sent back after editing, and so must arrive unchanged."""
+
+
+def harmless(value: object) -> object:
+    """Applied to all that a template prints: no control character can disguise a line."""
+    if isinstance(value, Verbatim):
+        return value
+    if isinstance(value, Markup):
+        return Markup(printable(value))
+    return printable(value) if isinstance(value, str) else value
+
+
+def parse_day(written: str) -> date | None:
+    try:
+        return date.fromisoformat(written[:10])
+    except ValueError:
+        return None
+
+
+def day(written: str, *, long: bool = False) -> str:
+    found = parse_day(written)
+    if found is None:
+        return written
+    year = "" if found.year == clock.now().year else f" {found.year}"
+    return f"{found:%A} {found.day} {found:%B}{year}" if long else f"{found.day} {found:%b}{year}"
+
+
+def moment(stamp: str) -> str:
+    """In the zone where it happened. A note that has only a date is stored at midnight."""
+    return day(stamp) if stamp[11:16] in ("", "00:00") else f"{day(stamp)}, {stamp[11:16]}"
+
+
+def expiry(goes: date | None) -> str:
+    if goes is None:
+        return "Never expires"
+    left = (goes - clock.now().date()).days
+    if left > 14:
+        return f"Expires {day(goes.isoformat())}"
+    return f"Expires in {count(left, 'day')}" if left > 0 else "Due to expire"
+
+
+def sentence(message: str) -> Markup:
+    """An error or a hint, which is written for a terminal: lower case, commands in backticks."""
+    text = message[:1].upper() + message[1:] + ("" if re.search(r"\n|[.?!]$", message) else ".")
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def plain(summary: str) -> str:
+    return unescaped(unlinked(description(summary[:2000])))
+
+
+FILTERS: dict[str, Callable[..., object]] = {
+    "counted": count,
+    "day": day,
+    "expiry": expiry,
+    "grouped": "{:,}".format,
+    "listing": listing,
+    "moment": moment,
+    "plain": plain,
+    "sentence": sentence,
+    "shorten": shorten,
+    "verbatim": Verbatim,
+}
