@@ -18,6 +18,7 @@ COMMANDS = {
         "import": "Remember files and folders",
         "sync": "Distil unread snapshots into a proposal",
         "review": "Walk through everything open, claim by claim",
+        "web": "Review and browse in your browser",
         "proposals": "List, show, apply or reject proposals",
         "status": "Show what is unread and what is waiting",
     },
