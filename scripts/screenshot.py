@@ -60,7 +60,7 @@ def main() -> None:
         server = Server(invented(Path(scratch, "Minne")), 0)
         threading.Thread(target=server.run, daemon=True).start()
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1080, "height": 740}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1180, "height": 740}, device_scale_factor=1.5)
         page.goto(server.url)
         page.keyboard.type("njy")
         page.locator("#tally", has_text="1 to take, 1 to drop").wait_for()
