@@ -12,7 +12,7 @@ from minne_git.review.evidence import Evidence
 from minne_git.review.inbox import Claim, PageReview
 from minne_git.review.walk import Choice, Walk
 from minne_git.web.markdown import Prose
-from minne_git.web.marking import changed_words, in_context
+from minne_git.web.marking import changed_words, in_context, is_raw
 from minne_git.web.site import Visit
 
 CLAIMS_A_SCREEN = 30
@@ -25,6 +25,7 @@ _CITATIONS = re.compile(r"(?: {1,3}`sources/[^`\s]*`){1,50}\Z")
 class Row:
     claim: Claim
     html: Markup
+    is_raw: bool
     passages: list[tuple[Evidence, Markup]]
     also_on: list[str]
     choice: Choice | None
@@ -43,6 +44,7 @@ def cards(
         return Row(
             claim=claim,
             html=changed_words(prose, claim, reworded),
+            is_raw=is_raw(claim),
             passages=[(evidence, passage(visit, evidence)) for evidence in claim.evidence],
             also_on=list(dict.fromkeys(other.title for other in others if other is not page)),
             choice=choice,

@@ -7,6 +7,7 @@ from html import unescape
 from markupsafe import Markup, escape
 
 from minne_git.formats.citations import INLINE, cited_in
+from minne_git.formats.entries import is_entry
 from minne_git.formats.text import one_line, shorten
 from minne_git.formats.word_diff import Run, word_diff
 from minne_git.review.inbox import Claim
@@ -18,13 +19,18 @@ _LONGEST_PASSAGE = 700
 _LONGEST_RENDERED = 20_000
 
 
+def is_raw(claim: Claim) -> bool:
+    """A whole file is shown as it is written, unless it is an entry, which is prose."""
+    return claim.kind == "file" and not is_entry(claim.path)
+
+
 def changed_words(prose: Prose, claim: Claim, reworded: str | None = None) -> Markup:
     """The claim, rendered. Where rendering would hide the difference, as it is written."""
     old, new = (reworded and claim.new) or claim.old or "", reworded or claim.new or ""
     was, now = escape(old), escape(new)
     if len(old) + len(new) > _LONGEST_RENDERED:
         return Markup("<del>{}</del>\n<ins>{}</ins>").format(was, now) if old else now
-    if claim.kind != "file":
+    if not is_raw(claim):
         # A new citation is left out only where its passage stands beside the claim.
         beside = {evidence.citation for evidence in claim.evidence}
         beside |= set(cited_in(old)) if beside else set()

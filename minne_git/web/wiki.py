@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
+from minne_git.formats.entries import FOLDER
 from minne_git.formats.index import HEADINGS
 from minne_git.formats.links import Link, stem
 from minne_git.formats.pages import INDEX, LOG, SCHEMA, is_page
@@ -28,7 +29,7 @@ _TITLE = re.compile(r"\A\s*# +(.*)\n?")
 
 
 def pages(visit: Visit) -> Response:
-    notes = list(visit.memory.graph().notes.values())
+    notes = list((visit.memory.graph().notes | _entries(visit)).values())
     sizes, wanted = Counter(map(_group, notes)), visit.text("group")
     notes.sort(key=lambda note: fold(note.title))
     days = [note for note in reversed(notes) if note.type == "daily"]
@@ -47,7 +48,8 @@ def pages(visit: Visit) -> Response:
 def page(visit: Visit) -> Response:
     path = visit.text("path")
     text, graph = visit.memory.page_text(path), visit.memory.graph()
-    note = graph.notes.get(path) or Note(path, stem(path).capitalize())
+    known = _entries(visit) if path.startswith(FOLDER) else graph.notes
+    note = known.get(path) or Note(path, stem(path).capitalize())
 
     def resolve(link: Link) -> str | None:
         return graph.resolve(link, path) or _ROOT_PAGES.get(fold(link.target.removesuffix(".md")))
@@ -96,5 +98,16 @@ def _origins(visit: Visit, note: Note, prose: Prose, text: str) -> Response:
     return visit.render("page_origins.html", note=note, screen=screen, lines=lines)
 
 
+def _entries(visit: Visit) -> dict[str, Note]:
+    """The graph is also for agents, and so lacks the private and the retired ones."""
+    notes = {}
+    for entry in visit.memory.entries("all"):
+        states = ["private"] * entry.private + [entry.status] * (entry.status != "active")
+        about = "" if entry.description.rstrip(".") == entry.title else entry.description
+        summary = " ".join([*(f"{state.capitalize()}." for state in states), about])
+        notes[entry.path] = Note(entry.path, entry.title, entry.type, summary)
+    return notes
+
+
 def _group(note: Note) -> str:
-    return "Entries" if note.path.startswith("entries/") else HEADINGS.get(note.type, "Other")
+    return "Entries" if note.path.startswith(FOLDER) else HEADINGS.get(note.type, "Other")

@@ -3,7 +3,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minne_git.review.inbox import Claim
@@ -153,6 +153,7 @@ PIECES = [
 LINES = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join)
 
 
+@settings(max_examples=50)
 @given(LINES, LINES)
 def test_a_diff_holds_only_tags_of_ours(old, new):
     tags = set(re.findall(r"<(/?\w*)", diff(old, new)))

@@ -107,6 +107,19 @@ def test_what_was_dropped_can_be_reviewed_again_later(web, memory):
     assert "Nothing dropped" in words(web.get("history", view="dropped"))
 
 
+def test_a_private_entry_is_taken_listed_and_undone(web, memory):
+    memory.remember("Never deploy on Fridays.", type="feedback", visibility="private")
+
+    applied = web.press(web.press(web.get(), "Take"), "Apply")
+    (entry,) = memory.entries()
+    assert "Never deploy on FridaysPrivate." in words(web.get("wiki", group="Entries"))
+    for view in ("", "origins", "history"):
+        assert "Never deploy" in words(web.get(f"page/{entry.path}", view=view))
+
+    assert "Never deploy on Fridays." in words(web.press(applied, "Undo"))
+    assert memory.entries() == []
+
+
 def test_an_empty_inbox_says_what_to_do_next(web, memory):
     assert "minne import" in words(web.get())
     note(memory, "Rent is 900.")
