@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from minne_git.cli import commands
 from minne_git.cli.main import COMMANDS
 from tests.helpers import git, minne, minne_json, minne_process, page, read, write
 
@@ -123,7 +124,7 @@ def test_the_demo_runs_the_loop_and_leaves_the_home_alone(home, tmp_path):
     assert list(home.iterdir()) == []
 
 
-@pytest.mark.parametrize("name", [name for group in COMMANDS.values() for name in group])
+@pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_help_with_an_example(tmp_path, name):
     assert "Example" in minne(tmp_path, name, "--help").stdout
 
@@ -138,3 +139,10 @@ def test_bash_completes_commands():
     completed = subprocess.check_output(["bash", "-c", script], env=os.environ | {"PATH": path})
 
     assert b"apply" in completed.split()
+
+
+def test_the_help_fits_a_screen_and_names_every_command(tmp_path):
+    shown = minne(tmp_path, "--help").stdout
+    modules = Path(commands.__file__).parent.glob("[!_]*.py")
+    assert len(shown.splitlines()) < 24
+    assert {module.stem.rstrip("_") for module in modules} <= set(shown.replace(",", "").split())
