@@ -2,11 +2,9 @@
 
 import re
 
-MONTHS = (
-    *("january", "february", "march", "april", "june", "july"),  # "May" is mostly a verb.
-    *("august", "september", "october", "november", "december"),
-)
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+from minne_git.formats.dates import MONTHS, WEEKDAYS
+
+CALENDAR = frozenset(MONTHS + WEEKDAYS) - {"may"}  # It is mostly a verb.
 
 DECISION = re.compile(
     r"\b(?:decid\w+|decision|agreed|agreement|consensus|approv(?:ed|es)|reject(?:ed|s)|resolved"
@@ -18,7 +16,7 @@ COMMITMENT = re.compile(
     r"|deadline|due(?! to)|action|must|owes?|next steps?|responsible|takes? over)\b"
 )
 WHEN = re.compile(
-    rf"\b(?:{'|'.join(MONTHS + WEEKDAYS)}|yesterday|tomorrow|tonight|ago|recently"
+    rf"\b(?:{'|'.join(sorted(CALENDAR))}|yesterday|tomorrow|tonight|ago|recently"
     r"|(?:last|next) (?:week|weekend|month|year|night|summer|winter|spring|autumn|fall))\b"
 )
 NUMBER = re.compile(r"\d")

@@ -10,7 +10,8 @@ MONTHS = (
     *("august", "september", "october", "november", "december"),
 )
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTH = "(?P<month>" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|sept)\.?"
+MONTH_NAME = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|sept"
+_MONTH = rf"(?P<month>{MONTH_NAME})\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _TIME = (
@@ -64,6 +65,11 @@ def without_date(text: str) -> str:
     return " ".join(text.replace(found[0], " ").split()).strip(" -–—:,_()[]") if found else text
 
 
+def month_number(name: str) -> int:
+    """From 1, for anything that `MONTH_NAME` matches."""
+    return [month[:3] for month in MONTHS].index(name[:3].lower()) + 1
+
+
 def aware(moment: datetime) -> datetime:
     return (moment if moment.tzinfo else moment.astimezone()).replace(microsecond=0)
 
@@ -93,7 +99,7 @@ def _moment(found: re.Match[str]) -> datetime:
 def _month_and_day(found: re.Match[str]) -> tuple[int, int]:
     day = int(found["day"])
     if not found["month"].isdigit():
-        return [name[:3] for name in MONTHS].index(found["month"][:3].lower()) + 1, day
+        return month_number(found["month"]), day
     month = int(found["month"])
     if found.start("year") < found.start("day"):
         return month, day

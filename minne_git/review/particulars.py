@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 
-from minne_git.formats.dates import MONTHS, WEEKDAYS
+from minne_git.formats.dates import MONTHS, WEEKDAYS, month_number
 from minne_git.review.terms import is_ordinary, plain, terms
 
 _UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
@@ -136,10 +136,9 @@ def _parts(found: re.Match[str]) -> _Date:
         return year, month, day
     written_day = re.sub(r"\D", "", found["before"] or found["after"] or "")
     written_year = found["year"] or found["only_year"]
-    short = [name[:3] for name in MONTHS]
     return (
         int(written_year) if written_year else None,
-        short.index(found["month"][:3].lower()) + 1 if found["month"] else None,
+        month_number(found["month"]) if found["month"] else None,
         int(written_day) if written_day else None,
     )
 

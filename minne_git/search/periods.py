@@ -9,13 +9,16 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from minne_git.errors import MinneError
-from minne_git.formats.dates import WEEKDAYS, UnclearDate, find_time, parse_time
-
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+from minne_git.formats.dates import (
+    MONTH_NAME,
+    WEEKDAYS,
+    UnclearDate,
+    find_time,
+    month_number,
+    parse_time,
 )
+
+_MONTH = rf"(?P<month>{MONTH_NAME})\b\.?"
 _DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)[0-9][0-9])\b"
 _NUMERIC = re.compile(r"\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
@@ -89,8 +92,8 @@ def _periods(found: re.Match[str], today: date) -> Iterator[Period]:
                 yield Period(time.date(), time.date())
     else:
         parts = found.groupdict()
-        year, name = parts.get("year"), (parts.get("month") or "0")[:3].lower()
-        month = int(name) if name.isdecimal() else _MONTHS.index(name) + 1
+        year, name = parts.get("year"), parts.get("month") or "0"
+        month = int(name) if name.isdecimal() else month_number(name)
         for each in [int(year)] if year else range(today.year, today.year - _YEARS_BACK, -1):
             with suppress(ValueError):
                 yield _calendar(each, month, int(parts.get("day") or 0))

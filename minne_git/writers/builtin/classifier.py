@@ -44,5 +44,5 @@ class Classifier(Generic[Label]):
 
 
 def _terms(text: str) -> set[str]:
-    telling = (word for word in words.content_words(text) if word not in words.CALENDAR)
-    return set(terms(" ".join(word for word in telling if not word[0].isdigit())))
+    telling = (word for word in words.subject_words(text) if not word[0].isdigit())
+    return set(terms(" ".join(telling)))

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from minne_git.formats.cues import CALENDAR
 from minne_git.formats.links import unlinked
 from minne_git.formats.slugs import name_key
 from minne_git.writers.builtin import words
 
 _WORD = re.compile(r"[^\W\d_][\w'’-]*")
 _ALSO_NAMES = ("will", "may", "hope")
-_ORDINARY = words.FUNCTION_WORDS | words.SMALL_TALK | words.CALENDAR | words.LABELS
+_ORDINARY = words.FUNCTION_WORDS | words.SMALL_TALK | CALENDAR | words.LABELS
 _NEVER_IN_A_NAME = words.FUNCTION_WORDS | words.SMALL_TALK | words.LABELS | words.ORGANISATIONS
 _TITLE = re.compile(r"^(?:Mrs?|Ms|Mx|Dr|Prof|Cllr|Councillor|Rev)\.? +")
 _MACHINE = re.compile(r"(?i)no-?reply|notif|newsletter|mailer|bot\b|^(?:info|news|hello|billing)@")

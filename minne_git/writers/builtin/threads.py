@@ -83,7 +83,7 @@ def titled_thread(text: str) -> Thread | None:
         return Thread(written, ticket[0])
     title = _capitalised(_FILLER.sub("", _without_aside(written)))
     generic = words.gist(title) in words.LABELS or re.fullmatch(r"\S+/\S+", title)
-    telling = [word for word in words.content_words(title) if word not in words.CALENDAR]
+    telling = words.subject_words(title)
     if generic or len(title.split()) > _MAX_TITLE_WORDS or not any(map(str.isalpha, telling)):
         return None
     return Thread(title, written=written)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from minne_git.formats.cues import MONTHS, WEEKDAYS
+from minne_git.formats.cues import CALENDAR
 from minne_git.formats.slugs import name_key
 
 
@@ -39,7 +39,6 @@ SMALL_TALK = _words(
     sorry sound sounds super sure talk thank thanks totally true welcome wonderful wow yay yeah
     yep yes"""
 )
-CALENDAR = frozenset(MONTHS + WEEKDAYS)
 # What stands before a colon, or heads a section, without naming a person or a subject.
 LABELS = _phrases(
     """absent, action, action item, action items, actions, adjournment, agenda, agenda items,
@@ -105,3 +104,8 @@ def gist(text: str) -> str:
 
 def content_words(text: str) -> list[str]:
     return [word for word in tokens(text) if word not in _EMPTY]
+
+
+def subject_words(text: str) -> list[str]:
+    """Content words, less those that only say when."""
+    return [word for word in content_words(text) if word not in CALENDAR]
