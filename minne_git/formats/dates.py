@@ -67,7 +67,7 @@ def without_date(text: str) -> str:
 
 def month_number(name: str) -> int:
     """From 1, for anything that `MONTH_NAME` matches."""
-    return [month[:3] for month in MONTHS].index(name[:3].lower()) + 1
+    return [month[:3] for month in MONTHS].index(name[:3].casefold()) + 1
 
 
 def aware(moment: datetime) -> datetime:
