@@ -1,6 +1,7 @@
 """Dates as people write them in frontmatter, headings and file names."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 
 from minne_git.errors import MinneError
@@ -52,6 +53,14 @@ def parse_time(written: str) -> datetime:
     if moment.year not in YEARS:
         raise UnclearDate(written, f"is outside the years {YEARS[0]} to {YEARS[-1]}")
     return aware(moment)
+
+
+def first_time(*written: str) -> datetime | None:
+    """The first of the values that is clearly a date, for when none has to be."""
+    for value in filter(None, written):
+        with suppress(UnclearDate):
+            return parse_time(value)
+    return None
 
 
 def find_time(text: str) -> datetime | None:

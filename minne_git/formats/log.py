@@ -83,10 +83,7 @@ def _insert(log: str, entry: str) -> str:
 
 
 def _time(entry: str) -> datetime | None:
-    from minne_git.formats.dates import UnclearDate, parse_time
+    from minne_git.formats.dates import first_time
 
     found = HEADING.fullmatch(entry.partition("\n")[0])
-    try:
-        return parse_time(found[1]) if found else None
-    except UnclearDate:
-        return None
+    return first_time(found[1]) if found else None

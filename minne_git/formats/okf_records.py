@@ -8,7 +8,7 @@ import yaml
 
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
-from minne_git.formats.dates import UnclearDate, parse_time, stamp
+from minne_git.formats.dates import first_time, stamp
 from minne_git.formats.entries import Entry, is_entry
 from minne_git.formats.rules import kind_of, name_in
 
@@ -69,11 +69,10 @@ def _folders(patterns: tuple[str, ...]) -> list[str]:
 
 def _instant(written: str) -> str | None:
     """Without an offset it stays so, or the export would differ from one time zone to the next."""
-    with suppress(UnclearDate):
-        time = parse_time(written)
-        has_offset = re.search(r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[+-]\d\d:?\d\d)$", written)
-        return stamp(time if has_offset else time.replace(tzinfo=None))
-    return None
+    if not (time := first_time(written)):
+        return None
+    has_offset = re.search(r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[+-]\d\d:?\d\d)$", written)
+    return stamp(time if has_offset else time.replace(tzinfo=None))
 
 
 def _hash(text: str) -> str:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from minne_git.formats.dates import UnclearDate, parse_time
+from minne_git.formats.dates import first_time
 from minne_git.formats.entries import ARCHIVE, KINDS, Entry, compose, is_entry
 from minne_git.formats.links import stem
 from minne_git.formats.pages import Files
@@ -37,9 +36,8 @@ def kind_of(entry: Entry) -> str:
 
 def has_expired(expires: str, now: datetime) -> bool:
     """A date that cannot be read never comes, and lint says so."""
-    with suppress(UnclearDate):
-        return bool(expires) and parse_time(expires) <= now
-    return False
+    time = first_time(expires)
+    return time is not None and time <= now
 
 
 def name_in(reference: str) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation, day_of
-from minne_git.formats.dates import UnclearDate, parse_time, stamp
+from minne_git.formats.dates import first_time, parse_time, stamp
 from minne_git.formats.text import NotText, decode, unix_lines
 
 _HEADING = re.compile(r"## Snapshot ([0-9]{1,9})\b")
@@ -120,7 +120,7 @@ def _snapshot(
     redactions = fields.get("redactions", "")
     return Snapshot(
         citation=citation,
-        time=_time(fields.get("time", ""), day_of(citation.path), "1970-01-01"),
+        time=first_time(fields.get("time", ""), day_of(citation.path)) or parse_time("1970-01-01"),
         app=app,
         window=fields.get("window", ""),
         text=text,
@@ -130,13 +130,6 @@ def _snapshot(
         page=fields.get("page"),
         line=line,
     )
-
-
-def _time(best: str, *fallbacks: str) -> datetime:
-    try:
-        return parse_time(best)
-    except UnclearDate:
-        return _time(*fallbacks)
 
 
 def _fields(block: str) -> dict[str, str]:

@@ -14,7 +14,7 @@ from minne_git.capture.backends._markup import Page
 from minne_git.capture.backends._replies import without_quotes
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError
-from minne_git.formats.dates import UnclearDate, parse_time
+from minne_git.formats.dates import first_time
 from minne_git.formats.text import one_line, unix_lines
 
 _FORWARD = re.compile(r"\s*(?:fwd?|wg|tr|vs|vb|rv)\s*:", re.IGNORECASE)
@@ -117,6 +117,6 @@ def _time(*written: str) -> datetime | None:
             if 1970 < time.year < 2200:
                 # `-0000` is UTC from a sender who did not say where they were.
                 return time.replace(tzinfo=UTC).astimezone() if "-0000" in value else time
-        with suppress(UnclearDate):
-            return parse_time(value)
+        if other_spelling := first_time(value):
+            return other_spelling
     return None

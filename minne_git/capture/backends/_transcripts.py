@@ -15,7 +15,7 @@ from minne_git.capture.hooks import Cursor
 from minne_git.capture.item import Item, Problem
 from minne_git.capture.masking import without_own_output
 from minne_git.errors import MinneError
-from minne_git.formats.dates import UnclearDate, parse_time
+from minne_git.formats.dates import first_time
 
 _MAX_LINE_BYTES = 20 * MB
 _SNIFFED_LINES = 10
@@ -100,9 +100,8 @@ def words(content: object, injected: re.Pattern[str]) -> str:
 
 
 def local_time(written: object) -> datetime | None:
-    with suppress(UnclearDate):
-        return parse_time(str(written)).astimezone()
-    return None
+    time = first_time(str(written))
+    return time.astimezone() if time else None
 
 
 def project(folder: object) -> str:

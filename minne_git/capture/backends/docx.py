@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from zipfile import ZipFile
@@ -11,7 +10,7 @@ from minne_git.capture.backends._files import document, open_archive, refuse_bom
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError
-from minne_git.formats.dates import UnclearDate, parse_time
+from minne_git.formats.dates import first_time
 from minne_git.formats.text import one_line
 
 # Word wraps an encrypted document in the same container as an old .doc.
@@ -44,9 +43,8 @@ def _read(path: Path) -> Iterator[Item]:
         text = "\n\n".join(block for part in parts for block in _blocks(part, levels))
     except RecursionError:
         raise MinneError("it is nested too deeply", hint="save it again in Word") from None
-    time = None
-    with suppress(UnclearDate):
-        time = parse_time(about.get("created", "")).astimezone()
+    created = first_time(about.get("created", ""))
+    time = created.astimezone() if created else None
     author = about.get("creator", "") if text else ""
     yield document(path, "Word", text, title=about.get("title", ""), author=author, time=time)
 

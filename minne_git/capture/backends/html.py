@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
 from minne_git.capture.backends._files import document, optional, require_size
 from minne_git.capture.backends._markup import Page
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item
-from minne_git.formats.dates import UnclearDate, parse_time
+from minne_git.formats.dates import first_time
 from minne_git.formats.text import NotText, decode
 
 _DATES = ("article:published_time", "datepublished", "date", "dcterms.created", "dc.date")
@@ -40,7 +39,7 @@ def _read(path: Path) -> Iterator[Item]:
         text,
         title=page.meta.get("title", ""),
         author=(page.meta.get("author") or page.meta.get("dc.creator", "")) if text else "",
-        time=_first_time([*dates, page.meta.get("time", "")]),
+        time=first_time(*dates, page.meta.get("time", "")),
         url=next((url for url in addresses if url.startswith(("http://", "https://"))), ""),
     )
 
@@ -57,10 +56,3 @@ def _decode(data: bytes) -> str:
         if declared and declared[1].lower() not in (b"iso-8859-1", b"latin1"):
             return data.decode(declared[1].decode())
     return data.decode("cp1252", errors="replace")
-
-
-def _first_time(written: list[str]) -> datetime | None:
-    for value in filter(None, written):
-        with suppress(UnclearDate):
-            return parse_time(value)
-    return None

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from minne_git.capture.backends._files import document, optional, require_size
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError
-from minne_git.formats.dates import UnclearDate, parse_time
+from minne_git.formats.dates import first_time
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif")
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF")
@@ -83,6 +82,4 @@ def _recognise(png: bytes) -> str:
 def _taken(exif: Any) -> datetime | None:
     details = exif.get_ifd(_EXIF)
     written = f"{details.get(_TAKEN, '')}{details.get(_ITS_OFFSET, '')}".replace(":", "-", 2)
-    with suppress(UnclearDate):
-        return parse_time(written)
-    return None
+    return first_time(written)
