@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from minne_git.capture.discovery import any_installed
 from minne_git.capture.item import Item
+from minne_git.formats.marking import without_own_output
 from minne_git.formats.secrets import MASK, mask
 from minne_git.formats.text import one_line, printable, unix_lines
 
 MAX_LABEL_CHARACTERS = 2000
-_START, _END = "<!-- minne:start -->", "<!-- minne:end -->"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 # Raises MinneError if it cannot tell, and the text is then not stored at all.
@@ -60,10 +60,3 @@ class Masking:
 
     def _label(self, text: str) -> str:
         return printable(one_line(self.text(text)))[:MAX_LABEL_CHARACTERS]
-
-
-def without_own_output(text: str) -> str:
-    """What Minne put into a prompt or a file must not come back as new evidence."""
-    *closed, rest = text.split(_END)
-    kept = (part.partition(_START)[0] if _START in part else part + _END for part in closed)
-    return "".join(kept) + rest

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from minne_git.formats.links import link_to
 from minne_git.formats.pages import Files, is_page, read_page
-from minne_git.formats.text import listing
+from minne_git.formats.text import listing, with_blank_line
 
 PASSES = ("bootstrap", "sync", "lint", "chat")
 TIMESTAMP = r"[0-9]{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
@@ -78,8 +78,7 @@ def _insert(log: str, entry: str) -> str:
     while at > 1 and time and (_time(parts[at - 1]) or time) > time:
         at -= 1
     earlier, later = "".join(parts[:at]), "".join(parts[at:])
-    blank = "" if earlier.endswith("\n\n") else "\n" if earlier.endswith("\n") else "\n\n"
-    return earlier + blank + entry + (later and "\n" + later)
+    return with_blank_line(earlier) + entry + (later and "\n" + later)
 
 
 def _time(entry: str) -> datetime | None:

@@ -3,7 +3,7 @@
 import re
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import fenced
+from minne_git.formats.text import fenced, with_blank_line
 
 START, END = "<!-- minne:start -->", "<!-- minne:end -->"
 _MARK = re.compile(r"<!--(?= *minne:(?:start|end))")
@@ -18,6 +18,13 @@ def defused(text: str) -> str:
     return _MARK.sub("<!..", text)
 
 
+def without_own_output(text: str) -> str:
+    """What Minne put into a prompt or a file must not come back as new evidence."""
+    *closed, rest = text.split(END)
+    kept = (part.partition(START)[0] if START in part else part + END for part in closed)
+    return "".join(kept) + rest
+
+
 def with_block(text: str, block: str) -> str:
     """Put a marked block in the place of the one that `text` has, or else at its end."""
     lines = text.split("\n")
@@ -28,8 +35,7 @@ def with_block(text: str, block: str) -> str:
     first = starts[0] if starts else len(lines)
     last = next((n for n in range(first, len(lines)) if lines[n].strip() == END), None)
     if not starts and not _has_mark(lines):
-        gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-        return text + gap + block
+        return with_blank_line(text) + block if text else block
     if (
         last is None
         or _has_mark(lines[:first] + lines[last + 1 :])

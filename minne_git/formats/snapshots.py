@@ -8,7 +8,7 @@ from datetime import datetime
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation, day_of
 from minne_git.formats.dates import first_time, parse_time, stamp
-from minne_git.formats.text import NotText, decode, unix_lines
+from minne_git.formats.text import decode_damaged
 
 _HEADING = re.compile(r"## Snapshot ([0-9]{1,9})\b")
 _OPENING = re.compile(r"(`{3,})(\w*)\s*")
@@ -71,10 +71,7 @@ def render_snapshot(snapshot: Snapshot) -> str:
 
 def parse_source(path: str, data: bytes) -> SourceFile:
     """Read whatever is whole. A damaged file never raises, so it cannot block the rest."""
-    try:
-        text = decode(data)
-    except NotText:
-        text = unix_lines(data.decode(errors="replace"))
+    text = decode_damaged(data)
     app = _fields(frontmatter.split(text)[0]).get("app", "")
     snapshots: dict[int, Snapshot] = {}
     highest = number = start = 0

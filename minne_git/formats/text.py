@@ -39,6 +39,14 @@ def decode(data: bytes) -> str:
     return unix_lines(_decode(data))
 
 
+def decode_damaged(data: bytes) -> str:
+    """As `decode`, but a byte that cannot be read costs only itself."""
+    try:
+        return decode(data)
+    except NotText:
+        return unix_lines(data.decode(errors="replace"))
+
+
 def declared_encoding(data: bytes) -> tuple[bytes, str]:
     """The byte order mark, if any, and the encoding that it names."""
     return next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
@@ -101,6 +109,13 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def with_blank_line(text: str) -> str:
+    """The text as it has to end for a new paragraph to follow."""
+    if text.endswith("\n\n"):
+        return text
+    return text + ("\n" if text.endswith("\n") else "\n\n")
 
 
 def shorten(text: str, limit: int) -> str:

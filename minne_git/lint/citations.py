@@ -6,7 +6,7 @@ from itertools import repeat
 
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import INLINE, Citation, day_of, is_source
-from minne_git.formats.text import NotText, decode, unix_lines
+from minne_git.formats.text import decode_damaged
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.note import impossible, is_real_time
 from minne_git.lint.page import Scan, key_line
@@ -70,10 +70,7 @@ class CitationRules:
 
 def snapshot_numbers(data: bytes) -> set[int]:
     """A quick count of what `parse_source` would read."""
-    try:
-        text = decode(data)
-    except NotText:
-        text = unix_lines(data.decode(errors="replace"))
+    text = decode_damaged(data)
     return {int(number) for number, _ in _SNAPSHOT.findall("\n" + text) if number}
 
 

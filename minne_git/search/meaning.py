@@ -1,7 +1,6 @@
 """Search by meaning: embedding what the index lacks, and comparing a question with it."""
 
 import json
-import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
@@ -11,14 +10,13 @@ from minne_git.models.embedding import Embedder
 from minne_git.search import indexing, vectors
 from minne_git.search.database import Connection, fact, mark_changed, set_fact, writing
 from minne_git.search.documents import Section, concealed
-from minne_git.search.english import STOP_WORDS
+from minne_git.search.english import POSSESSIVE, STOP_WORDS
 from minne_git.search.passages import lines_of, passages_of
 from minne_git.search.ranking import Likeness
 from minne_git.search.vectors import Scanner, Vectors
 from minne_git.search.words import searchable
 
 _PASSAGES_A_COMMIT = 64
-_POSSESSIVE = re.compile(r"['’]s\b")
 # Models differ in how alike they find texts that share nothing. These measure it.
 _UNRELATED = (
     "The ferry leaves the harbour at dawn.",
@@ -151,4 +149,4 @@ def _passages(section: Section) -> list[str]:
 
 
 def _bare(word: str) -> str:
-    return " ".join(searchable(_POSSESSIVE.sub("", word)).split())
+    return " ".join(searchable(POSSESSIVE.sub("", word)).split())

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from minne_git.errors import MinneError
 from minne_git.formats.text import one_line
-from minne_git.search.english import FORMS, STOP_WORDS
+from minne_git.search.english import FORMS, POSSESSIVE, STOP_WORDS
 from minne_git.search.periods import Period, find_periods
 from minne_git.search.words import UNSPACED, searchable, stem
 
@@ -16,7 +16,6 @@ MAX_CHARACTERS = 10_000
 MAX_TERMS = 64
 
 _PHRASE = re.compile(r'(?<![^\s(])["“„]([^"“”]+)["”“](?![^\W_])')
-_POSSESSIVE = re.compile(r"['’]s\b")
 _DATE_WORD_WEIGHT = 0.3
 
 
@@ -101,7 +100,7 @@ def parse_query(text: str, today: date) -> Query:
 def _sequence(text: str, *, keep_all: bool) -> list[Term | None]:
     """The terms in order, with None for each word that is left out."""
     sequence: list[Term | None] = []
-    for place, written in enumerate(_POSSESSIVE.sub(" s", text).split()):
+    for place, written in enumerate(POSSESSIVE.sub(" s", text).split()):
         whole = replace(_together(written), prefix=written.endswith("*") or _is_lone(written))
         # Capitals set `IT` and `Will` apart from `it` and `will`.
         is_name = place and written[0].isupper() and written not in ("I", "A", "AND", "OR")

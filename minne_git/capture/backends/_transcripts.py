@@ -13,9 +13,9 @@ from minne_git.capture.backends._files import MB, advance, lines, open_utf8, res
 from minne_git.capture.cursors import cursor_key
 from minne_git.capture.hooks import Cursor
 from minne_git.capture.item import Item, Problem
-from minne_git.capture.masking import without_own_output
 from minne_git.errors import MinneError
 from minne_git.formats.dates import first_time
+from minne_git.formats.marking import without_own_output
 
 _MAX_LINE_BYTES = 20 * MB
 _SNIFFED_LINES = 10

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from minne_git.formats.cues import CALENDAR
-from minne_git.formats.links import unlinked
 from minne_git.formats.slugs import name_key
 from minne_git.writers.builtin import words
 
@@ -74,7 +73,7 @@ def has_given_name(text: str) -> bool:
 
 def parse_person(entry: str) -> Person | None:
     """One entry of an attendee list or address: `Ada Berg @ada (chair)`, `Ada <ada@x.org>`."""
-    entry = re.sub(r"\[([^\[\]]*)\]\([^)]*\)", r"\1", unlinked(entry[:300]))
+    entry = words.as_shown(entry[:300])
     address = found[1] if (found := re.search(r"<([^<>\s]+@[^<>\s]+)>", entry)) else ""
     entry = _TITLE.sub("", re.sub(r"^\[[ xX]\] |[*\"]|@?<[^<>]*>", "", entry).strip())
     name, *rest = (part.strip() for part in re.split(r"[@(,:/]| [-–—] ", entry.rstrip(".")))

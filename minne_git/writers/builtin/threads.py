@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 
 from minne_git.formats.dates import without_date
-from minne_git.formats.links import unlinked
 from minne_git.formats.slugs import name_key
 from minne_git.formats.text import one_line, shorten
 from minne_git.writers.builtin import words
@@ -98,8 +97,7 @@ def _without_aside(title: str) -> str:
 
 
 def _clean(title: str) -> str:
-    title = re.sub(r"\[([^\[\]]*)\]\([^)]*\)", r"\1", unlinked(title))
-    title = one_line(re.sub(r"[`*\\]", "", words.URL.sub("", title)))
+    title = one_line(re.sub(r"[`*\\]", "", words.URL.sub("", words.as_shown(title))))
     return shorten(_capitalised(_NUMBERING.sub("", title).strip(" :-–—.,")), _MAX_TITLE)
 
 

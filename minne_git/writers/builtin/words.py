@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from minne_git.formats.cues import CALENDAR
+from minne_git.formats.links import unlinked
 from minne_git.formats.slugs import name_key
 
 
@@ -85,6 +86,11 @@ NAME_PARTICLES = _words("al bin da de del della den der di dos du el la le van v
 URL = re.compile(r"\(https?://[^)\s]*\)|<?https?://\S+")
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u9fff]+(?:['.][^\W_]+)*")
 _EMPTY = FUNCTION_WORDS | SMALL_TALK
+
+
+def as_shown(text: str) -> str:
+    """With each wikilink and markdown link replaced by its label."""
+    return re.sub(r"\[([^\[\]]*)\]\([^)]*\)", r"\1", unlinked(text))
 
 
 def plain(text: str) -> str:
