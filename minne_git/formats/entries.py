@@ -54,7 +54,7 @@ class Entry:
     def parse(cls, path: str, text: str) -> Self:
         block, body = frontmatter.split(text.lstrip("\n"))
         if not block:
-            frontmatter.parse(text)  # It raises, and says whether the block is absent or unclosed.
+            frontmatter.require_block(text)
         keys = read_keys(block)
         known = {_canonical(key): as_list(value) for key, value in keys.items()}
         said = {key: one_line(", ".join(known.get(key, []))) for key in (*_TEXTS, "category")}

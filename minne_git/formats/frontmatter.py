@@ -52,16 +52,25 @@ def split(text: str) -> tuple[str, str]:
     return (found[0], text[found.end() :]) if found else ("", text)
 
 
-def parse(text: str) -> dict[str, Field]:
+def require_block(text: str) -> str:
     block, _ = split(text)
     if not block:
         opened = text.partition("\n")[0].rstrip() == "---"
         raise FrontmatterError(
             "the frontmatter is never closed" if opened else "the page has no frontmatter", 1
         )
+    return block
+
+
+def lines_in(block: str) -> list[str]:
+    """Those between the delimiters."""
+    return block.rstrip("\n").split("\n")[1:-1]
+
+
+def parse(text: str) -> dict[str, Field]:
     fields: dict[str, Field] = {}
     open_key = None
-    for number, raw in enumerate(block.rstrip("\n").split("\n")[1:-1], start=2):
+    for number, raw in enumerate(lines_in(require_block(text)), start=2):
         line = raw.rstrip()
         if not line or line.lstrip().startswith("#"):
             continue

@@ -30,7 +30,7 @@ def with_keys(block: str, changes: Mapping[str, Value], *, remove: Collection[st
 
 def _by_key(block: str) -> list[tuple[str, str]]:
     """Each top-level key with its lines. A comment has no key."""
-    inside = "\n".join(block.rstrip("\n").split("\n")[1:-1])
+    inside = "\n".join(frontmatter.lines_in(block))
     parts = re.split(r"\n(?=[^\s\]-])", inside) if inside else []
     keys = (re.match(r"""["']?([^\s#:"'][^\n:"']*)["']?:""", part) for part in parts)
     return [(key[1].strip() if key else "", part) for key, part in zip(keys, parts, strict=True)]

@@ -42,7 +42,7 @@ def render_record(entry: Entry, changed: str | None) -> str:
         "source": "minne",
         "source_ref": entry.path,
         "content_hash": f"sha256:{_hash(entry.body)}",
-        _ORIGINAL: frontmatter.split(entry.render())[0].split("\n")[1:-2],
+        _ORIGINAL: frontmatter.lines_in(frontmatter.require_block(entry.render())),
     }
     given = {key: value for key, value in fields.items() if value}
     block = yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=2**30)

@@ -68,7 +68,7 @@ def _read(
     # Most files have no such section, and importing yaml would slow every commit.
     if not any("lint" in line.partition("#")[0] for line in text.lower().split("\n")):
         return
-    from minne_git.lint.nested import load_yaml
+    from minne_git.lint.strict_yaml import load_yaml
 
     section = _lowered(load_yaml(text)[0]).get("lint") or {}
     if not isinstance(section, dict):

@@ -11,7 +11,7 @@ from minne_git.formats.dates import UnclearDate, parse_time
 from minne_git.formats.frontmatter import Value, as_list
 from minne_git.formats.loose_frontmatter import read_keys
 from minne_git.formats.text import one_line
-from minne_git.lint.nested import load_frontmatter
+from minne_git.lint.strict_yaml import load_yaml
 
 Fields = dict[str, Value]
 
@@ -66,7 +66,7 @@ def _nested(key: str, written: Value, block: str) -> list[tuple[str, Value]]:
     own = re.search(rf"(?m)^{re.escape(key)}:.*(?:\n(?!---)(?:[ \t-].*)?$)*", block)
     with suppress(MinneError):
         # By itself, so that another key's bad line does not matter.
-        value = load_frontmatter(f"---\n{own[0] if own else ''}\n---\n")[0].get(key)
+        value = load_yaml(own[0] if own else "")[0].get(key)
         parts = list(islice(_parts(value), _MAX_PARTS))
         if len(parts) < _MAX_PARTS and any(isinstance(part, dict) for part in parts):
             return list(_flattened(_key(key), value))

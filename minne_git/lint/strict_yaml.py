@@ -1,8 +1,7 @@
-"""Real YAML, for the policy and for other tools' frontmatter. Every scalar stays a string."""
+"""Real YAML, refused with a line number at its first flaw. Every scalar stays a string."""
 
 import yaml
 
-from minne_git.formats import frontmatter
 from minne_git.formats.frontmatter import FrontmatterError
 
 MAX_CHARACTERS = 1_000_000
@@ -35,13 +34,6 @@ def load_yaml(text: str, first_line: int = 1) -> tuple[dict[str, object], dict[s
             raise _invalid(f"the key `{key.value}` appears twice", first_line + key.start_mark.line)
         lines[key.value] = first_line + key.start_mark.line
     return {str(key): value for key, value in values.items()}, lines
-
-
-def load_frontmatter(text: str) -> tuple[dict[str, object], dict[str, int]]:
-    block = frontmatter.split(text)[0]
-    if not block:
-        frontmatter.parse(text)  # It raises, and says whether the block is absent or unclosed.
-    return load_yaml("\n".join(block.rstrip("\n").split("\n")[1:-1]), first_line=2)
 
 
 def _invalid(reason: str, line: int) -> FrontmatterError:
