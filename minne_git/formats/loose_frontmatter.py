@@ -13,13 +13,13 @@ _MAX_YAML = 100_000
 
 def read_keys(block: str) -> dict[str, Value]:
     """A value that is neither text nor a list of texts is given as it is written."""
-    return {key: _value(lines) for key, lines in _by_key(block) if key}
+    return {key: _value(lines) for key, lines in lines_by_key(block) if key}
 
 
 def with_keys(block: str, changes: Mapping[str, Value], *, remove: Collection[str] = ()) -> str:
     """Every other key keeps its lines."""
     parts, new = [], dict(changes)
-    for key, lines in _by_key(block):
+    for key, lines in lines_by_key(block):
         if key in new:
             parts += frontmatter.render_field(key, new.pop(key))
         elif key not in changes and key not in remove:
@@ -28,7 +28,7 @@ def with_keys(block: str, changes: Mapping[str, Value], *, remove: Collection[st
     return "\n".join(["---", *parts, "---\n"])
 
 
-def _by_key(block: str) -> list[tuple[str, str]]:
+def lines_by_key(block: str) -> list[tuple[str, str]]:
     """Each top-level key with its lines. A comment has no key."""
     inside = "\n".join(frontmatter.lines_in(block))
     parts = re.split(r"\n(?=[^\s\]-])", inside) if inside else []

@@ -10,6 +10,7 @@ from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
 from minne_git.formats.dates import find_time, stamp
 from minne_git.formats.links import find_links, stem
+from minne_git.formats.loose_frontmatter import lines_by_key, read_keys
 from minne_git.formats.quoting import without_private
 from minne_git.formats.secrets import MASK, find_secrets
 from minne_git.formats.snapshots import parse_source
@@ -21,6 +22,8 @@ _LABEL_CHARACTERS = 300
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _MARKER = re.compile(r"<!--\s{0,8}type:\s{0,8}([\w-]{1,40})\s{0,8}-->", re.IGNORECASE)
 _PRIVATE_END = re.compile("</private>", re.IGNORECASE)
+
+_Fields = dict[str, list[str]]
 
 
 class Section(NamedTuple):
@@ -94,12 +97,10 @@ def read_note(path: str, data: bytes) -> tuple[Note, list[Section]]:
     """A page whose frontmatter is broken is still found by its body."""
     text = concealed(decode(data))
     block, body = frontmatter.split(text)
-    fields: dict[str, frontmatter.Field] = {}
-    with suppress(MinneError):
-        fields = {key.lower(): found for key, found in frontmatter.parse(block).items()}
+    fields = _fields(block)
     note = _note(path, fields, block, body)
     changed = next(filter(None, (_day(_one(fields, k)) for k in ("date", "last_updated"))), "")
-    about = " · ".join(filter(None, [note.summary, *note.aliases, *_many(fields, "tags")]))
+    about = " · ".join(filter(None, [note.summary, *note.aliases, *fields.get("tags", [])]))
     kind, sections = path.partition("/")[0], list[Section]()
     for start, headings, lines in _under_headings(body, block.count("\n") + 1):
         heading = " › ".join(h for h in headings if fold(h) != fold(note.title))
@@ -112,7 +113,16 @@ def read_note(path: str, data: bytes) -> tuple[Note, list[Section]]:
     return note, sections
 
 
-def _note(path: str, fields: dict[str, frontmatter.Field], block: str, body: str) -> Note:
+def _fields(block: str) -> _Fields:
+    """An entry may come from another tool, and nest some keys or fold a long value."""
+    try:
+        values = frontmatter.values(block)
+    except frontmatter.FrontmatterError:
+        values = read_keys(block)
+    return {key.lower(): frontmatter.as_list(value) for key, value in values.items()}
+
+
+def _note(path: str, fields: _Fields, block: str, body: str) -> Note:
     first = re.search(r"^# +(.+)", body, re.MULTILINE)
     title = _one(fields, "title", "name") or (first[1] if first else stem(path))
     confidence = _one(fields, "confidence")
@@ -121,30 +131,35 @@ def _note(path: str, fields: dict[str, frontmatter.Field], block: str, body: str
         title=shorten(one_line(title), _LABEL_CHARACTERS),
         type=_one(fields, "type", "category").lower(),
         summary=_one(fields, "summary", "description"),
-        aliases=_many(fields, "aliases"),
+        aliases=fields.get("aliases", []),
         id=_one(fields, "id"),
         knowledge_type=_one(fields, "knowledge_type").lower(),
-        domains=_many(fields, "domain"),
-        entities=_many(fields, "entities"),
+        domains=fields.get("domain", []),
+        entities=fields.get("entities", []),
         confidence=float(confidence) if re.fullmatch(r"[01]|[01]?\.[0-9]+", confidence) else None,
         expires=_one(fields, "expires", "expiry") if path.startswith("entries/") else "",
         links=list(dict.fromkeys(_links(fields, block, body))),
     )
 
 
-def _links(
-    fields: dict[str, frontmatter.Field], block: str, body: str
-) -> Iterator[tuple[str, str, str]]:
-    lines = block.split("\n")
-    for key, found in fields.items():
-        written = list(find_links("\n".join(lines[found.line - 1 : found.last_line])))
+def _links(fields: _Fields, block: str, body: str) -> Iterator[tuple[str, str, str]]:
+    lines = {key.lower(): text for key, text in lines_by_key(block)} if "[[" in block else {}
+    for key, items in fields.items():
+        written = list(find_links(lines.get(key, "").rstrip()))
         if key not in ("title", "summary", "description"):
             yield from ((key, link.target, "") for link in written)
-        for item in _many(fields, key) if key in ("links", "supersedes") and not written else ():
-            parts = [part.strip() for part in item.split(":", 2)]
-            relation, target, layer, *_ = [*parts, ""] if len(parts) > 1 else [key, item, ""]
-            yield relation, target, layer
+        if key in ("links", "supersedes") and not written:
+            yield from (_typed_link(key, item) for item in items)
     yield from (("links", link.target, "") for link in find_links(body) if link.target)
+
+
+def _typed_link(key: str, item: str) -> tuple[str, str, str]:
+    """`relation:target:layer`, `relation:target` or a target alone."""
+    if ":" not in item:
+        return key, item, ""
+    relation, _, rest = item.partition(":")
+    target, _, layer = rest.partition(":")
+    return relation.strip(), target.strip(), layer.strip()
 
 
 def _under_headings(body: str, first: int) -> Iterator[tuple[int, list[str], list[str]]]:
@@ -181,9 +196,5 @@ def _day(text: str) -> str:
     return ""
 
 
-def _many(fields: dict[str, frontmatter.Field], key: str) -> list[str]:
-    return frontmatter.as_list(fields[key].value) if key in fields else []
-
-
-def _one(fields: dict[str, frontmatter.Field], *keys: str) -> str:
-    return next((value for key in keys for value in _many(fields, key)), "")
+def _one(fields: _Fields, *keys: str) -> str:
+    return next((value for key in keys for value in fields.get(key, [])), "")

@@ -143,6 +143,17 @@ def test_a_page_is_read_however_it_was_saved(memory, caplog):
     assert paths(memory, "zebra") == ["wiki/bad.md"]
 
 
+def test_an_entry_with_nested_frontmatter_keeps_its_title_and_expires(memory, fake_clock):
+    keys = "title: Ask first\ndescription: >\n  To\n  fire\nexpires: 2026-09-01\nby:\n  a: b"
+    write(memory.root, {"entries/user-ask.md": f"---\n{keys}\n---\n\nAsk about the kiln.\n"})
+
+    (hit,) = memory.search("kiln")
+    fake_clock.advance(days=30)
+
+    assert (hit.title, hit.summary) == ("Ask first", "To fire")
+    assert paths(memory, "kiln") == []
+
+
 def test_rebuild_reports_what_it_indexed(memory):
     note(memory, "one")
     write(memory.root, {"wiki/a.md": page("A")})
