@@ -150,6 +150,31 @@ def test_a_half_written_line_waits_and_a_corrupt_one_is_named(memory, tmp_path):
     assert texts(memory) == ["User: One.", "Assistant: Two.\nUser: Three."]
 
 
+def test_a_transcript_of_only_unknown_lines_says_so_until_one_is_understood(memory, tmp_path):
+    path, quiet = tmp_path / "s.jsonl", tmp_path / "quiet.jsonl"
+    append(path, claude(1, "human", "One.") + claude(2, "model", "Two."))
+    append(quiet, claude(1, "human", "One.") + claude(2, "summary", "Nothing was said."))
+
+    for _ in range(2):
+        (problem,) = memory.import_paths(path, quiet).problems
+        assert "s.jsonl: none of its lines is of a kind that Minne understands" in problem
+    for line in (claude(3, "user", "Three."), claude(4, "human", "Four.")):
+        append(path, line)
+        assert memory.import_paths(path).problems == []
+
+    assert texts(memory) == ["User: Three."]
+
+
+def test_the_watcher_names_a_transcript_that_it_does_not_understand_once(memory, home):
+    write(home, {".codex/sessions/rollout-1.jsonl": codex("utterance", text="One.")})
+    memory.configure("backends", ["codex"])
+
+    (problem,) = memory.watch(once=True)
+
+    assert "rollout-1.jsonl: none of its lines" in problem
+    assert memory.watch(once=True) == []
+
+
 def test_every_part_of_a_long_turn_names_its_speaker(memory, tmp_path):
     words = [f"word{n}" for n in range(2000)]
     append(tmp_path / "s.jsonl", claude(1, "assistant", " ".join(words)))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from minne_git.capture.backends._files import MB, advance, lines, open_utf8, resume
 from minne_git.capture.cursors import cursor_key
@@ -22,8 +22,12 @@ _SNIFFED_LINES = 10
 _NOT_WORDS = re.compile(rb'"(?:tool_result|function_call_output|custom_tool_call_output|image)"')
 
 Line = dict[str, Any]
-# Gives a line's turn, if it is one. It may keep what it learns of the session in the cursor.
-Reader = Callable[[Line, Cursor, str], Item | None]
+
+
+class Reader(NamedTuple):
+    knows: Callable[[Line], bool]  # Whether a line is of a kind that the client is known to write.
+    # Gives a line's turn, if it is one. It may keep what it learns of the session in the cursor.
+    turn: Callable[[Line, Cursor, str], Item | None]
 
 
 def is_transcript(path: Path, cursor: Cursor, recognises: Callable[[Line], bool]) -> bool:
@@ -33,9 +37,8 @@ def is_transcript(path: Path, cursor: Cursor, recognises: Callable[[Line], bool]
         resume(file, cursor)
         if cursor:
             return True
-        for line, _ in islice(
-            (p for p in lines(file, _MAX_LINE_BYTES) if p[0].strip()), _SNIFFED_LINES
-        ):
+        written = (line for line, _ in lines(file, _MAX_LINE_BYTES) if line.strip())
+        for line in islice(written, _SNIFFED_LINES):
             if (loaded := _load(line)) and ("text" in loaded or recognises(loaded)):
                 return "text" not in loaded
     return False
@@ -46,13 +49,18 @@ def read(path: Path, cursor: Cursor, reader: Reader) -> Iterator[Item | Problem]
     with open_utf8(path) as file:
         resume(file, cursor)
         number, offset = cursor.get("line", 0), file.tell()
+        is_understood, has_objects = number > 0, False
         for line, is_too_long in lines(file, _MAX_LINE_BYTES):
             loaded = None if is_too_long else _load(line)
             is_ended = is_too_long or line.endswith(b"\n")
-            found: Item | Problem | None = reader(loaded, cursor, origin) if loaded else None
+            found: Item | Problem | None = None
+            if loaded:
+                is_understood, has_objects = is_understood or reader.knows(loaded), True
+                found = reader.turn(loaded, cursor, origin)
             if not is_ended:
                 # The client is still writing it, so it is read again next time.
-                yield from [found] if found else []
+                if found:
+                    yield found
                 break
             number, offset = number + 1, file.tell()
             if loaded is None and line.strip() and not (is_too_long and _NOT_WORDS.search(line)):
@@ -64,6 +72,10 @@ def read(path: Path, cursor: Cursor, reader: Reader) -> Iterator[Item | Problem]
                 cursor["line"] = number
         advance(file, cursor, offset)
         cursor["line"] = number
+    if has_objects and not is_understood:
+        cursor.clear()  # So that a version which knows the format reads it from the start.
+        hint = "the client's format may have changed; upgrade minne-git and import it again"
+        yield Problem(str(path), "none of its lines is of a kind that Minne understands", hint)
 
 
 def poll(files: Iterable[Path], cursor: Cursor, reader: Reader) -> Iterator[Item | Problem]:

@@ -10,6 +10,7 @@ from minne_git.capture.backends._transcripts import Line
 from minne_git.capture.hooks import Cursor, hookimpl
 from minne_git.capture.item import Item, Problem
 
+_KINDS = ("user", "assistant", "system", "summary", "file-history-snapshot", "queue-operation")
 _NOT_SAID = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 _INJECTED = re.compile(
     r"^[ \t]*<(system-reminder|command-[a-z]+|local-command-[a-z]+|bash-(?:input|stdout|stderr)"
@@ -25,13 +26,13 @@ _INJECTED = re.compile(
 def minne_read_file(path: Path, cursor: Cursor) -> Iterator[Item | Problem] | None:
     if not _transcripts.is_transcript(path, cursor, _recognises):
         return None
-    return iter(()) if path.parent.name == "subagents" else _transcripts.read(path, cursor, _turn)
+    return iter(()) if path.parent.name == "subagents" else _transcripts.read(path, cursor, _READER)
 
 
 @hookimpl
 def minne_poll(cursor: Cursor) -> Iterator[Item | Problem]:
     home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-    return _transcripts.poll(home.glob("projects/*/*.jsonl"), cursor, _turn)
+    return _transcripts.poll(home.glob("projects/*/*.jsonl"), cursor, _READER)
 
 
 def _recognises(line: Line) -> bool:
@@ -57,3 +58,6 @@ def _turn(line: Line, cursor: Cursor, origin: str) -> Item | None:
         # A resumed session copies the earlier lines into its own file.
         id=f"{line.get('uuid') or text} {line.get('timestamp')}",
     )
+
+
+_READER = _transcripts.Reader(lambda line: line.get("type") in _KINDS, _turn)
