@@ -1,11 +1,12 @@
 """The tools that read. Minne's three and minimem's five differ only in wording."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import count, listing, one_line, shorten
+from minne_git.formats.text import count, one_line, shorten
+from minne_git.mcp.addresses import Addresses, address_of
 from minne_git.memory import Memory
 from minne_git.search.background import embed_later
 from minne_git.search.graph import Edge, Graph
@@ -20,9 +21,10 @@ _LAST_LINE = 10**9
 Names = Sequence[str]
 
 
-class Reading:
+class ReadingTools:
     def __init__(self, memory: Memory, saw: Callable[[Iterable[str | None]], None]) -> None:
         self._memory, self._saw = memory, saw
+        self._addresses = Addresses(memory)
 
     def search_memory(self, query: str, scope: str = "all", limit: int = 10, **filters: str) -> str:
         layers = ("wiki", "entries", "sources") if scope == "all" else (scope,)
@@ -30,27 +32,18 @@ class Reading:
         sources = sum(hit.kind == "sources" for hit in hits)
         rows = [f"{count(len(hits) - sources, 'page')} and {count(sources, 'snapshot')} match."]
         for hit in hits:
-            if hit.citation:
-                time = datetime.fromisoformat(hit.date or "").astimezone(UTC)
-                about = " · ".join(filter(None, (hit.app, hit.title, f"{time:%Y-%m-%dT%H:%M:%SZ}")))
-                rows.append(f"[source] {_address(hit.store, hit.citation)} — {about}")
-            else:
-                layer, path = (
-                    "wiki" if hit.kind == "wiki" else "entry",
-                    _address(hit.store, hit.path),
-                )
-                rows.append(f"[{layer}] {path} — {hit.title} ({hit.type or 'no type'})")
+            rows.append(_heading(hit))
             lines = dict.fromkeys([shorten(hit.summary, 200), hit.snippet])
             rows += (f"  {line}" for line in lines if line)
         return "\n".join(rows + notes)
 
     def read_page(self, path: str, line: int | None = None) -> str:
-        store, name = self._split(path)
+        store, name = self._addresses.split(path)
         shown = self._memory.show(name, lines=(line, _LAST_LINE) if line else None, store=store)
         self._saw(() if store else shown.citations)
-        address = _address(store, shown.citation or shown.path)
+        address = address_of(store, shown.citation or shown.path)
         about = f"{shown.about}\n\n" if shown.about else ""
-        return f"{address} ({shown.kind})\n\n{about}{cut(shown.text, shown.line)}"
+        return f"{address} ({shown.kind})\n\n{about}{excerpt(shown.text, shown.line)}"
 
     def context(self, task: str = "", budget: int = 2000, **about: Any) -> str:
         # A longer one would be cut, and lose the mark that keeps it from being captured.
@@ -91,12 +84,12 @@ class Reading:
         parts, failures = [], []
         for result in results:
             lines = int(result["startLine"]), int(result["endLine"])
-            store, name = self._split(result["path"], directories)
+            store, name = self._addresses.split(result["path"], directories)
             try:
                 shown = self._memory.show(name, lines=lines, store=store)
                 self._saw(() if store else shown.citations)
                 cites = f"[Cite as {', '.join(shown.citations[:20])}]\n" if shown.citations else ""
-                text = cites + cut(shown.text, shown.line, MAX_CHARACTERS // len(results))
+                text = cites + excerpt(shown.text, shown.line, MAX_CHARACTERS // len(results))
             except MinneError as error:
                 failures.append(error)
                 text = f"[Not read: {error}]"
@@ -124,15 +117,18 @@ class Reading:
     ) -> str:
         store, graph, name = self._graph_with(node_id, directories)
         edges = graph.neighbours(name, depth=_between(1, depth, 3), **only)
-        rows = [f"{_address(store, graph.find(name))} has {count(len(edges), 'link')} in reach."]
+        rows = [f"{address_of(store, graph.find(name))} has {count(len(edges), 'link')} in reach."]
         rows += (f"[depth {edge.depth}] {_edge(graph, edge)}" for edge in edges[:_EDGES])
-        return "\n".join(rows + ["[The rest is left out. Narrow it.]"] * (len(edges) > _EDGES))
+        if len(edges) > _EDGES:
+            rows.append("[The rest is left out. Narrow it.]")
+        return "\n".join(rows)
 
     def knowledge_path(
         self, from_id: str, to_id: str, max_depth: int = 3, directories: Names = ()
     ) -> str:
         _, graph, name = self._graph_with(from_id, directories)
-        edges = graph.path(name, self._split(to_id)[1], depth=(depth := _between(1, max_depth, 5)))
+        depth = _between(1, max_depth, 5)
+        edges = graph.path(name, self._addresses.split(to_id)[1], depth=depth)
         if edges is None:
             return f"No path of up to {count(depth, 'link')} joins them."
         return "\n".join([f"{count(len(edges), 'link')}:", *(_edge(graph, e) for e in edges)])
@@ -140,7 +136,7 @@ class Reading:
     def _search(
         self, query: str, scopes: Names, limit: int, directories: Names, filters: dict[str, Any]
     ) -> tuple[list[Hit], list[str]]:
-        stores, limit = self._stores(directories) or None, _between(1, limit, _MAX_HITS)
+        stores, limit = self._addresses.stores(directories) or None, _between(1, limit, _MAX_HITS)
         found = [
             self._memory.search(query, scope=scope, limit=limit, stores=stores, **filters)
             for scope in scopes
@@ -151,39 +147,19 @@ class Reading:
     def _ranges(self, hits: list[Hit], min_score: float, full: bool, notes: list[str]) -> str:
         rows = []
         for place, hit in enumerate(hit for hit in hits if hit.score >= min_score):
-            where = f"{_address(hit.store, hit.path)}:{hit.start_line}-{hit.end_line}"
+            where = f"{address_of(hit.store, hit.path)}:{hit.start_line}-{hit.end_line}"
             if full:
                 cite = f" {hit.citation}" if hit.citation else ""
                 rows.append(f"[{place + 1}] {where} ({hit.score:.0%}){cite}\n{hit.text[:1400]}\n")
-                self._saw([hit.citation] if self._is_own(hit.store) else [])
+                self._saw([hit.citation] if self._addresses.is_own(hit.store) else [])
             else:
                 rows.append(f'[{place}] {where} ({hit.score:.0%}) — "{_preview(hit)}"')
         return "\n".join((rows or ["Nothing matches."]) + notes)
 
-    def _stores(self, directories: Names) -> list[str]:
-        """A client reaches only the memories that the owner linked to this one."""
-        linked = self._memory.stores().linked(self._memory.root)
-        names = [s.name for s in linked if any(d in s.name or d in s.path for d in directories)]
-        if directories and not names:
-            known = listing([store.name for store in linked], 10)
-            raise MinneError("no memory matches `directories`", hint=f"there is {known}")
-        return names
-
-    def _is_own(self, store: str | None) -> bool:
-        return store in (None, self._memory.stores().linked(self._memory.root)[0].name)
-
-    def _split(self, address: str, directories: Names = ()) -> tuple[str | None, str]:
-        """`work:wiki/kiln.md` is in the store `work`. This memory's own store is None."""
-        store, _, name = address.partition(":")
-        linked = [each.name for each in self._memory.stores().linked(self._memory.root)]
-        if store not in linked or not name or name[0] == " ":
-            store, name = (self._stores(directories) or linked)[0], address
-        return None if store == linked[0] else store, name
-
     def _graph_with(self, address: str, directories: Names) -> tuple[str | None, Graph, str]:
         """The first graph that has this page."""
         failures = []
-        for store, name in self._places(address, directories):
+        for store, name in self._addresses.places(address, directories):
             graph = self._memory.graph(store=store)
             try:
                 return store, graph, graph.find(name)
@@ -191,19 +167,24 @@ class Reading:
                 failures.append(error)
         raise failures[0]
 
-    def _places(self, address: str, directories: Names) -> Iterator[tuple[str | None, str]]:
-        yield (first := self._split(address, directories))
-        if first[1] == address:
-            yield from ((store, address) for store in self._stores(directories or [""])[1:])
 
-
-def cut(text: str, line: int, limit: int = MAX_CHARACTERS) -> str:
+def excerpt(text: str, line: int, limit: int = MAX_CHARACTERS) -> str:
     """`line` is the number of the text's first line."""
     if len(text) <= limit:
         return text
     kept = text[:limit].rpartition("\n")[0] or text[:limit]
     following = line + kept.count("\n") + 1
     return f"{kept}\n[Cut here. read_page with line {following} gives the rest.]"
+
+
+def _heading(hit: Hit) -> str:
+    where = address_of(hit.store, hit.citation or hit.path)
+    if not hit.citation:
+        layer = "wiki" if hit.kind == "wiki" else "entry"
+        return f"[{layer}] {where} — {hit.title} ({hit.type or 'no type'})"
+    time = datetime.fromisoformat(hit.date or "").astimezone(UTC)
+    about = " · ".join(filter(None, (hit.app, hit.title, f"{time:%Y-%m-%dT%H:%M:%SZ}")))
+    return f"[source] {where} — {about}"
 
 
 def _preview(hit: Hit) -> str:
@@ -218,9 +199,5 @@ def _edge(graph: Graph, edge: Edge) -> str:
     return shorten(one_line(f"{source} —{edge.relation}→ {target}{layer}"), 180)
 
 
-def _address(store: str | None, path: str) -> str:
-    return f"{store}:{path}" if store else path
-
-
 def _between(least: int, number: int, most: int) -> int:
-    return min(max(int(number), least), most)
+    return min(max(number, least), most)

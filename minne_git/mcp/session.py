@@ -10,8 +10,8 @@ from jsonschema.exceptions import best_match
 from minne_git.errors import MinneError
 from minne_git.formats.text import printable, shorten
 from minne_git.mcp.catalogue import TOOLS
-from minne_git.mcp.reading import Reading, cut
-from minne_git.mcp.writing import Writing
+from minne_git.mcp.reading import ReadingTools, excerpt
+from minne_git.mcp.writing import WritingTools
 from minne_git.memory import Memory
 
 MAX_RESULT_CHARACTERS = 80_000  # The longest snapshot, with the rules that go with a batch.
@@ -27,7 +27,8 @@ class Session:
         self.tools = {name: t for name, t in TOOLS.items() if not (read_only and t.writes)}
         writer = memory.agent_writer()
         self._read_only = read_only
-        self._reading, self._writing = Reading(memory, writer.saw), Writing(memory, writer)
+        self._reading = ReadingTools(memory, writer.saw)
+        self._writing = WritingTools(memory, writer)
 
     def call(self, name: str, arguments: dict[str, Any], client: str | None = None) -> Answer:
         self._writing.client = client or self._writing.client
@@ -50,9 +51,9 @@ class Session:
                 raise MinneError(
                     "this server shows approved pages only", hint="leave `pending` out"
                 )
-            line = max(int(arguments.get("line", 1)), 1)
+            line = max(arguments.get("line", 1), 1)
             lines = self._writing.read_pending(arguments["path"]).split("\n")[line - 1 :]
-            return "With changes that are not approved:\n\n" + cut("\n".join(lines), line)
+            return "With changes that are not approved:\n\n" + excerpt("\n".join(lines), line)
         tool: Callable[..., str] = getattr(
             self._writing if TOOLS[name].writes else self._reading, name
         )
@@ -70,12 +71,10 @@ class Session:
             where = ".".join(map(str, error.absolute_path)) or "the arguments"
             reason = "it has too many items" if error.validator == "maxItems" else error.message
             raise MinneError(f"in {where}: {shorten(reason, 300)}")
-        return {
-            re.sub("(?=[A-Z])", "_", key).lower(): int(value)
-            if schema["properties"][key]["type"] == "integer"
-            else value
-            for key, value in given.items()
-        }
+        # To JSON Schema, 3.0 is an integer.
+        whole = [key for key in given if schema["properties"][key]["type"] == "integer"]
+        given |= {key: int(given[key]) for key in whole}
+        return {re.sub("(?=[A-Z])", "_", key).lower(): value for key, value in given.items()}
 
 
 def _without_nulls(value: Any) -> Any:

@@ -9,7 +9,7 @@ from minne_git.writers.agent import AgentWriter
 _MAX_BATCH = 48
 
 
-class Writing:
+class WritingTools:
     def __init__(self, memory: Memory, writer: AgentWriter) -> None:
         self.client = "MCP client"
         self._memory, self._writer = memory, writer
@@ -39,7 +39,7 @@ class Writing:
         )
 
     def fetch_unread(self, limit: int = 12) -> str:
-        batch = self._writer.fetch(min(max(int(limit), 1), _MAX_BATCH))
+        batch = self._writer.fetch(min(max(limit, 1), _MAX_BATCH))
         if batch is None:
             return "Nothing is unread."
         rules = "The rules are as in the last batch; read_page gives SCHEMA.md and profile.md."
