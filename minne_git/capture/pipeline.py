@@ -12,8 +12,8 @@ from minne_git.capture.exclusions import Exclusions
 from minne_git.capture.item import Item
 from minne_git.capture.journal import Journal
 from minne_git.capture.masking import MAX_LABEL_CHARACTERS, Masking
+from minne_git.capture.near_duplicates import RecentWindows
 from minne_git.capture.splitting import PART_CHARACTERS, Part, pack, paragraphs
-from minne_git.capture.windows import RecentWindows
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation, day_of

@@ -69,14 +69,14 @@ def entry(path: str, page: Page) -> str:
     return f"- {link_to(path, page.title)} — {one_line(page.summary)}"
 
 
-def is_entry(line: str | None) -> bool:
+def is_listing(line: str | None) -> bool:
     return bool(line and _ENTRY.fullmatch(line.removeprefix("- ")))
 
 
 def without_repeats(merged: str, ours: str) -> str:
     """Where both sides of a merge listed one page, keep our line."""
     own = set(ours.split("\n"))
-    listed = {line.partition("]]")[0] for line in own & set(merged.split("\n")) if is_entry(line)}
+    listed = {line.partition("]]")[0] for line in own & set(merged.split("\n")) if is_listing(line)}
     lines = merged.split("\n")
     return "\n".join(line for line in lines if line in own or line.partition("]]")[0] not in listed)
 

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import cited_in
-from minne_git.formats.entries import CATALOG, is_generated
-from minne_git.formats.entries import is_entry as is_entry_file
+from minne_git.formats.entries import CATALOG, is_entry, is_generated
 from minne_git.formats.frontmatter import Value, as_list
-from minne_git.formats.index import is_entry, without_repeats
+from minne_git.formats.index import is_listing, without_repeats
 from minne_git.formats.log import merge_logs
 from minne_git.formats.merge_body import Clash, merge_bodies
 from minne_git.formats.outline import parse_outline
@@ -28,7 +27,7 @@ def merge_file(
         return ours or theirs, []  # It only restates the entries, and is generated again.
     try:
         # Two entries that were given one name are two rules, and no mix of them is either.
-        if path.endswith(".md") and not (base is None and is_entry_file(path)):
+        if path.endswith(".md") and not (base is None and is_entry(path)):
             return _merge_markdown(path, base, ours, theirs)
         if path.endswith(".yaml") and base and ours and theirs:
             return _merge_settings(base, ours, theirs)
@@ -72,10 +71,9 @@ def _merge_markdown(
         raise NotText("only pages can be merged with nothing")
     text, clashes = _merge_text(old, current, new)
     if path == INDEX:
-        # An entry only restates its page, so two versions of it are no conflict.
-        return encode(without_repeats(text, current), like=ours), [
-            c for c in clashes if not is_entry(c.base)
-        ]
+        # A listing only restates its page, so two versions of it are no conflict.
+        real = [clash for clash in clashes if not is_listing(clash.base)]
+        return encode(without_repeats(text, current), like=ours), real
     if (ours is None or theirs is None) and not has_content(text):
         return None, clashes
     pages = [read_page(side) for side in (base, ours, theirs)]

@@ -19,7 +19,7 @@ _DATED = lazy_pattern(
 
 def check_vault(files: Files, exists: Exists, only: Iterable[str] | None = None) -> list[Finding]:
     paths = [path for path in sorted(files if only is None else only) if not is_hidden(path)]
-    links, findings = link_rules(files, exists), []
+    links, findings = LinkRules(Resolver(files, titles=False), exists), []
     for path in filter(is_note, paths):
         try:
             text = decode(files[path])
@@ -32,10 +32,6 @@ def check_vault(files: Files, exists: Exists, only: Iterable[str] | None = None)
         is_mild = found.code == "name_unportable"
         findings.append(replace(found, severity="warning") if is_mild else found)
     return findings
-
-
-def link_rules(files: Files, exists: Exists) -> LinkRules:
-    return LinkRules(Resolver(files, titles=False), exists)
 
 
 def is_note(path: str) -> bool:

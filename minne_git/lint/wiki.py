@@ -13,8 +13,7 @@ from minne_git.formats.pages import (
     is_titled,
 )
 from minne_git.formats.text import fold
-from minne_git.lint.citations import CitationRules
-from minne_git.lint.citations import HasSource as HasSource
+from minne_git.lint.citations import CitationRules, HasSource
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.links import Exists, LinkRules, exists_above
 from minne_git.lint.names import check_names
@@ -28,7 +27,7 @@ _FREE_FORM = (SCHEMA, "profile.md")
 
 def lint_page(path: str, data: bytes, resolver: Resolver, has_source: HasSource) -> list[Finding]:
     """One page's findings, among the resolver's files and by their policy."""
-    links, citations = link_rules(resolver, has_source, exists_above), CitationRules(has_source)
+    links, citations = _link_rules(resolver, has_source, exists_above), CitationRules(has_source)
     findings = _check_page(path, scan(path, data), links, citations)
     return read_policy(resolver.files.get(POLICY_FILE)).apply(findings)
 
@@ -38,7 +37,7 @@ def check_wiki(
 ) -> list[Finding]:
     """With `only`, the other files are judged by their names alone."""
     paths = [p for p in sorted(files if only is None else only) if not is_hidden(p)]
-    links = link_rules(Resolver(files), has_source, exists)
+    links = _link_rules(Resolver(files), has_source, exists)
     citations, scans = CitationRules(has_source), scan_pages(files, paths)
     findings = []
     for path, page in scans.items():
@@ -56,7 +55,7 @@ def check_wiki(
     return findings
 
 
-def link_rules(resolver: Resolver, has_source: HasSource, exists: Exists) -> LinkRules:
+def _link_rules(resolver: Resolver, has_source: HasSource, exists: Exists) -> LinkRules:
     def exists_or_is_source(path: str) -> bool:
         return bool(has_source(path)) if path.startswith("sources/") else exists(path)
 

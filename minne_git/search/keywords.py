@@ -175,7 +175,7 @@ class Keywords:
             "day DESC LIMIT ?",
             (" AND ".join(expressions), *where.values, size * 20),
         )
-        return spread_out(rows.fetchall(), size)
+        return _spread_out(rows.fetchall(), size)
 
     def _in_periods(self, where: Condition, size: int) -> list[int]:
         rows = self._db.execute(
@@ -183,7 +183,7 @@ class Keywords:
             "ORDER BY time DESC LIMIT ?",
             (*where.values, size * 20),
         )
-        return spread_out(rows.fetchall(), size)
+        return _spread_out(rows.fetchall(), size)
 
     def _periods(self, before: int, after: int) -> str:
         spans = (
@@ -193,7 +193,7 @@ class Keywords:
         return " OR ".join(spans) or "0"
 
 
-def spread_out(rows: list[tuple[int, str, int]], size: int) -> list[int]:
+def _spread_out(rows: list[tuple[int, str, int]], size: int) -> list[int]:
     """The best sections of `size` pages and snapshots, so that one long page cannot fill a list."""
     taken: dict[tuple[str, int], list[int]] = {}
     for section_id, path, number in rows:

@@ -30,8 +30,8 @@ from minne_git.formats.slugs import free_slug, name_key
 from minne_git.formats.snapshots import Snapshot
 from minne_git.formats.summaries import follows_body, with_latest
 from minne_git.formats.text import count, encode, fold, one_line, printable, shorten, unix_lines
+from minne_git.lint.citations import HasSource
 from minne_git.lint.findings import Finding
-from minne_git.lint.wiki import HasSource
 from minne_git.shipped import template
 from minne_git.writers.gate import Refused, check_not_shrunk, check_path, check_write
 

@@ -8,8 +8,9 @@ from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.pages import Page, Resolver, is_page, read_page
 from minne_git.formats.slugs import is_portable
 from minne_git.formats.text import count
+from minne_git.lint.citations import HasSource
 from minne_git.lint.findings import Finding, introduced
-from minne_git.lint.wiki import HasSource, lint_page
+from minne_git.lint.wiki import lint_page
 
 MAX_PAGE_BYTES = 2_000_000
 _MAY_LOSE_LINES = 2

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minne_git.capture.backends._markup import Page
+from minne_git.capture.backends._markup import Html
 from minne_git.formats import dates, text
 from minne_git.formats.citations import Citation
 from minne_git.repo.ledger import Ledger
@@ -44,7 +44,7 @@ def test_what_a_longer_run_once_found(name, data):
 
 
 def test_text_after_a_comment_that_never_ends_is_kept():
-    assert Page("<p>One<!-- " + "<b>two &amp; </b>" * 300).text.endswith("two & two &")
+    assert Html("<p>One<!-- " + "<b>two &amp; </b>" * 300).text.endswith("two & two &")
 
 
 @given(

@@ -15,7 +15,7 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECAS
 _LONGEST_UNCLOSED = 2000
 
 
-class Page(HTMLParser):
+class Html(HTMLParser):
     def __init__(self, html: str, *, without_quotes: bool = False) -> None:
         super().__init__()
         self.meta: dict[str, str] = {}

@@ -10,7 +10,7 @@ from email.header import decode_header
 from email.message import Message
 from email.utils import getaddresses, parsedate_to_datetime
 
-from minne_git.capture.backends._markup import Page
+from minne_git.capture.backends._markup import Html
 from minne_git.capture.backends._replies import without_quotes
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError
@@ -72,7 +72,7 @@ def _body(part: Message, is_forward: bool) -> str:
     data = payload if isinstance(payload, bytes) else b""
     text = unix_lines(_text(data, part.get_content_charset()))
     if kind == "text/html":
-        return Page(text, without_quotes=not is_forward).text
+        return Html(text, without_quotes=not is_forward).text
     if str(part.get_param("format", "")).lower() == "flowed":
         gap = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
         return re.sub(r"(?m)^(?!>|-- $)(.+) \n(?=[^>\n])", rf"\1{gap}", text)

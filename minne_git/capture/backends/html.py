@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from minne_git.capture.backends._files import document, optional, require_size
-from minne_git.capture.backends._markup import Page
+from minne_git.capture.backends._markup import Html
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item
 from minne_git.formats.dates import first_time
@@ -27,7 +27,7 @@ def _read(path: Path) -> Iterator[Item]:
     require_size(path, 20)
     trafilatura = optional("trafilatura", "trafilatura")
     html = _decode(path.read_bytes())
-    page = Page(html)
+    page = Html(html)
     main = trafilatura.extract(html, output_format="markdown", include_comments=False)
     saved_from = _SAVED_FROM.findall(html[:2000])
     addresses = (*saved_from, page.meta.get("canonical", ""), page.meta.get("og:url", ""))

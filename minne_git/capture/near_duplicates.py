@@ -3,14 +3,13 @@
 import hashlib
 import json
 from collections.abc import Callable
-from itertools import pairwise
 from pathlib import Path
 
 from minne_git.formats.citations import Citation
 from minne_git.formats.snapshots import Snapshot
 
-REMEMBERED_WINDOWS = 16
-SAME_ABOVE = 0.9
+_REMEMBERED_WINDOWS = 16
+_SAME_ABOVE = 0.9
 
 
 class RecentWindows:
@@ -31,14 +30,14 @@ class RecentWindows:
         if citation and key not in self._texts:
             snapshot = self._lookup(citation)
             self._texts[key] = snapshot.text if snapshot else ""
-        return citation if citation and similarity(self._texts[key], text) > SAME_ABOVE else None
+        return citation if citation and _similarity(self._texts[key], text) > _SAME_ABOVE else None
 
     def keep(self, snapshot: Snapshot) -> None:
         key = _key(snapshot.app, snapshot.window)
         self._citations.pop(key, None)
         self._citations[key] = str(snapshot.citation)
         self._texts[key] = snapshot.text
-        for oldest in list(self._citations)[:-REMEMBERED_WINDOWS]:
+        for oldest in list(self._citations)[:-_REMEMBERED_WINDOWS]:
             del self._citations[oldest]
             self._texts.pop(oldest, None)
 
@@ -46,7 +45,7 @@ class RecentWindows:
         self._file.write_text(json.dumps(self._citations))
 
 
-def similarity(one: str, other: str) -> float:
+def _similarity(one: str, other: str) -> float:
     """Jaccard similarity of lower-case word trigrams."""
     left, right = _trigrams(one), _trigrams(other)
     return len(left & right) / len(left | right)
@@ -54,7 +53,7 @@ def similarity(one: str, other: str) -> float:
 
 def _trigrams(text: str) -> set[tuple[str, ...]]:
     words = text.lower().split()
-    return {(a, b, c) for (a, b), (_, c) in pairwise(pairwise(words))} or {tuple(words)}
+    return set(zip(words, words[1:], words[2:], strict=False)) or {tuple(words)}
 
 
 def _key(app: str, window: str) -> str:
