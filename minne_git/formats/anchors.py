@@ -50,7 +50,7 @@ class Anchors:
     @cached_property
     def _web_keys(self) -> set[str]:
         plain = (_MARKUP.sub("", heading) for heading in self.headings)
-        counts = Counter(map(_web_key, [*plain]))
+        counts = Counter(map(_web_key, plain))
         repeats = {f"{key}{n}" for key, times in counts.items() for n in range(1, times)}
         ids = {_web_key(html or braced) for html, braced in _HTML_ID.findall(self._body)}
         return {*counts, *map(_web_key, self.headings), *repeats, *ids}

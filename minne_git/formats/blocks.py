@@ -142,7 +142,8 @@ class _Reader:
             self._open = ""
         elif after == "paragraph" and "|" in self._last_line[1] and _TABLE_RULE().match(text):
             above, header = self._found.pop(), self._last_line[0]
-            self._found += [above._replace(end=header - 1)] * (above.start < header)
+            if above.start < header:
+                self._found.append(above._replace(end=header - 1))
             self._found.append(Prose("row", header, above.end))
             self._open = "row"
         elif _RULE().match(text):

@@ -191,8 +191,8 @@ def _catalog(entries: list[Entry]) -> Iterator[str]:
             yield f"\n## {type.capitalize()}\n"
         for entry in of_type:
             title, about = (one_line(without_private(t)) for t in (entry.title, entry.description))
-            says_more = about.rstrip(".") not in title
-            yield f"- {link_to(entry.path, title)}" + f" — {inert(about)}" * says_more
+            line = f"- {link_to(entry.path, title)}"
+            yield line if about.rstrip(".") in title else f"{line} — {inert(about)}"
 
 
 def _canonical(key: str) -> str:

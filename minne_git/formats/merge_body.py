@@ -36,18 +36,14 @@ def merge_bodies(base: str, ours: str, theirs: str) -> tuple[str, list[Clash]]:
 
 def pair(old: list[Node], new: list[Node]) -> dict[Node, Node]:
     """Match each old node with the new one that is the same, or is its edited form."""
-    pairs: dict[Node, Node] = {}
-    keys = [_keys(old), _keys(new)]
-    by_key = dict(zip(keys[1], new, strict=True))
-    pairs.update(
-        (node, by_key[key]) for key, node in zip(keys[0], old, strict=True) if key in by_key
-    )
+    old_keys, new_keys = _keys(old), _keys(new)
+    by_key = dict(zip(new_keys, new, strict=True))
+    pairs = {node: by_key[key] for key, node in zip(old_keys, old, strict=True) if key in by_key}
     taken = set(pairs.values())
     if len(pairs) in (len(old), len(new)):
         return pairs
-    for tag, i1, i2, j1, j2 in SequenceMatcher(
-        None, keys[0], keys[1], autojunk=False
-    ).get_opcodes():
+    matcher = SequenceMatcher(None, old_keys, new_keys, autojunk=False)
+    for tag, i1, i2, j1, j2 in matcher.get_opcodes():
         if tag == "replace":
             gone = [node for node in old[i1:i2] if node not in pairs]
             pairs.update(_reworded(gone, [node for node in new[j1:j2] if node not in taken]))
@@ -124,9 +120,7 @@ class _Merger:
         if theirs.kind == "heading":
             return merged if merged.children else None
         if key_of(theirs) != key_of(old) or merged.children:
-            wanted = next(
-                (node for node in merged.children if key_of(theirs) == key_of(old)), theirs
-            )
+            wanted = merged.children[0] if key_of(theirs) == key_of(old) else theirs
             self.clashes.append(Clash(old.text, None, wanted.text))
         return None
 

@@ -134,6 +134,7 @@ def _gap(previous: Node, node: Node) -> str:
     if in_list and (node.kind == "item" or _indent(node.text) > 0):
         return ""
     if previous.kind == node.kind == "line":
-        in_table = previous.text.startswith("|") and node.text.startswith("|")
-        return "" if in_table else node.gap if node.follows else "\n"
+        if previous.text.startswith("|") and node.text.startswith("|"):
+            return ""
+        return node.gap if node.follows else "\n"
     return "\n"

@@ -58,5 +58,7 @@ def cut_privately(text: str, limit: int) -> Iterator[str]:
 
     for piece in cut(text, limit - len("<private></private>") if spans else limit):
         end = start + len(piece)
-        yield "<private>" * is_inside(start) + piece + "</private>" * is_inside(end)
+        opening = "<private>" if is_inside(start) else ""
+        closing = "</private>" if is_inside(end) else ""
+        yield opening + piece + closing
         start = end

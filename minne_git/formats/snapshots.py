@@ -102,12 +102,15 @@ def without_snapshots(text: str, numbers: Set[int]) -> str | None:
         if fence:
             fence = "" if line.rstrip() == fence else fence
         elif heading := _HEADING.match(line):
-            kept += [""] if number in numbers else []
+            if number in numbers:
+                kept.append("")  # The blank line above this heading went with the one before.
             number = int(heading[1])
-            kept += [f"## Snapshot {number} — forgotten"] if number in numbers else []
+            if number in numbers:
+                kept.append(f"## Snapshot {number} — forgotten")
         elif opening := _OPENING.fullmatch(line):
             fence, any_left = opening[1], any_left or number not in numbers
-        kept += [] if number in numbers else [line]
+        if number not in numbers:
+            kept.append(line)
     return "\n".join(kept) + "\n" if any_left else None
 
 

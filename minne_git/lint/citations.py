@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import repeat
+from typing import Literal
 
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import INLINE, Citation, day_of, is_source
@@ -26,7 +27,7 @@ class CitationRules:
     def __init__(self, has_source: HasSource) -> None:
         self._has_source = has_source
         self._sound: set[str] = set()
-        self._files: dict[str, bool | None] = {}  # Whether it was read; None if it is not there.
+        self._files: dict[str, Literal["missing", "trusted", "read"]] = {}
 
     def check(self, path: str, page: Scan) -> list[Finding]:
         listed = page.values.get("sources")
@@ -57,15 +58,19 @@ class CitationRules:
         if not is_real_time(day := day_of(citation.path)):
             return "date_impossible", f"{impossible(day)}, in {citation}"
         if citation.path not in self._files:
-            data = self._has_source(citation.path)
-            self._files[citation.path] = None if data in (None, False) else data is not True
-            numbers = snapshot_numbers(data) if isinstance(data, bytes) else ()
-            self._sound.update(f"{citation.path}#{number}" for number in numbers)
-        if self._files[citation.path] is None:
+            self._files[citation.path] = self._look_at(citation.path)
+        if self._files[citation.path] == "missing":
             return "citation_missing", f"{citation} is not on this machine; it may have expired"
-        if self._files[citation.path] and str(citation) not in self._sound:
+        if self._files[citation.path] == "read" and str(citation) not in self._sound:
             return "snapshot_missing", f"{citation.path} has no snapshot {citation.number}"
         return None
+
+    def _look_at(self, path: str) -> Literal["missing", "trusted", "read"]:
+        data = self._has_source(path)
+        if not isinstance(data, bytes):
+            return "trusted" if data else "missing"
+        self._sound.update(f"{path}#{number}" for number in snapshot_numbers(data))
+        return "read"
 
 
 def snapshot_numbers(data: bytes) -> set[int]:

@@ -75,10 +75,8 @@ def _check_entry(fields: Fields) -> Iterator[Finding]:
         message = f"the name says {prefix}, and the category says {category}"
         yield fields.report("entry_category_mismatch", "category", message)
         return  # Which shape the body should have is not known.
-    slug = name.partition("-")[2]
-    if fields.text("title").lower() == name.lower() or (
-        "-" in slug and fields.text("title") == slug
-    ):
+    slug, title = name.partition("-")[2], fields.text("title")
+    if title.lower() == name.lower() or ("-" in slug and title == slug):
         message = "the title repeats the file name; state the rule instead"
         yield fields.report("entry_title_is_slug", "title", message)
     if (kind := prefix if prefix in TYPES else category.lower()) in TYPES:

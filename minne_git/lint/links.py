@@ -81,8 +81,9 @@ class LinkRules:
             beside in self._resolver.files or beside in self._folders
         ):
             return False
-        is_beyond = placed.form == "markdown" or beside.startswith("../")
-        places = [beside] * is_beyond + [target] * target.startswith("sources/")
+        places = [beside] if placed.form == "markdown" or beside.startswith("../") else []
+        if target.startswith("sources/"):
+            places.append(target)
         return not any(self._exists(place + end) for place in places for end in ("", ".md"))
 
     @cached_property

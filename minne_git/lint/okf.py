@@ -57,12 +57,13 @@ def _check_record(name: str, fields: Fields) -> Iterator[Finding]:
         message = f"the id `{fields.text('id')}` is not the record's path, `{name}`"
         yield fields.report("okf_id_invalid", "id", message)
     yield from _check_shared(fields)
-    yield from fields.require("title") if name else ()
+    if name:
+        yield from fields.require("title")
     yield from fields.one_of("kind", ["memory"])
     yield from fields.one_of("status", _STATES)
     yield from fields.times("updated", "expires", "retention.explicit_expires_at")
-    paths = fields.get("applies_to")
-    for path in paths if isinstance(paths, list) else [paths] * bool(paths):
+    paths = fields.get("applies_to") or []
+    for path in paths if isinstance(paths, list) else [paths]:
         if not isinstance(path, str) or re.search(r"[*?]", path.removesuffix("/**")):
             message = "`applies_to` takes paths and folders; its only pattern is a closing /**"
             yield fields.report("field_invalid", "applies_to", message)

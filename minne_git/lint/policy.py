@@ -30,17 +30,14 @@ class Policy(NamedTuple):
             level = self.severities.get(found.code, found.severity)
             if level == "off" or self.ignores_in(found.path, found.code):
                 continue
-            is_same = level == found.severity
-            kept.append(
-                found
-                if is_same
-                else replace(found, severity="error" if level == "error" else "warning")
-            )
+            if level != found.severity:
+                found = replace(found, severity="error" if level == "error" else "warning")
+            kept.append(found)
         return sorted(kept, key=lambda found: (found.path, found.line or 0, found.code))
 
     def ignores_in(self, path: str, code: str) -> bool:
         return any(
-            (not codes or code in codes) and _matches(pattern, self.prefix + path)
+            (not codes or code in codes) and _compiled(pattern).match(self.prefix + path)
             for pattern, codes in self.ignores
         )
 
@@ -118,13 +115,9 @@ def _unknown(code: str) -> str:
     return f"`{code}` is not a lint code" + (f"; did you mean `{close[0]}`?" if close else "")
 
 
-def _matches(pattern: str, path: str) -> bool:
-    """As in .gitignore: a folder covers its files, and a bare name is found at any depth."""
-    return bool(_compiled(pattern).match(path))
-
-
 @lru_cache(maxsize=1024)
 def _compiled(pattern: str) -> re.Pattern[str]:
+    """As in .gitignore: a folder covers its files, and a bare name is found at any depth."""
     anywhere = "" if "/" in pattern.rstrip("/") else "(?:.*/)?"
     wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     parts = re.split(r"(\*\*/|\*\*?|\?)", pattern.removeprefix("./").strip("/"))
