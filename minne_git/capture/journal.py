@@ -36,12 +36,13 @@ class Journal:
             entries = json.loads(self._file.read_bytes())
         except (FileNotFoundError, ValueError):
             return
-        sources, landed = Sources(self._repo), {}
+        sources, landed = Sources(self._repo), []
         for path, start, length, digest, items in entries:
             if _digest((sources.data(path) or b"")[start : start + length]) == digest:
-                landed[path] = ""
+                landed.append(path)
                 for item in items:
                     ledger.remember(item)
+        # Appending nothing commits what the file already holds.
         sources.append({path: "" for path in landed if sources.exists(path)}, ledger)
         ledger.save("Record captures that were interrupted")
         self._file.unlink()

@@ -53,9 +53,11 @@ class Masking:
         kept: list[str] = []
         position = 0
         for start, end in sorted(self._extra(text)) if self._extra else ():
-            if start < end and (start >= position or not kept):
+            if start == end:
+                continue
+            if start >= position:  # Otherwise it overlaps the span before, and shares its mask.
                 kept.append(text[position:start])
-            position = max(position, end) if start < end else position
+            position = max(position, end)
         return MASK.join([*kept, text[position:]])
 
     def _label(self, text: str) -> str:

@@ -180,10 +180,10 @@ class Pipeline:
             item.app,
             item.window,
             item.text,
-            item.url,
-            truncated,
-            redactions,
-            item.page,
+            url=item.url,
+            truncated=truncated,
+            redactions=redactions,
+            page=item.page,
         )
         if not file.has_header:
             file.opening += render_header(snapshot, item.bundle_id)

@@ -42,8 +42,8 @@ class Plugins:
 
     def secret_spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Raises if any masking plugin cannot do its part."""
-        for plugin in self._broken_maskers:
-            raise _unmasked(plugin, "could not be loaded")
+        if self._broken_maskers:
+            raise _unmasked(self._broken_maskers[0], "could not be loaded")
         for plugin in self.having(_MASK_HOOK):
             try:
                 yield from plugin.call(_MASK_HOOK, partial(_spans, len(text)), text=text)
@@ -65,7 +65,9 @@ def load_plugins(*, builtin: bool = True) -> Plugins:
         else:
             _load_guarded(plugin, point.load)
         plugins.append(plugin)
-        if _masks(plugin, point.module) and plugin.error:
+        if not plugin.error:
+            _note_masking(plugin)
+        elif _marker(plugin).exists() or _mentions_masking(point.module):
             broken_maskers.append(plugin)
     for name in BUILT_IN if builtin else ():
         plugins.append(Plugin(name, "built in"))
@@ -106,11 +108,13 @@ def _register(plugin: Plugin, loaded: object) -> None:
     plugin.hooks, plugin.about = hooks, (loaded.__doc__ or "").strip().partition("\n")[0]
 
 
-def _masks(plugin: Plugin, module: str) -> bool:
-    """A broken plugin cannot say. It masks if it did when last loaded, or its code says so."""
-    marker = state_root() / "masking-plugins" / app_slug(plugin.name)
-    if plugin.error:
-        return marker.exists() or _mentions_masking(module)
+def _marker(plugin: Plugin) -> Path:
+    return state_root() / "masking-plugins" / app_slug(plugin.name)
+
+
+def _note_masking(plugin: Plugin) -> None:
+    """Once it is broken, a plugin cannot say whether it masks."""
+    marker = _marker(plugin)
     with suppress(OSError):
         if _MASK_HOOK not in plugin.hooks:
             marker.unlink(missing_ok=True)
@@ -118,15 +122,17 @@ def _masks(plugin: Plugin, module: str) -> bool:
             state_root().mkdir(mode=0o700, parents=True, exist_ok=True)
             marker.parent.mkdir(exist_ok=True)
             marker.touch()
-    return _MASK_HOOK in plugin.hooks
 
 
 def _mentions_masking(module: str) -> bool:
     try:
         spec = find_spec(module.partition(".")[0])
-        folders = spec.submodule_search_locations or () if spec else ()
+        if spec is None:
+            return False
+        folders = spec.submodule_search_locations or ()
         files = [file for folder in folders for file in Path(folder).rglob("*.py")]
-        files += [Path(spec.origin)] if spec and spec.origin else []
+        if spec.origin:
+            files.append(Path(spec.origin))
         return any(_MASK_HOOK.encode() in file.read_bytes() for file in files)
     except (ImportError, ValueError, OSError):
         return False

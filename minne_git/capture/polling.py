@@ -1,5 +1,6 @@
 """One round of what the watcher does: ask a backend what is new, or look through folders."""
 
+import json
 import os
 import stat
 import time
@@ -88,7 +89,7 @@ class Folders:
             if str(entry.path) in intake.unfinished:
                 self._failed[entry.path] = (state, time.monotonic() + _RETRY_SECONDS)
             else:
-                done[_key(entry)] = f'{{"state": {state}}}'
+                done[_key(entry)] = json.dumps({"state": state})
         intake.cursors.save(done)
 
 

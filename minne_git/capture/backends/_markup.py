@@ -64,7 +64,8 @@ class Html(HTMLParser):
             text = data if self._in_pre else re.sub(r"\s+", " ", data)
             if not self._in_pre and (not self._parts or self._parts[-1][-1] in " \n"):
                 text = text.lstrip()
-            self._parts += [text] if text else []
+            if text:
+                self._parts.append(text)
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
         """A browser skips `<![anything]>`, where the standard parser may raise."""
@@ -81,7 +82,8 @@ class Html(HTMLParser):
     def _break(self, tag: str) -> None:
         at_line_start = not self._parts or self._parts[-1].endswith("\n")
         if tag in _PARAGRAPHS or tag in _HEADINGS:
-            self._parts += [] if self._parts[-1:] == ["- "] else ["\n\n"]
+            if self._parts[-1:] != ["- "]:
+                self._parts.append("\n\n")
         elif not at_line_start and (tag in _LINES or tag in ("td", "th")):
             self._parts.append("\n" if tag in _LINES else " ")
 

@@ -82,7 +82,8 @@ def _blocks(parent: Element, levels: dict[str, int]) -> Iterator[str]:
             cells = ([one_line(" ".join(_blocks(cell, {}))) for cell in row] for row in rows)
             yield "\n".join(f"| {' | '.join(row)} |" for row in cells)
         elif _name(element) != "p":
-            yield from _blocks(element, levels) if _name(element) not in _NOT_TEXT else ()
+            if _name(element) not in _NOT_TEXT:
+                yield from _blocks(element, levels)
         elif text := _text(element).strip():
             style = _attribute(element.find("{*}pPr/{*}pStyle"), "val")
             is_listed = element.find("{*}pPr/{*}numPr") is not None or style.startswith("List")

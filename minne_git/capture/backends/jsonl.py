@@ -25,7 +25,7 @@ def _read(path: Path) -> Iterator[Item | Problem]:
         head = start.read(4096)
     mark, encoding = declared_encoding(head)
     if not mark and b"\0" in head:
-        decode(head)
+        decode(head)  # It raises, and says what such a file may be.
     # Bad bytes are kept as surrogates, so that they cost one line and not the whole file.
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
     with path.open(encoding=encoding, errors=errors) as file:

@@ -19,7 +19,7 @@ _SEARCH_SECONDS = 5
 _ACTIVE, _SHOWING, _MANAGES_DESCENDANTS = 1, 25, 31
 _PASSWORD, _STATIC = 40, 116
 _DOCUMENTS = (82, 95)  # Frame and web.
-_NAMED = (29, 56, 116)  # Label, table cell and static text may have only a name.
+_NAMED = (29, 56, _STATIC)  # Label, table cell and static text may have only a name.
 # Menu, menu bar, menu item, button, scroll bar, toggle button and toolbar.
 _CONTROLS = (33, 34, 35, 43, 48, 62, 63)
 
@@ -111,13 +111,9 @@ class _Node:
             return "password"
         if self._role in _CONTROLS:
             return "control"
-        return (
-            "document"
-            if self._role in _DOCUMENTS
-            else "run"
-            if self._role == _STATIC
-            else "content"
-        )
+        if self._role in _DOCUMENTS:
+            return "document"
+        return "run" if self._role == _STATIC else "content"
 
     def text(self) -> str:
         if _TEXT in (self._call(_ACCESSIBLE, "GetInterfaces") or ()):

@@ -54,7 +54,9 @@ class _Node:
         self._role = str(role)
         if "AXSecureTextField" in (role, subrole):
             return "password"
-        return "control" if role in _CONTROLS else "document" if role == "AXWebArea" else "content"
+        if role in _CONTROLS:
+            return "control"
+        return "document" if role == "AXWebArea" else "content"
 
     def text(self) -> str:
         value = self.get("AXValue") if self._role in _WITH_TEXT else None
@@ -69,4 +71,6 @@ class _Node:
     def get(self, attribute: str) -> Any:
         """Empty if the element has no such value, and None if it could not be asked."""
         error, value = self._ax.AXUIElementCopyAttributeValue(self._element, attribute, None)
-        return "" if error in _NO_SUCH_VALUE else None if error else value
+        if error:
+            return "" if error in _NO_SUCH_VALUE else None
+        return value

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal, Protocol
 
 from minne_git import clock
@@ -39,8 +40,9 @@ class Desktop(Protocol):
 
 
 def read_window(window: Window, excluded: Callable[[Item], bool]) -> Item | None:
-    item = Item(text="", app=window.app, bundle_id=window.bundle_id, window=window.title)
-    item = replace(item, time=clock.now())
+    item = Item(
+        text="", app=window.app, bundle_id=window.bundle_id, window=window.title, time=clock.now()
+    )
     if excluded(item):
         return None
     walk = _Walk(lambda url: excluded(replace(item, url=url)))
@@ -49,7 +51,7 @@ def read_window(window: Window, excluded: Callable[[Item], bool]) -> Item | None
     except _Excluded:
         return None
     lines = [line.rstrip() for line in text.split("\n") if line.strip()]
-    unrepeated = (line for n, line in enumerate(lines) if not n or line != lines[n - 1])
+    unrepeated = (line for line, _ in groupby(lines))
     return replace(item, text="\n".join(unrepeated), url=walk.url or None) if lines else None
 
 
