@@ -13,9 +13,8 @@ from minne_git.search.periods import FADES_AFTER, FADES_BEFORE
 from minne_git.search.query import Query, Term
 from minne_git.search.words import searchable
 
-_SECTIONS_TO_RANK = (
-    1500  # Common words add no more sections to rank once rarer ones gave this many.
-)
+# Common words add no more sections to rank once rarer ones gave this many.
+_SECTIONS_TO_RANK = 1500
 _SECTIONS_A_PAGE = 2
 _SHORTEST_PREFIX = 4
 _K1, _B = 1.2, 0.75  # BM25's usual constants.
@@ -90,12 +89,8 @@ class Keywords:
         found = self._in_periods(where, size) if self._query.only_dates else []
         if not present:
             return found
-        before = accumulate((count for count, _ in present), initial=0)
-        rare = [
-            e
-            for (n, e), so_far in zip(present, before, strict=False)
-            if not so_far or so_far + n <= _SECTIONS_TO_RANK
-        ]
+        totals = list(accumulate(count for count, _ in present))
+        rare = everything[: max(bisect(totals, _SECTIONS_TO_RANK), 1)]
         if len(rare) < len(everything):
             # FTS5 gives a word that half of the sections hold no weight, but would still read it.
             telling = [e for n, e in present if n <= self._total / 2] or everything

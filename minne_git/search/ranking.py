@@ -9,7 +9,9 @@ from minne_git.search.documents import Section
 from minne_git.search.keywords import Match
 from minne_git.search.query import Query
 
-_WHOLE, _WINDOW, _PAIRS, _TITLE, _PAGE, _DATE = 0.25, 0.75, 0.8, 0.6, 0.1, 1.2
+# Weights: one for each score of a `Match`, one for being a page, and one for being near in time.
+_WHOLE, _WINDOW, _PAIRS, _TITLE = 0.25, 0.75, 0.8, 0.6
+_PAGE, _DATE = 0.1, 1.2
 _BEST_PASSAGE, _ALL_PASSAGES = 1.7, 0.7
 _RRF_CONSTANT = 60
 _VECTOR_SHARE = 0.7

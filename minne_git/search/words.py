@@ -23,10 +23,8 @@ _LETTERS = str.maketrans(
 )
 _PLUS_PLUS = re.compile(r"\+\+(?<=[A-Za-z]\+\+)")
 _SHARP = re.compile(r"#(?<=\b[A-Za-z]#)(?!\w)")
-_ASCII = bytes(
-    byte if byte > 127 or byte == 10 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32
-    for byte in range(256)
-)
+_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum() and chr(byte) != "\n")
+_ASCII = bytes.maketrans(_SIGNS, b" " * len(_SIGNS)).lower()  # Signs to spaces, and lower case.
 _stemming = threading.Lock()
 
 

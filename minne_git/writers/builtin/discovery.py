@@ -58,8 +58,9 @@ def _see(subject: Subject, name: str, evidence: str, reading: Reading) -> Subjec
 
 
 def _learn_listed(subjects: Subjects, person: Person, reading: Reading) -> None:
-    handle = f"@{person.handle}" if not person.handle.isupper() else "@"
-    by_handle = subjects.get(handle) if len(handle) > 1 else None
+    # Initials are no handle.
+    handle = f"@{person.handle}" if person.handle and not person.handle.isupper() else ""
+    by_handle = subjects.get(handle) if handle else None
     # Lists get copied and edited, so a handle counts only if part of the name agrees.
     if by_handle and set(person.key.split("-")) & set(name_key(by_handle.title).split("-")):
         subjects.call(by_handle, person.name)
@@ -67,7 +68,7 @@ def _learn_listed(subjects: Subjects, person: Person, reading: Reading) -> None:
     subject.takes_part = True
     if subject.type == "person":
         subjects.attends(subject, person, reading.document)
-        if len(handle) > 1 and not by_handle:
+        if handle and not by_handle:
             subjects.call(subject, handle)
             subject.aliases.append(handle)
 
@@ -81,8 +82,8 @@ def _learn_thread(subjects: Subjects, thread: Thread, reading: Reading) -> None:
         subjects.call(subject, thread.reference)
         subject.aliases.append(thread.reference)
     is_named = thread is reading.own_thread
-    type = "project" if thread.is_project else type_for(thread.title) if is_named else "topic"
-    subject = subject or subjects.add(type, thread.title)
+    type = type_for(thread.title) if is_named else "topic"
+    subject = subject or subjects.add("project" if thread.is_project else type, thread.title)
     subject.sightings.setdefault(str(reading.document), reading.document)
     subject.named_by_owner |= is_named
 
@@ -112,7 +113,9 @@ def _learn_mentions(
     text = sentence.text
     for ticket in TICKET.findall(text) if full else ():
         subjects.add("project", ticket).sightings.setdefault(text, reading.document)
-    for mention in () if reading.is_meeting else sentence.mentions:
+    if reading.is_meeting:
+        return
+    for mention in sentence.mentions:
         if (" " in mention.name) != full:
             continue
         found = subjects.candidates(mention.name, reading)

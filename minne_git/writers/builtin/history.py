@@ -48,10 +48,16 @@ def waiting(draft: Draft, readings: Sequence[Reading]) -> Iterator[tuple[Reading
     for page in draft.pages.values():
         if page.type in ("daily", "person") and not by_citation.keys().isdisjoint(page.sources):
             for written, citation in _QUOTED.findall(page.body):
-                quote, reading = unescaped(written), by_citation.get(citation)
-                for turn in [t for t in reading.turns if quote in t.text][:1] if reading else ():
-                    start = turn.text.index(quote)
-                    yield by_citation[citation], Sentence(turn, start, start + len(quote))
+                reading = by_citation.get(citation)
+                if reading and (sentence := _locate(unescaped(written), reading)):
+                    yield reading, sentence
+
+
+def _locate(quote: str, reading: Reading) -> Sentence | None:
+    for turn in reading.turns:
+        if (start := turn.text.find(quote)) >= 0:
+            return Sentence(turn, start, start + len(quote))
+    return None
 
 
 def _probe(name: str) -> str:
@@ -64,8 +70,13 @@ def _lines_about(name: str, text: str) -> Iterator[str]:
     at = text.find(name)
     while at >= 0:
         start = text.rfind("\n", 0, at) + 1
-        end = text.find("\n", at) % (len(text) + 1)
+        end = _find_or_end(text, "\n", at)
         if text.startswith("### ", start) and not text[start + 4].isdigit():
-            end = text.find("\n#", end) % (len(text) + 1)
+            end = _find_or_end(text, "\n#", end)
         yield text[start:end]
         at = text.find(name, end)
+
+
+def _find_or_end(text: str, wanted: str, start: int) -> int:
+    found = text.find(wanted, start)
+    return len(text) if found < 0 else found

@@ -63,7 +63,8 @@ def link_home(home: Subject, quote: Quote) -> str:
     if home.title in snapshot.text or home.title in snapshot.window:
         return link(home, home.title)
     names = [named.written for named in quote.mentioned if named.subject is home]
-    names += [turn.speaker] if turn.speaker and quote.speaker is home else []
+    if turn.speaker and quote.speaker is home:
+        names.append(turn.speaker)
     names += [thread.title for thread in turn.threads if _is_title_of(thread, home)]
     return link(home, next(filter(quote.reading.shows, names), ""))
 

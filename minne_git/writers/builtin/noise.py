@@ -103,8 +103,9 @@ def _is_procedure(sentence: Sentence, reading: Reading) -> bool:
     if _PROCEDURE.search(plain):
         return substance < (5 if _is_specific(plain) else 8)
     # Minutes are terse, and a few loose words mean nothing once the meeting is forgotten.
-    is_firm = DECISION.search(plain) or COMMITMENT.search(plain) or _is_specific(plain)
-    return substance < (1 if is_firm else 3 if sentence.text.endswith(".") else 4)
+    if DECISION.search(plain) or COMMITMENT.search(plain) or _is_specific(plain):
+        return substance == 0
+    return substance < (3 if sentence.text.endswith(".") else 4)
 
 
 def _is_specific(plain: str) -> bool:

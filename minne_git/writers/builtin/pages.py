@@ -80,8 +80,11 @@ class Pages:
 
     def _place(self, quote: Quote) -> None:
         home, person = quote.home, quote.person
-        is_housed = home and self._has_room(home)
-        if not (self._put(quote, home) if home and is_housed else self._leave_unassigned(quote)):
+        if home and self._has_room(home):
+            is_new = self._put(quote, home)
+        else:
+            is_new = self._leave_unassigned(quote)
+        if not is_new:
             return
         if person and person is not home and quote.is_promise and self._has_room(person):
             self._put(quote, person)

@@ -59,11 +59,8 @@ def referenced_thread(line: str, *, heads_text: bool = False) -> Thread | None:
     if "://" not in line:
         # Without its address the number could be any tracker's, so the title identifies it.
         title, count = re.subn(r" \(?#\d+\)?$", "", line)
-        return (
-            Thread(_clean(title), is_project=True)
-            if count and heads_text and _clean(title)
-            else None
-        )
+        title = _clean(title) if count and heads_text else ""
+        return Thread(title, is_project=True) if title else None
     found = _NUMBERED_LINK.search(line)
     title = line[: found.start()] if found else line
     found = found or (_OTHER_LINK.search(line) if heads_text else None)
