@@ -9,13 +9,13 @@ import random
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from pathlib import Path
 
-MINNE = str(Path(sys.executable).with_name("minne"))
+from running import MINNE, run, scratch_home
+
 START = datetime(2025, 1, 1, 9, tzinfo=UTC)
 RANDOM = random.Random(1)
 WORDS = ["".join(RANDOM.choices("aeiouklmnprst", k=RANDOM.randint(2, 9))) for _ in range(5000)]
@@ -23,16 +23,6 @@ WORDS = ["".join(RANDOM.choices("aeiouklmnprst", k=RANDOM.randint(2, 9))) for _ 
 
 def prose(words):
     return " ".join(RANDOM.choices(WORDS, k=words))
-
-
-def run(*command):
-    """Seconds, CPU seconds and peak megabytes."""
-    started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak
 
 
 def new_memory(folder):
@@ -54,7 +44,7 @@ def command(scratch, snapshots=40_000, rounds=31):
         for name, words in zip(
             times, [(sys.executable, "-c", "import pygit2"), *commands], strict=True
         ):
-            times[name].append(run(*words)[0])
+            times[name].append(run(*words).seconds)
     for name, seconds in times.items():
         print(f"{name}: {statistics.median(seconds) * 1000:.0f} ms")
     base, small, large = times.values()
@@ -112,11 +102,6 @@ def idle(scratch, seconds=60):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        for variable in list(os.environ):
-            if variable.startswith(("MINNE_", "CLAUDE_", "CODEX_", "ANTHROPIC_", "XDG_DATA")):
-                del os.environ[variable]
-        os.environ["HOME"] = home
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    with scratch_home() as home:
         for part in sys.argv[1:] or ("command", "mbox", "idle"):
-            {"command": command, "mbox": mbox, "idle": idle}[part](Path(home))
+            {"command": command, "mbox": mbox, "idle": idle}[part](home)

@@ -5,13 +5,14 @@ Usage: python benchmarks/evidence.py LOCOMO_FOLDER [CONVERSATION...]
 The folder holds N.captures.jsonl and N.claims.jsonl for each conversation N.
 """
 
-import json
 import random
 import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+
+from running import json_lines
 
 from minne_git.formats.citations import Citation
 from minne_git.formats.dates import parse_time
@@ -21,10 +22,6 @@ from minne_git.review.evidence import judge
 SPELLED = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 NUMBER = re.compile(rf"\b(?:\d+|{'|'.join(SPELLED)})\b")
 WRONG_SOURCES = 5
-
-
-def rows(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def with_changed_numbers(claim: str, chance: random.Random) -> Iterator[str]:
@@ -41,9 +38,9 @@ def trials(folder: Path, name: str) -> Iterator[tuple[str, str, Snapshot]]:
     chance = random.Random(name)
     snapshots = [
         Snapshot(Citation("", n), parse_time(row["time"]), row["app"], row["window"], row["text"])
-        for n, row in enumerate(rows(folder / f"{name}.captures.jsonl"), 1)
+        for n, row in enumerate(json_lines(folder / f"{name}.captures.jsonl"), 1)
     ]
-    for row in rows(folder / f"{name}.claims.jsonl"):
+    for row in json_lines(folder / f"{name}.claims.jsonl"):
         claim, right = row["claim"], snapshots[row["capture"] - 1]
         yield "false alarms", claim, right
         for wrong in chance.sample([s for s in snapshots if s is not right], WRONG_SOURCES):

@@ -6,24 +6,23 @@ Every figure is a whole process. The commands take turns, so that load on the ma
 all of them alike. With VAULT, a folder of real notes is measured too.
 """
 
-import compileall
 import os
 import random
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from datetime import date, timedelta
 from pathlib import Path
 
-import minne_git
+from running import MINNE, run, scratch_home
+
 from minne_git.formats.links import place_links
 from minne_git.shipped import template
 
 ROUNDS = 9
 READ, SMALL, LARGE = "read and one regex", "2,000 pages", "20,000 pages"
-BIN = Path(sys.executable).parent
+HOOK = f"{MINNE}-lint"
 BASELINE = r"""
 import os, re
 link = re.compile(r"\[\[([^\]]+)\]\]")
@@ -92,17 +91,15 @@ def wiki_commands(root: Path, pages: int) -> dict:
     added = staged(root, "wiki/new.md", page.replace("Page 7", "New"))
     return {
         READ: (root, [sys.executable, "-c", BASELINE], {}),
-        "minne lint": (root, [BIN / "minne", "lint", "."], {}),
-        "hook, one page edited": (root, [BIN / "minne-lint"], edit),
-        "hook, one page added": (root, [BIN / "minne-lint"], added),
+        "minne lint": (root, [MINNE, "lint", "."], {}),
+        "hook, one page edited": (root, [HOOK], edit),
+        "hook, one page added": (root, [HOOK], added),
     }
 
 
 def timed(root: Path, command: list, env: dict[str, str]) -> float:
-    start = time.perf_counter()
-    done = subprocess.run(command, cwd=root, env=os.environ | env, capture_output=True)
-    assert done.returncode == 0 or "vault" in command, (done.stdout, done.stderr)
-    return time.perf_counter() - start
+    # A real vault may well have errors.
+    return run(*command, cwd=root, env=env, check="vault" not in command).seconds
 
 
 def compare(folders: dict[str, dict]) -> None:
@@ -131,18 +128,15 @@ def measure_hostile_text() -> None:
 
 
 def main() -> None:
-    # An installed copy has its bytecode; a checkout may not.
-    compileall.compile_dir(Path(minne_git.__file__).parent, quiet=1)
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ |= {"HOME": scratch, "GIT_CONFIG_NOSYSTEM": "1"}
+    with scratch_home() as home:
         folders = {
-            SMALL: wiki_commands(Path(scratch, "small"), 2_000),
-            LARGE: wiki_commands(Path(scratch, "large"), 20_000),
+            SMALL: wiki_commands(home / "small", 2_000),
+            LARGE: wiki_commands(home / "large", 20_000),
         }
         for vault in map(Path, sys.argv[1:]):
             folders[vault.name] = {
                 READ: (vault, [sys.executable, "-c", BASELINE], {}),
-                "minne lint": (vault, [BIN / "minne", "lint", ".", "--layout", "vault"], {}),
+                "minne lint": (vault, [MINNE, "lint", ".", "--layout", "vault"], {}),
             }
         compare(folders)
     measure_hostile_text()

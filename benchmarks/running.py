@@ -1,6 +1,7 @@
-"""What the benchmarks share: a scratch home, and timing a whole process."""
+"""What the benchmarks share: a scratch home, timing a whole process, and reading JSON lines."""
 
 import compileall
+import json
 import os
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from typing import NamedTuple
 import minne_git
 
 MINNE = str(Path(sys.executable).with_name("minne"))
+_YOURS = ("MINNE_", "CLAUDE_", "CODEX_", "ANTHROPIC_", "OPENAI_", "XDG_")
 # Linux starts a child's peak at its parent's size, so the command is started by a small process.
 _LAUNCHER = """
 import os, subprocess, sys, time
@@ -28,12 +30,12 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def run(*command, cwd=None, env=None):
+def run(*command, cwd=None, env=None, check=True):
     words = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
     done = subprocess.run(words, cwd=cwd, env=os.environ | (env or {}), capture_output=True)
     status, seconds, cpu, peak = map(float, done.stdout.split())
-    assert status == 0, (command, done.stderr.decode())
-    return Cost(seconds, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3))
+    assert status == 0 or not check, (command, done.stderr.decode())
+    return Cost(seconds, cpu, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 @contextmanager
@@ -43,7 +45,11 @@ def scratch_home():
     compileall.compile_dir(Path(minne_git.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as home:
         for name in list(os.environ):
-            if name.startswith(("MINNE_", "CLAUDE_", "CODEX_", "ANTHROPIC_", "OPENAI_", "XDG_")):
+            if name.startswith(_YOURS) and name != "XDG_RUNTIME_DIR":  # The desktop is found there.
                 del os.environ[name]
         os.environ |= {"HOME": home, "GIT_CONFIG_NOSYSTEM": "1"}
         yield Path(home)
+
+
+def json_lines(file):
+    return [json.loads(line) for line in file.read_bytes().splitlines() if line]

@@ -8,20 +8,16 @@ memory of its own. With --work, the memories, the model and the vectors are kept
 """
 
 import argparse
-import json
 import os
-import tempfile
 from datetime import datetime
 from pathlib import Path
 from statistics import mean
 
+from running import json_lines, scratch_home
+
 from minne_git import Memory
 
 RANKINGS = ("keyword", "blend", "rrf", "weighted")
-
-
-def read_lines(file):
-    return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
 
 
 def measure(memory, captures, questions, ranking):
@@ -37,7 +33,7 @@ def measure(memory, captures, questions, ranking):
         yield *recalls, next((1 / n for n, line in enumerate(found, 1) if line in wanted), 0)
 
 
-def run(data, work, rankings):
+def compare(data, work, rankings):
     os.environ["MINNE_APP_SUPPORT_DIR"] = str(work / "state")
     results = {ranking: [] for ranking in rankings}
     for file in sorted(data.glob("*.captures.jsonl")):
@@ -47,9 +43,9 @@ def run(data, work, rankings):
         keyword = rankings == ["keyword"]
         built = memory.rebuild(keyword=keyword)
         assert keyword or built.model, built.notes
-        questions = read_lines(data / f"{name}.questions.jsonl")
+        questions = json_lines(data / f"{name}.questions.jsonl")
         for ranking, rows in results.items():
-            rows += measure(memory, read_lines(file), questions, ranking)
+            rows += measure(memory, json_lines(file), questions, ranking)
     print("| Ranking | Questions | recall@1 | recall@5 | recall@10 | MRR |\n" + "|---" * 6 + "|")
     for ranking, rows in results.items():
         means = " | ".join(f"{mean(column):.3f}" for column in zip(*rows, strict=True))
@@ -62,5 +58,5 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=Path)
     parser.add_argument("--rankings", nargs="+", choices=RANKINGS, default=RANKINGS)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        run(arguments.data, arguments.work or Path(scratch), arguments.rankings)
+    with scratch_home() as home:
+        compare(arguments.data, arguments.work or home, arguments.rankings)

@@ -8,15 +8,14 @@ copies get the same vectors, which changes what is found but not what a search h
 """
 
 import argparse
-import json
 import os
 import subprocess
-import sys
-import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median
+
+from running import MINNE, json_lines, run, scratch_home
 
 from minne_git import Memory
 from minne_git.formats.citations import Citation
@@ -40,7 +39,7 @@ for await (const query of createInterface({ input: process.stdin })) {
 
 def field(data, kind, name):
     files = sorted(data.glob(f"*.{kind}.jsonl"))
-    return [json.loads(row)[name] for file in files for row in file.read_bytes().splitlines()]
+    return [row[name] for file in files for row in json_lines(file)]
 
 
 def write_corpus(texts, snapshots, root, plain):
@@ -77,39 +76,19 @@ def replicate_vectors(memory):
     LocalModel._embed = real
 
 
-def timed(*command):
-    """Seconds, CPU seconds and peak megabytes. A small parent starts it, to keep ours out."""
-    script = (
-        "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
-        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
-        "print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)"
-    )
-    wall, cpu, peak = map(
-        float, subprocess.check_output([sys.executable, "-c", script, *command]).split()
-    )
-    return wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-
-
 def report(name, ours, theirs):
-    wall, cpu = ([median(run[i] for run in runs) for runs in (ours, theirs)] for i in (0, 1))
+    wall, cpu = ([median(cost[i] for cost in costs) for costs in (ours, theirs)] for i in (0, 1))
     print(
         f"{name:<18} {wall[0]:7.3f} s, qmd {wall[1]:7.3f} s, ratio {wall[0] / wall[1]:.2f} "
-        f"(CPU {cpu[0] / cpu[1]:.2f}), peak {max(run[2] for run in ours):.0f} MB",
+        f"(CPU {cpu[0] / cpu[1]:.2f}), peak {max(cost.megabytes for cost in ours):.0f} MB",
         flush=True,
     )
 
 
 def warm(memory, qmd, work, queries, name):
     database = work / "cache/qmd/index.sqlite"
-    command = [
-        "node",
-        "--input-type=module",
-        "-e",
-        WARM_QMD,
-        (qmd / "dist/index.js").as_uri(),
-        database,
-    ]
+    library = (qmd / "dist/index.js").as_uri()
+    command = ["node", "--input-type=module", "-e", WARM_QMD, library, database]
     rows = []
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
@@ -129,24 +108,24 @@ def warm(memory, qmd, work, queries, name):
     )
 
 
-def run(data, qmd, snapshots, work):
+def compare(data, qmd, snapshots, work):
     os.environ["MINNE_APP_SUPPORT_DIR"] = str(work / "state")
     os.environ |= {"XDG_CACHE_HOME": str(work / "cache"), "XDG_CONFIG_HOME": str(work / "config")}
     memory = Memory.create(work / "memory")
     write_corpus(field(data, "captures", "text"), snapshots, memory.root, work / "plain")
     questions = field(data, "questions", "question")
     questions = questions[:: len(questions) // (WARM_RUNS + 1)][: WARM_RUNS + 1]
-    minne = (Path(sys.executable).with_name("minne"), "--dir", memory.root)
+    minne = (MINNE, "--dir", memory.root)
     peer = (qmd / "bin/qmd",)
 
-    theirs = timed(*peer, "collection", "add", work / "plain", "--name", "plain")
-    report("keyword indexing", [timed(*minne, "rebuild", "--keyword")], [theirs])
+    theirs = run(*peer, "collection", "add", work / "plain", "--name", "plain")
+    report("keyword indexing", [run(*minne, "rebuild", "--keyword")], [theirs])
     replicate_vectors(memory)
     cold = [
         (
-            timed(*minne, "search", "--keyword", question),
-            timed(*minne, "search", question),
-            timed(*peer, "search", question, "-n", "10"),
+            run(*minne, "search", "--keyword", question),
+            run(*minne, "search", question),
+            run(*peer, "search", question, "-n", "10"),
         )
         for question in questions[:COLD_RUNS]
     ]
@@ -171,6 +150,6 @@ if __name__ == "__main__":
     parser.add_argument("--snapshots", type=int, default=4000)
     parser.add_argument("--work", type=Path, help="an empty folder, kept for profiling")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        work = (arguments.work or Path(scratch)).absolute()
-        run(arguments.data, arguments.qmd.absolute(), arguments.snapshots, work)
+    with scratch_home() as home:
+        work = (arguments.work or home).absolute()
+        compare(arguments.data, arguments.qmd.absolute(), arguments.snapshots, work)

@@ -3,13 +3,13 @@
 Usage: python benchmarks/stack.py
 """
 
-import os
 import random
 import shutil
-import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+from running import scratch_home
 
 from minne_git import Memory
 
@@ -42,9 +42,7 @@ def seconds_to_apply(original: Path, copy: Path) -> float:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        os.environ["MINNE_APP_SUPPORT_DIR"] = str(scratch / "state")
+    with scratch_home() as scratch:
         stacks = {height: stacked(scratch / str(height), height) for height in HEIGHTS}
         runs = [
             {h: seconds_to_apply(stacks[h], scratch / f"{h}-{repeat}") for h in HEIGHTS}

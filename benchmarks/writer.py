@@ -7,13 +7,14 @@ A model writer takes its server, model and key from your user settings and envir
 """
 
 import argparse
-import json
 import re
 import tempfile
 import unicodedata
 from collections import Counter, defaultdict
 from datetime import datetime
 from pathlib import Path
+
+from running import json_lines, scratch_home
 
 from minne_git import Memory
 from minne_git.formats.citations import INLINE, cited_in
@@ -38,12 +39,8 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", plain))
 
 
-def rows(file: Path) -> list[dict]:
-    return [json.loads(line) for line in file.read_text(encoding="utf-8").split("\n") if line]
-
-
 def conversation(file: Path, folder: Path, writer: str) -> Counter[str]:
-    memory, captures = Memory.create(folder), rows(file)
+    memory, captures = Memory.create(folder), json_lines(file)
     citations = [
         memory.capture(
             row["text"],
@@ -58,7 +55,7 @@ def conversation(file: Path, folder: Path, writer: str) -> Counter[str]:
     for line in "\n".join(bodies).split("\n"):
         for citation in cited_in(line):
             citing[citation].append(set(words(INLINE.sub("", line))))
-    facts = rows(file.with_name(file.name.replace("captures", "facts")))
+    facts = json_lines(file.with_name(file.name.replace("captures", "facts")))
     kept = sum(
         any(
             len(line.intersection(fact["words"])) >= WORDS_NEEDED * len(fact["words"])
@@ -144,7 +141,8 @@ def main() -> None:
     parser.add_argument("--only", default="", help="conversations, separated by commas")
     parser.add_argument("--keep", type=Path, help="a new folder to leave the memories in")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    is_builtin = options.writer == "builtin"
+    with scratch_home() if is_builtin else tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         if options.kind == "locomo":
             locomo(options.data, folder, options.writer, options.only.replace(",", " ").split())
