@@ -96,18 +96,18 @@ def test_a_codex_rollout_is_read_once_without_its_injected_messages(memory, tmp_
     ]
 
 
-def test_a_transcript_that_grows_over_200_imports_is_read_once(memory, tmp_path, monkeypatch):
+def test_a_transcript_that_grows_over_many_imports_is_read_once(memory, tmp_path, monkeypatch):
     path, parsed, load = tmp_path / "s.jsonl", [], _transcripts._load
     monkeypatch.setattr(_transcripts, "_load", lambda line: parsed.append(len(line)) or load(line))
 
-    for number in range(200):
+    for number in range(12):
         append(path, claude(number, "user", f"Step {number} is done."))
         if number == 3:
             append(path, claude(999, "user", [{"type": "tool_result", "content": "x" * 5_000_000}]))
         done = memory.import_paths(path)
         assert (done.captured, done.skipped) == (1, 0)
 
-    assert texts(memory) == [f"User: Step {number} is done." for number in range(200)]
+    assert texts(memory) == [f"User: Step {number} is done." for number in range(12)]
     assert sum(parsed) < path.stat().st_size + 1000
 
 

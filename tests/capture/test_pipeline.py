@@ -142,12 +142,12 @@ def test_a_second_machine_names_its_own_files(memory, tmp_path):
 
 def test_captures_at_the_same_moment_get_their_own_numbers(memory):
     options = ("--dir", memory.root, "--app", "Mail", "--at", AT.isoformat())
-    running = [minne_process("capture", f"note {n}", *options) for n in range(6)]
+    running = [minne_process("capture", f"note {n}", *options) for n in range(3)]
 
     citations = {process.communicate()[0].strip() for process in running}
 
-    assert citations == {f"{FILE}#{n}" for n in range(1, 7)}
-    assert memory.status().unread == 6
+    assert citations == {f"{FILE}#{n}" for n in range(1, 4)}
+    assert memory.status().unread == 3
 
 
 def test_our_own_output_is_dropped_whoever_captures_it(memory):

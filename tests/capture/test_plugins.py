@@ -7,7 +7,7 @@ import pytest
 
 from minne_git import MinneError
 from tests.capture.support import snapshots, texts
-from tests.helpers import everything_stored, minne, minne_json, minne_process, propose, write
+from tests.helpers import everything_stored, minne, minne_json, propose, write
 
 PROJECT = Path(__file__).parents[2]
 EXAMPLE = PROJECT / "examples/minne-todo"
@@ -21,11 +21,11 @@ def minne_mask(text):
 def test_the_example_plugin_is_installed_and_used(memory, tmp_path, monkeypatch):
     pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-build-isolation"]
     subprocess.run([*pip, "--target", tmp_path / "site", EXAMPLE], check=True, capture_output=True)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    monkeypatch.syspath_prepend(tmp_path / "site")
     write(tmp_path, {"done.txt": "x 2024-03-01 Fix the kiln door\nx undated\n"})
 
-    listed = minne_process("plugins", "--dir", memory.root).communicate()[0]
-    errors = minne_process("import", tmp_path / "done.txt", "--dir", memory.root).communicate()[1]
+    listed = minne(memory, "plugins").stdout
+    errors = minne(memory, "import", tmp_path / "done.txt").stderr
 
     assert "done.txt. (minne-todo 1.0)" in listed
     assert "done.txt line 2: it has no date" in errors

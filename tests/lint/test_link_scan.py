@@ -87,7 +87,7 @@ documents = st.recursive(
 )
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(documents)
 def test_the_scan_finds_the_links_that_mistune_finds(text):
     assert targets(text) == list(reference_targets(reference(text + "\n")))

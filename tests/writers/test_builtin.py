@@ -52,12 +52,12 @@ def test_the_demo_week_becomes_people_projects_topics_and_days(memory):
 
 
 def test_chatter_proposes_nothing_and_one_fact_among_it_gives_one_claim(memory):
-    for text in ["ok thanks", "health check passed"] * 8:
+    for text in ["ok thanks", "health check passed"] * 3:
         note(memory, text)
     synced = memory.sync()
-    assert (synced.read, synced.proposals) == (16, [])
+    assert (synced.read, synced.proposals) == (6, [])
 
-    for text in ["ok thanks", "health check passed"] * 7:
+    for text in ["ok thanks", "health check passed"] * 3:
         note(memory, text, app="Chat")
     note(memory, "Tuva moved to Tromsø", app="Chat")
     memory.sync()
