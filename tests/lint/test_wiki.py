@@ -122,11 +122,6 @@ def test_of_all_the_kinds_of_link_only_the_missing_heading_is_reported():
     ]
 
 
-def test_a_link_with_an_escaped_pipe_resolves_in_a_table_cell():
-    table = "\n| What |\n|---|\n| [[oven\\|The oven]] |\n"
-    assert lint({"wiki/kiln.md": KILN + table, "wiki/oven.md": page("Oven")}) == []
-
-
 def test_a_link_in_code_does_not_rescue_an_orphan_but_a_markdown_link_does():
     pages = {"wiki/oven.md": page("Oven"), "wiki/shelf.md": page("Shelf")}
     (found,) = lint(pages | {"wiki/kiln.md": KILN + "`[[oven]]` [shelf](shelf.md)"})

@@ -8,12 +8,9 @@ import pytest
 
 from minne_git.search import freshness
 from tests.helpers import edit, git, minne_json, note, page, propose, read, write
+from tests.search.support import paths
 
 LONG_AGO = datetime.fromisoformat("2024-03-01T10:00Z")
-
-
-def paths(memory, query, **options):
-    return [hit.citation or hit.path for hit in memory.search(query, **options)]
 
 
 def test_search_follows_edits_deletions_and_a_git_revert(memory):

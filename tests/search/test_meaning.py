@@ -6,10 +6,7 @@ import pytest
 from minne_git import MinneError
 from minne_git.models import embedding_download
 from tests.helpers import edit, minne, note, page, write
-
-
-def paths(memory, query, **options):
-    return [hit.citation or hit.path for hit in memory.search(query, **options)]
+from tests.search.support import paths
 
 
 def many_pages(memory, number):

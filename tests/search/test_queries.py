@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from minne_git import MinneError
 from minne_git.search.periods import find_periods
 from tests.helpers import minne, minne_json, note, page, read, write
+from tests.search.support import paths
 
 TEXTS = {
     "O'Dea": "Mrs O’Dea rang about the keys",
@@ -31,10 +32,6 @@ TEXTS = {
     "to be": "To be or not to be",
 }
 DECOYS = "Dea will follow the map up, glaze v2.5, CPS-1894, plan C, 4 of 1893"
-
-
-def paths(memory, query, **options):
-    return [hit.citation or hit.path for hit in memory.search(query, **options)]
 
 
 def at(day):
