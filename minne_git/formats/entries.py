@@ -1,7 +1,7 @@
-"""Entries: one rule or fact a file, in `entries/<type>-<slug>.md`, and their generated catalog."""
+"""Entries: one rule or fact a file, in `entries/<type>-<slug>.md`."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,11 +10,10 @@ from typing import Self
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
 from minne_git.formats.frontmatter import Value, as_list
-from minne_git.formats.links import link_to, stem
+from minne_git.formats.links import stem
 from minne_git.formats.loose_frontmatter import read_keys, with_keys
-from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import Files, folder_of
-from minne_git.formats.quoting import inert, without_private
+from minne_git.formats.quoting import without_private
 from minne_git.formats.slugs import free_slug
 from minne_git.formats.text import NotText, decode, one_line, shorten
 
@@ -28,7 +27,6 @@ NOT_ENTRIES = ("index", "memory", "readme", "catalog")
 
 _TEXTS = ("title", "description", "kind", "project", "visibility", "expires")
 _LISTS = ("applies_to", "supersedes", "sources")
-_GENERATED = "<!-- Generated from the entries in this folder. Edit those, and not this file. -->"
 
 
 @dataclass(frozen=True)
@@ -162,37 +160,6 @@ def entries_in(files: Files) -> list[Entry]:
     """Retired ones too, in order of path."""
     found = (read_entry(path, files[path]) for path in sorted(filter(is_entry, files)))
     return [entry for entry in found if entry]
-
-
-def update_catalog(files: Overlay) -> None:
-    """Generate the catalog again. A file of the owner's own by that name is left alone."""
-    if CATALOG not in files or is_generated(files[CATALOG]):
-        listed = [entry for entry in entries_in(files) if not entry.retired and not entry.private]
-        if listed:
-            files.put_text(CATALOG, "\n".join(_catalog(listed)) + "\n")
-        else:
-            files.put(CATALOG, None)
-
-
-def is_generated(catalog: bytes) -> bool:
-    return _GENERATED.encode() in catalog
-
-
-def follow_entries(files: Overlay, paths: Iterable[str]) -> None:
-    """Generate the catalog again if an entry, or the catalog itself, is among the changed paths."""
-    if any(path == CATALOG or is_entry(path) for path in paths):
-        update_catalog(files)
-
-
-def _catalog(entries: list[Entry]) -> Iterator[str]:
-    yield f"# Entries\n\n{_GENERATED}"
-    for type in TYPES:
-        if of_type := [entry for entry in entries if entry.type == type]:
-            yield f"\n## {type.capitalize()}\n"
-        for entry in of_type:
-            title, about = (one_line(without_private(t)) for t in (entry.title, entry.description))
-            line = f"- {link_to(entry.path, title)}"
-            yield line if about.rstrip(".") in title else f"{line} — {inert(about)}"
 
 
 def _canonical(key: str) -> str:

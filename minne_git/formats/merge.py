@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from minne_git.formats import frontmatter
+from minne_git.formats.catalog import is_generated
 from minne_git.formats.citations import cited_in
-from minne_git.formats.entries import CATALOG, is_entry, is_generated
+from minne_git.formats.entries import CATALOG, is_entry
 from minne_git.formats.frontmatter import Value, as_list
 from minne_git.formats.index import is_listing, without_repeats
 from minne_git.formats.log import merge_logs

@@ -8,18 +8,8 @@ from collections.abc import Iterable, Iterator
 
 from minne_git.formats import frontmatter
 from minne_git.formats.dates import UnclearDate, parse_time
-from minne_git.formats.entries import (
-    CATALOG,
-    HOW,
-    KINDS,
-    NOT_ENTRIES,
-    SHARED,
-    TYPES,
-    WHY,
-    update_catalog,
-)
+from minne_git.formats.entries import HOW, KINDS, NOT_ENTRIES, SHARED, TYPES, WHY
 from minne_git.formats.links import stem
-from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import Files, folder_of, is_hidden
 from minne_git.formats.slugs import is_slug_character
 from minne_git.formats.text import fenced
@@ -41,13 +31,6 @@ def check_entries(files: Files, paths: Iterable[str], home: str = "entries/") ->
 def check_folder(files: Files, home: str) -> list[Finding]:
     paths = [path for path in sorted(files) if folder_of(path) == home]
     return [*check_entries(files, paths, home), *check_names(paths, home)]
-
-
-def check_catalog(files: Files) -> Iterator[Finding]:
-    update_catalog(fresh := Overlay(files))
-    if fresh.changes:
-        message = "the entries were edited since it was generated; `minne lint --fix` does it again"
-        yield finding("catalog_stale", CATALOG, None, message)
 
 
 def _check_name(path: str) -> Iterator[Finding]:

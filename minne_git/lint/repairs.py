@@ -3,7 +3,8 @@
 from collections.abc import Container, Iterable
 from functools import partial
 
-from minne_git.formats.entries import CATALOG, update_catalog
+from minne_git.formats.catalog import update_catalog
+from minne_git.formats.entries import CATALOG
 from minne_git.formats.index import EMPTY, HEADINGS, update_index
 from minne_git.formats.links import Placed, for_cell, stem
 from minne_git.formats.overlay import Overlay

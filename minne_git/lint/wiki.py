@@ -87,7 +87,7 @@ def _check_whole(files: Files, scans: Mapping[str, Scan], links: LinkRules) -> I
         if path not in files:
             yield finding(code, path, None, "the file is missing; `minne init` seeds it again")
     if "entries/catalog.md" in files:
-        from minne_git.lint.entries import check_catalog
+        from minne_git.lint.catalog import check_catalog
 
         yield from check_catalog(files)
     if INDEX in scans:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from minne_git.formats import frontmatter
-from minne_git.formats.entries import follow_entries
+from minne_git.formats.catalog import follow_entries
 from minne_git.formats.index import update_index
 from minne_git.formats.joining import join_pages
 from minne_git.formats.links import Link, find_links, link_to, rewrite_links, stem

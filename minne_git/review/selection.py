@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from minne_git.formats import frontmatter, log
+from minne_git.formats.catalog import follow_entries
 from minne_git.formats.citations import cited_in
 from minne_git.formats.edits import rebuild
-from minne_git.formats.entries import follow_entries
 from minne_git.formats.index import update_index
 from minne_git.formats.links import find_links
 from minne_git.formats.merge import merge_file

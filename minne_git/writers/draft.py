@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from minne_git import clock
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter, log
+from minne_git.formats.catalog import follow_entries
 from minne_git.formats.citations import Citation, cited_in
-from minne_git.formats.entries import CATALOG, follow_entries
+from minne_git.formats.entries import CATALOG
 from minne_git.formats.index import update_index
 from minne_git.formats.links import stem
 from minne_git.formats.outline import Node, insert, parse_outline, render_outline, section_of

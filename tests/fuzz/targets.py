@@ -13,6 +13,7 @@ from minne_git.capture.item import Item
 from minne_git.capture.masking import Masking
 from minne_git.formats import (
     anchors,
+    catalog,
     citations,
     dates,
     edits,
@@ -165,7 +166,7 @@ def prose(data):
 
 @target(samples.ENTRY, samples.RECORD)
 def entries_(data):
-    entries.is_private(data), entries.is_generated(data)
+    entries.is_private(data), catalog.is_generated(data)
     written = text.decode(data)
     rules.parts_of(written), rules.has_expired(written[-30:], NOW), rules.name_in(written)
     okf_records.exported_entry(written), marking.with_block(written, marking.marked("Ours"))
@@ -174,7 +175,7 @@ def entries_(data):
     if entry := entries.read_entry(path := "entries/feedback-tabs.md", data):
         entries.read_entry(path, entry.render().encode()), rules.kind_of(entry)
         okf_records.exported_entry(okf_records.render_record(entry, None))
-    entries.update_catalog(Overlay({path: data}))
+    catalog.update_catalog(Overlay({path: data}))
 
 
 @target(samples.PAGE, samples.SOURCE, samples.INDEX)
