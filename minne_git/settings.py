@@ -16,11 +16,11 @@ import yaml
 
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
+from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.text import NotText, decode, encode
 from minne_git.formats.version import FORMAT, require_format
 from minne_git.repo.disk import replace_file
 
-POLICY_FILE = "minne.yaml"
 _MAX_BYTES = 1_000_000
 
 Value = str | list[str]

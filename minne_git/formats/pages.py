@@ -14,6 +14,7 @@ Files = Mapping[str, bytes]
 Changes = dict[str, bytes | None]  # None removes the file.
 
 INDEX, LOG, SCHEMA = "index.md", "log.md", "SCHEMA.md"
+PROFILE, POLICY_FILE = "profile.md", "minne.yaml"
 MAX_TITLE = 200
 FOLDERS = {
     "person": "wiki",

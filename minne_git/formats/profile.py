@@ -5,11 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from minne_git.formats.links import unlinked
-from minne_git.formats.pages import Files
+from minne_git.formats.pages import PROFILE, Files
 from minne_git.formats.slugs import name_key
 from minne_git.formats.text import NotText, decode
 
-PROFILE = "profile.md"
 FIELD = re.compile(r"(?m)^(?:[-*+] +)?[*_]*([^\W\d][\w -]{0,30}?)[*_]*:[*_]*[ \t]*(.*)$")
 ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 _NAMES = ("name", "full-name", "other-names", "also-known-as", "aliases", "handle", "handles")

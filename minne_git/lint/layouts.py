@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from minne_git.formats import frontmatter
-from minne_git.formats.pages import Files, is_titled, read_page
+from minne_git.formats.pages import POLICY_FILE, Files, is_titled, read_page
 from minne_git.formats.text import fold
 from minne_git.lint.citations import HasSource, edited_snapshots
 from minne_git.lint.findings import Finding, introduced
 from minne_git.lint.links import Exists, exists_above
 from minne_git.lint.note import text_of
-from minne_git.lint.policy import POLICY_FILE, Policy, read_policy
+from minne_git.lint.policy import Policy, read_policy
 
 LAYOUTS = ("wiki", "vault", "entries", "okf")
 # Where a layout's files are in a project. Without such a folder, they are at the top.

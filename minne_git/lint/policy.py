@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from minne_git.errors import MinneError
+from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.text import decode
 from minne_git.lint.findings import SEVERITIES, Finding, finding
 
-POLICY_FILE = "minne.yaml"
 _LEVELS = ("error", "warning", "off")
 
 

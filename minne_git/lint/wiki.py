@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from minne_git.formats.pages import (
     INDEX,
     LOG,
+    POLICY_FILE,
+    PROFILE,
     SCHEMA,
     Files,
     Resolver,
@@ -19,10 +21,10 @@ from minne_git.lint.links import Exists, LinkRules, exists_above
 from minne_git.lint.names import check_names
 from minne_git.lint.note import conflict_markers, text_of
 from minne_git.lint.page import Scan, scan
-from minne_git.lint.policy import POLICY_FILE, read_policy
+from minne_git.lint.policy import read_policy
 
 _ROOT_PAGES = {INDEX: "index_missing", LOG: "log_missing", SCHEMA: "schema_missing"}
-_FREE_FORM = (SCHEMA, "profile.md")
+_FREE_FORM = (SCHEMA, PROFILE)
 
 
 def lint_page(path: str, data: bytes, resolver: Resolver, has_source: HasSource) -> list[Finding]:

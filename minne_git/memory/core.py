@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from minne_git.errors import MinneError
+from minne_git.formats.pages import POLICY_FILE
 from minne_git.repo.repository import Repository
 from minne_git.repo.unfinished import KINDS, Unfinished
-from minne_git.settings import OPTIONS, POLICY_FILE, Setting, Settings, Value, default_root
+from minne_git.settings import OPTIONS, Setting, Settings, Value, default_root
 
 if TYPE_CHECKING:
     from minne_git.review.proposal import Proposal, Record

@@ -10,6 +10,7 @@ from pathlib import Path
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
 from minne_git.formats.dates import parse_time
+from minne_git.formats.pages import PROFILE
 from minne_git.formats.secrets import mask
 from minne_git.formats.snapshots import Snapshot
 from minne_git.formats.text import one_line
@@ -75,7 +76,7 @@ def ask(
     if not model or not hits:
         return Answer(question, "", None, hits, earlier=earlier)
     model.require_key()
-    system = "\n\n".join([_TASK, DATA_IS_DATA, *owners_files(Folder(root), ["profile.md"])])
+    system = "\n\n".join([_TASK, DATA_IS_DATA, *owners_files(Folder(root), [PROFILE])])
     reply = model.chat(system).send(_prompt(question, hits, earlier), on_text)
     if reply.cut_short:
         raise MinneError(f"{model.name} stopped early: {reply.cut_short}", hint="ask again")

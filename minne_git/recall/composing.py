@@ -12,7 +12,7 @@ from minne_git.capture.item import Item
 from minne_git.capture.masking import Masking
 from minne_git.errors import MinneError
 from minne_git.formats.marking import marked
-from minne_git.formats.profile import PROFILE
+from minne_git.formats.pages import PROFILE
 from minne_git.formats.secrets import MASK
 from minne_git.formats.text import one_line, printable, unix_lines
 from minne_git.models.chat import Message, Model, ToolResult

@@ -9,6 +9,7 @@ from minne_git import clock
 from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
 from minne_git.formats.entries import Entry
+from minne_git.formats.pages import PROFILE
 from minne_git.formats.quoting import inert
 from minne_git.formats.rules import kind_of, parts_of
 from minne_git.formats.summaries import description
@@ -84,7 +85,7 @@ class _Filling:
 
     def profile(self, leaving: int = 0) -> None:
         with suppress(MinneError):  # It may be missing.
-            for number, line in enumerate(profile_lines(self._body("profile.md"))):
+            for number, line in enumerate(profile_lines(self._body(PROFILE))):
                 known = str(number) in self.packer.parts(_PROFILE)
                 if not (known or self.packer.put(_PROFILE, str(number), line, leaving=leaving)):
                     break

@@ -11,13 +11,13 @@ import pygit2
 from minne_git.formats.dates import stamp
 from minne_git.formats.entries import ARCHIVE, CATALOG, FOLDER, is_entry, is_private
 from minne_git.formats.links import stem
-from minne_git.formats.pages import INDEX, LOG, SCHEMA, is_page
+from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA, is_page
 from minne_git.repo.repository import Repository
 from minne_git.review.messages import APPLIED, PROPOSAL, REVERTED, trailers
 from minne_git.review.proposal import Record
 from minne_git.search.entry_files import entry_files
 
-_ROOT_FILES = (SCHEMA, "profile.md", "minne.yaml")
+_ROOT_FILES = (SCHEMA, PROFILE, POLICY_FILE)
 _WRITERS = ("owner", "builtin", "claude", "openai", "mcp", "lint")
 _VERBS = {"A": "added", "D": "removed"}
 

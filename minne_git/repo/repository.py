@@ -10,6 +10,7 @@ from pygit2.enums import ObjectType, RepositoryOpenFlag, SortMode
 
 from minne_git import clock
 from minne_git.errors import MinneError
+from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.version import refuse_newer
 from minne_git.repo.abandoned import remove_abandoned
 from minne_git.repo.disk import replace_file
@@ -85,7 +86,7 @@ class Repository:
 
     def _prepare(self, is_unfinished: bool) -> None:
         # A watcher or a server may have been running since before the memory was upgraded.
-        refuse_newer(self.root / "minne.yaml")
+        refuse_newer(self.root / POLICY_FILE)
         if is_unfinished:
             from minne_git.repo.recovery import recover
 

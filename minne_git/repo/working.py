@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from minne_git.errors import MinneError
-from minne_git.formats.pages import INDEX, LOG, SCHEMA
+from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA
 from minne_git.formats.secrets import find_secrets
 from minne_git.formats.text import NotText, decode, listing
 from minne_git.repo.git import GitError, run_git
@@ -16,7 +16,7 @@ Notify = Callable[[str], None]
 
 _COMMIT = ("commit", "--quiet", "--allow-empty", "--cleanup=whitespace")
 _MEMORY_FILES = (
-    *(SCHEMA, INDEX, LOG, "profile.md", "minne.yaml", ".gitignore", ".ignore"),
+    *(SCHEMA, INDEX, LOG, PROFILE, POLICY_FILE, ".gitignore", ".ignore"),
     *("wiki", "entries"),
 )
 _OPERATIONS = {

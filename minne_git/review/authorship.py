@@ -9,8 +9,8 @@ from minne_git.errors import MinneError
 from minne_git.formats import frontmatter
 from minne_git.formats.index import EMPTY
 from minne_git.formats.links import unlinked
-from minne_git.formats.pages import INDEX, read_page
-from minne_git.formats.profile import FIELD, PROFILE
+from minne_git.formats.pages import INDEX, PROFILE, read_page
+from minne_git.formats.profile import FIELD
 from minne_git.formats.secrets import find_secrets
 from minne_git.formats.summaries import description
 from minne_git.formats.text import NotText, decode, one_line

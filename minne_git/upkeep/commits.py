@@ -8,11 +8,11 @@ from posixpath import normpath, relpath
 from typing import NamedTuple
 
 from minne_git.errors import MinneError
-from minne_git.formats.pages import folders_in
+from minne_git.formats.pages import POLICY_FILE, folders_in
 from minne_git.formats.version import refuse_newer
 from minne_git.lint.findings import Finding
 from minne_git.lint.layouts import HOMES, Subject, home_of, lint, new_errors
-from minne_git.lint.policy import POLICY_FILE, read_policy
+from minne_git.lint.policy import read_policy
 from minne_git.repo.disk import source_files
 from minne_git.repo.staged import Checkout, Version
 from minne_git.upkeep.linting import lint_folder, prefix_of, repository_top

@@ -8,7 +8,7 @@ from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.index import update_index
 from minne_git.formats.overlay import Overlay
-from minne_git.formats.pages import INDEX, LOG, SCHEMA, pages_in
+from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA, pages_in
 from minne_git.formats.text import NotText, decode, encode, listing
 from minne_git.repo.devices import new_device_name
 from minne_git.repo.disk import Folder, replace_file
@@ -19,7 +19,7 @@ from minne_git.repo.merge_driver import install_merge_driver
 from minne_git.repo.repository import BRANCH_KEY, DEVICE_KEY, Repository
 from minne_git.repo.sources import CAPTURES, Sources
 from minne_git.repo.working import Notify, commit_as_owner, commit_staged, hand_edits, obstacle
-from minne_git.settings import POLICY_FILE, Settings
+from minne_git.settings import Settings
 from minne_git.shipped import template
 
 _IGNORED = ("/sources/", ".obsidian/workspace*.json", ".trash/", ".DS_Store")
@@ -36,7 +36,7 @@ def create(root: Path, notify: Notify) -> Repository:
     repo.private.mkdir(exist_ok=True)
     with repo.writing():
         _configure(repo)
-        seeded = _seed(repo, (SCHEMA, INDEX, LOG, "profile.md", POLICY_FILE))
+        seeded = _seed(repo, (SCHEMA, INDEX, LOG, PROFILE, POLICY_FILE))
         seeded += _extend(root, ".gitignore", _IGNORED) + _extend(root, ".ignore", _SEARCHED)
         if "first_device" not in Settings(root).policy():
             comment = "# Other machines add their name to the source files that they write."

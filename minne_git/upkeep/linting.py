@@ -7,11 +7,12 @@ from pathlib import Path
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import day_of, is_source
+from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.version import refuse_newer
 from minne_git.lint.citations import edited_snapshots
 from minne_git.lint.findings import Finding
 from minne_git.lint.layouts import HOMES, Subject, lint
-from minne_git.lint.policy import POLICY_FILE, Policy, read_policy
+from minne_git.lint.policy import Policy, read_policy
 from minne_git.repo.disk import Folder, source_files
 
 

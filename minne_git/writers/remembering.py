@@ -13,7 +13,7 @@ from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
 from minne_git.formats.entries import REASONED, Entry, is_entry, read_entry
 from minne_git.formats.links import unlinked
-from minne_git.formats.pages import read_page
+from minne_git.formats.pages import PROFILE, read_page
 from minne_git.formats.quoting import inert
 from minne_git.formats.rules import parts_of, retired_by, with_decline
 from minne_git.formats.secrets import MASK, mask
@@ -29,7 +29,6 @@ from minne_git.writers.entry_draft import EntryDraft
 from minne_git.writers.gate import Refused
 from minne_git.writers.wishes import Wish, masked
 
-PROFILE = "profile.md"
 _RULES_PAGE = "Working rules"
 
 

@@ -12,8 +12,7 @@ from minne_git.formats import frontmatter
 from minne_git.formats.entries import Entry, entries_in
 from minne_git.formats.frontmatter import as_list
 from minne_git.formats.links import stem
-from minne_git.formats.pages import Resolver, is_page
-from minne_git.formats.profile import PROFILE
+from minne_git.formats.pages import PROFILE, Resolver, is_page
 from minne_git.formats.rules import name_in
 from minne_git.formats.slugs import free_slug
 from minne_git.formats.text import fold

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from minne_git import clock
 from minne_git.errors import MinneError
+from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.version import refuse_newer_policy
 from minne_git.repo import ledger as ledgers
 from minne_git.repo.ledger import Ledger
@@ -17,7 +18,7 @@ from minne_git.review.claims import short_hash
 from minne_git.review.proposal import Record
 from minne_git.review.stack import open_stack
 from minne_git.search.index import Index
-from minne_git.settings import POLICY_FILE, Settings
+from minne_git.settings import Settings
 from minne_git.upkeep.forgetting.choosing import widened
 from minne_git.upkeep.forgetting.erasing import finish_forget, promise, require_quiet
 from minne_git.upkeep.forgetting.swapping import REWRITTEN

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from minne_git.formats.pages import PROFILE
 from minne_git.formats.slugs import name_key
 from minne_git.formats.text import NotText
 from minne_git.writers.builtin import words
@@ -12,7 +13,6 @@ from minne_git.writers.builtin.threads import TICKET, Thread
 from minne_git.writers.builtin.turns import Reading, Sentence
 from minne_git.writers.draft import Draft
 
-_PROFILE = "profile.md"
 _OWNERS_NAME = re.compile(r"(?im)^[-* ]*name\**:\**[ \t]*(\S.*)")
 
 
@@ -43,7 +43,7 @@ def type_for(title: str) -> str:
 
 def _owner(draft: Draft) -> str | None:
     try:
-        written = _OWNERS_NAME.search(draft.files.text(_PROFILE) if _PROFILE in draft.files else "")
+        written = _OWNERS_NAME.search(draft.files.text(PROFILE) if PROFILE in draft.files else "")
     except NotText:
         return None
     person = parse_person(written[1]) if written else None

@@ -9,7 +9,7 @@ from dataclasses import replace
 from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation
 from minne_git.formats.links import unlinked
-from minne_git.formats.pages import INDEX, LOG, SCHEMA
+from minne_git.formats.pages import INDEX, LOG, PROFILE, SCHEMA
 from minne_git.formats.snapshots import Snapshot
 from minne_git.formats.text import NotText
 from minne_git.writers.builtin.words import gist
@@ -22,7 +22,7 @@ _COMMAND = re.compile(r"(?:\S{0,60}[$%>❯] +)minne [a-z-]")
 _PROMPT = re.compile(r"\S{0,60}[$%❯](?: |$)|(?:User|Assistant):")
 _RESULT_COUNT = re.compile(r"\b\d+ (?:wiki|sources?|hits?|results?|match\w*|pages?|snapshots?)\b")
 _GAP = "\0"  # Stands for a marked block. No snapshot holds it.
-_ROOT_PAGES = {"index": INDEX, "log": LOG, "schema": SCHEMA, "profile": "profile.md"}
+_ROOT_PAGES = {"index": INDEX, "log": LOG, "schema": SCHEMA, "profile": PROFILE}
 _MAX_LOOKUPS = 50
 
 
