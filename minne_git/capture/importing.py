@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from minne_git.callbacks import Progress
 from minne_git.capture.intake import Imported, Intake, Reading
 from minne_git.capture.item import Item, Problem
 from minne_git.capture.walking import walk
@@ -40,7 +41,7 @@ def find(intake: Intake, paths: Iterable[Path], is_whole: Callable[[Path], bool]
     return found
 
 
-def read(intake: Intake, found: list[Found], progress: Callable[[int, int], None]) -> None:
+def read(intake: Intake, found: list[Found], progress: Progress) -> None:
     """Progress is in bytes, so that it moves within one large file too."""
     done, total = 0, sum(entry.status.st_size for entry in found)
 

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from minne_git import clock
+from minne_git.callbacks import silent
 from minne_git.capture.cursors import cursor_key
 from minne_git.capture.exclusions import Exclusions
 from minne_git.capture.importing import Found, find, is_read_whole, read
@@ -83,7 +84,7 @@ class Folders:
             is_settled = not 0 <= time.time() - state[1] / 1e9 < quiet
             if before != state and (is_settled or not settle):
                 changed.append((entry, state))
-        read(intake, [entry for entry, _ in changed], lambda done, total: None)
+        read(intake, [entry for entry, _ in changed], silent)
         done = {}
         for entry, state in changed:
             if str(entry.path) in intake.unfinished:

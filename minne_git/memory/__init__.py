@@ -1,8 +1,8 @@
 """The public API, a module to a task. It only delegates, and imports each part on first use."""
 
+from minne_git.callbacks import Progress
 from minne_git.memory.browsing import Browsing
 from minne_git.memory.capturing import Capturing
-from minne_git.memory.core import Progress
 from minne_git.memory.drafting import Drafting
 from minne_git.memory.mending import Mending
 from minne_git.memory.remembering import Remembering

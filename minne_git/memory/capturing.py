@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from minne_git import clock
+from minne_git.callbacks import Progress, silent
 from minne_git.errors import MinneError
-from minne_git.memory.core import Core, Progress, silent
+from minne_git.memory.core import Core
 
 if TYPE_CHECKING:
     from minne_git.capture.listing import PluginInfo

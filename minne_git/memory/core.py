@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
+from minne_git.callbacks import Progress, silent
 from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.repo.repository import Repository
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from minne_git.search.library import Library
     from minne_git.writers.passes import Run, Synced
 
-Progress = Callable[[int, int], None]  # How much is done, out of how much.
 
 # What Minne did on the side, such as committing hand edits. The command line prints it.
 notify = logging.getLogger("minne_git").warning
@@ -151,7 +151,3 @@ class Core:
 
 def chosen_root(path: str | Path | None) -> Path:
     return (Path(path).expanduser() if path else default_root()).absolute()
-
-
-def silent(done: int, total: int) -> None:
-    pass

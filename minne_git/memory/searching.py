@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from minne_git.memory.core import Core, Progress, silent
+from minne_git.callbacks import Progress, silent
+from minne_git.memory.core import Core
 
 if TYPE_CHECKING:
     from minne_git.recall.asking import Answer

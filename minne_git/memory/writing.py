@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from minne_git.memory.core import Core, Progress
+from minne_git.callbacks import Progress
+from minne_git.memory.core import Core
 from minne_git.settings import OPTIONS
 
 if TYPE_CHECKING:

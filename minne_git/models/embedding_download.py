@@ -4,9 +4,9 @@ import hashlib
 import os
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 
 NAME = "all-MiniLM-L6-v2"
@@ -25,7 +25,7 @@ _SECONDS_A_REPORT = 2
 _RETRY = "`minne rebuild` tries again, and `minne config embeddings none` ends this notice"
 
 
-def fetch(models: Path, notify: Callable[[str], None], *, insist: bool) -> Path:
+def fetch(models: Path, notify: Notify, *, insist: bool) -> Path:
     """The model's folder. With `insist`, an earlier failure is no reason not to try."""
     folder, failed = models / NAME, models / f"{NAME}.failed"
     missing = [name for name, (size, _) in _FILES.items() if _size(folder / name) != size]
@@ -62,7 +62,7 @@ def fetch(models: Path, notify: Callable[[str], None], *, insist: bool) -> Path:
     return folder
 
 
-def _download(url: str, file: Path, size: int, sha256: str, notify: Callable[[str], None]) -> None:
+def _download(url: str, file: Path, size: int, sha256: str, notify: Notify) -> None:
     from urllib.request import urlopen
 
     file.parent.mkdir(parents=True, exist_ok=True)

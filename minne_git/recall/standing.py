@@ -1,11 +1,12 @@
 """The entries as they stand in the folder now, and those of them that may leave the memory."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from minne_git import clock
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.entries import FOLDER, Entry, is_entry, is_private, read_entry
 from minne_git.formats.links import stem
@@ -37,7 +38,7 @@ class Listed:
 
 
 class Standing:
-    def __init__(self, root: Path, notify: Callable[[str], None]) -> None:
+    def __init__(self, root: Path, notify: Notify) -> None:
         self._files, self._notify = entry_files(root), notify
         self._entries = list(self._read(self._files))
         self._private = {fold(stem(p)) for p, data in self._files.items() if is_private(data)}

@@ -1,8 +1,9 @@
 """The owner's folder: their uncommitted edits, and moving main beneath them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA
 from minne_git.formats.secrets import find_secrets
@@ -11,8 +12,6 @@ from minne_git.repo.git import GitError, run_git
 from minne_git.repo.hooks import run_post_merge
 from minne_git.repo.moving import moving_main
 from minne_git.repo.repository import Repository
-
-Notify = Callable[[str], None]
 
 _COMMIT = ("commit", "--quiet", "--allow-empty", "--cleanup=whitespace")
 _MEMORY_FILES = (

@@ -16,6 +16,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.repo.locks import Lock
 from minne_git.search.words import TOKENIZER
@@ -52,7 +53,7 @@ class Database:
             folder / "index.lock", patience=_PATIENCE, busy="another command is building the index"
         )
 
-    def run(self, work: Callable[[Connection], _Result], notify: Callable[[str], None]) -> _Result:
+    def run(self, work: Callable[[Connection], _Result], notify: Notify) -> _Result:
         """Run `work` on a connection of its own, and again on a new index if this is damaged."""
         try:
             return self._attempt(work)

@@ -1,10 +1,10 @@
 """The embedding model that this machine's settings choose."""
 
 import sys
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.models.embedding import Embedder
 from minne_git.settings import Settings, state_root
@@ -17,7 +17,7 @@ def chosen(settings: Settings) -> Choice:
     return provider, model, url
 
 
-def open_embedder(choice: Choice, notify: Callable[[str], None], *, insist: bool) -> Embedder:
+def open_embedder(choice: Choice, notify: Notify, *, insist: bool) -> Embedder:
     """With `insist`, a download that failed a moment ago is tried again."""
     provider, model, url = choice
     needed = ("numpy", "onnxruntime", "tokenizers") if provider == "local" else ("numpy",)

@@ -7,12 +7,13 @@ its day is not over yet, or if it is about to be returned as a hit.
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from operator import itemgetter
 from pathlib import Path
 
 from minne_git import clock
+from minne_git.callbacks import Notify, Progress
 from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
 from minne_git.formats.entries import ARCHIVE, FOLDER, NOT_ENTRIES, is_private
@@ -70,8 +71,8 @@ def apply_changes(
     db: Connection,
     root: Path,
     changes: Changes,
-    notify: Callable[[str], None],
-    progress: Callable[[int, int], None],
+    notify: Notify,
+    progress: Progress,
 ) -> None:
     """Commits as it goes, so an interrupted run is continued by the next."""
     waiting = list(reversed(changes.files.items()))
@@ -131,9 +132,7 @@ def read_file(file: Path) -> bytes:
     return file.read_bytes()
 
 
-def _update(
-    db: Connection, root: Path, path: str, signature: str | None, notify: Callable[[str], None]
-) -> int:
+def _update(db: Connection, root: Path, path: str, signature: str | None, notify: Notify) -> int:
     note: Note | None = None
     sections: Iterable[Section] = ()
     data = b""

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from minne_git import clock
+from minne_git.callbacks import Notify, Progress, silent
 from minne_git.errors import MinneError
 from minne_git.repo.locks import Lock
 from minne_git.repo.repository import Repository
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from minne_git.search.meaning import Meaning
     from minne_git.search.vectors import Vectors
 
-Progress = Callable[[int, int], None]
 _Result = TypeVar("_Result")
 
 _SHORTLIST = 30
@@ -48,7 +48,7 @@ class Rebuilt:
 
 
 class Index:
-    def __init__(self, repo: Repository, settings: Settings, notify: Callable[[str], None]) -> None:
+    def __init__(self, repo: Repository, settings: Settings, notify: Notify) -> None:
         self.root = repo.root
         self._repo, self._settings, self._notify = repo, settings, notify
         self._frequencies = Frequencies()
@@ -137,7 +137,7 @@ class Index:
             changes = freshness.find_changes(db, self._repo, suspects)
             if len(changes.files) > _MANY_FILES and not progress:
                 self._notify(f"Indexing {len(changes.files):,} files, once.")
-            report = progress or (lambda done, total: None)
+            report = progress or silent
             freshness.apply_changes(db, self.root, changes, self._notify, report)
 
     def _search(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from minne_git import clock
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.search.filters import Filters
 from minne_git.search.graph import Graph
@@ -20,7 +21,7 @@ MAX_HITS = 1000
 
 
 class Library:
-    def __init__(self, own: Index, notify: Callable[[str], None]) -> None:
+    def __init__(self, own: Index, notify: Notify) -> None:
         self.own = own
         self._notify = notify
         self._indexes = {str(own.root.resolve()): own}

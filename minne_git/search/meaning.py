@@ -1,9 +1,10 @@
 """Search by meaning: embedding what the index lacks, and comparing a question with it."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
+from minne_git.callbacks import Progress
 from minne_git.errors import MinneError
 from minne_git.formats.text import count
 from minne_git.models.embedding import Embedder
@@ -86,7 +87,7 @@ class Meaning:
             mark_changed(db, "vectors")
         return taken
 
-    def embed_all(self, db: Connection, progress: Callable[[int, int], None]) -> int:
+    def embed_all(self, db: Connection, progress: Progress) -> int:
         done, before = 0, None
         while waiting := self.waiting(db):
             if waiting == before:

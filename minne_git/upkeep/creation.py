@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.index import update_index
@@ -18,7 +19,7 @@ from minne_git.repo.ledger import REF, Ledger
 from minne_git.repo.merge_driver import install_merge_driver
 from minne_git.repo.repository import BRANCH_KEY, DEVICE_KEY, Repository
 from minne_git.repo.sources import CAPTURES, Sources
-from minne_git.repo.working import Notify, commit_as_owner, commit_staged, hand_edits, obstacle
+from minne_git.repo.working import commit_as_owner, commit_staged, hand_edits, obstacle
 from minne_git.settings import Settings
 from minne_git.shipped import template
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.joining import dropped_keys
 from minne_git.formats.links import stem
@@ -23,7 +24,7 @@ from minne_git.lint.relinking import is_linkable
 from minne_git.repo.disk import source_files
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
-from minne_git.repo.working import Notify, advance_main, hand_edits, obstacle, save_hand_edits
+from minne_git.repo.working import advance_main, hand_edits, obstacle, save_hand_edits
 from minne_git.review.stack import open_stack
 
 

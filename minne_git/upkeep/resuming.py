@@ -1,9 +1,9 @@
 """Finishing a prune, a forget or a pull that was cut short."""
 
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.repo.repository import Repository
 from minne_git.repo.unfinished import Unfinished
-from minne_git.repo.working import Notify
 from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.upkeep.forgetting.erasing import finish_forget

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from minne_git.callbacks import Progress
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
 from minne_git.formats.overlay import Overlay
@@ -42,7 +43,7 @@ class Run:
     writer: str
     approval: str
     prepare: Callable[[], None]  # Called once there is something to do, and a writer to do it.
-    progress: Callable[[int, int], None]
+    progress: Progress
     # Two watchers that both read every machine's snapshots would read some of them twice.
     only_own: bool = False
 

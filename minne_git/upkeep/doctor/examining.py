@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pygit2
 
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.repo.repository import Repository
-from minne_git.repo.working import Notify
 from minne_git.settings import Settings
 from minne_git.upkeep.creation import create
 from minne_git.upkeep.doctor import cloud, machine, repository

@@ -8,6 +8,7 @@ from stat import S_ISDIR
 from typing import Protocol
 
 from minne_git import clock
+from minne_git.callbacks import Progress
 from minne_git.capture.exclusions import Exclusions
 from minne_git.capture.importing import find, is_read_whole, read
 from minne_git.capture.intake import Imported, Intake, Reading
@@ -59,7 +60,7 @@ def import_paths(
     *,
     again: bool,
     prepare: Callable[[], None],
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> MovedIn:
     plugins.warn_of_failures()
     folders: dict[Path, _Tool] = {}

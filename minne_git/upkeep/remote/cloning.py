@@ -3,12 +3,12 @@
 import shutil
 from pathlib import Path
 
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.repo import ledger
 from minne_git.repo.git import run_git
 from minne_git.repo.repository import BRANCH_KEY, Repository
-from minne_git.repo.working import Notify
 from minne_git.upkeep.creation import create, start_repository
 from minne_git.upkeep.remote.exchange import absolute
 from minne_git.upkeep.remote.transport import Remote

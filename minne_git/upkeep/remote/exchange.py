@@ -5,10 +5,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.repo.git import run_git
 from minne_git.repo.repository import Repository
-from minne_git.repo.working import Notify
 from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.upkeep.remote.fetching import fetch

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from minne_git import clock
+from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.version import refuse_newer_policy
@@ -12,7 +13,7 @@ from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.repo.tombstones import Tombstone
 from minne_git.repo.unfinished import Unfinished
-from minne_git.repo.working import Notify, advance_main, replace_main, save_hand_edits
+from minne_git.repo.working import advance_main, replace_main, save_hand_edits
 from minne_git.review.authorship import lines_added
 from minne_git.review.claims import short_hash
 from minne_git.review.proposal import Record

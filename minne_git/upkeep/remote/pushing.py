@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from minne_git.callbacks import Notify
 from minne_git.repo import ledger
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES
-from minne_git.repo.working import Notify
 from minne_git.review.proposal import BRANCHES, Record
 from minne_git.settings import Settings
 from minne_git.upkeep.remote.captures import is_expired

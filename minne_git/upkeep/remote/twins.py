@@ -1,10 +1,10 @@
 """Two folders with one machine's name, as after copying a memory or restoring a backup."""
 
+from minne_git.callbacks import Notify
 from minne_git.repo.devices import new_device_name
 from minne_git.repo.ledger import REF, SIGNED, Ledger
 from minne_git.repo.repository import DEVICE_KEY, Repository
 from minne_git.repo.sources import CAPTURES
-from minne_git.repo.working import Notify
 from minne_git.review.stack import open_stack
 
 
