@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from minne_git.capture.backends._files import MB, advance, lines, open_utf8, resume
+from minne_git.capture.backends._files import MB
+from minne_git.capture.backends._growing import advance, lines, open_utf8, resume
 from minne_git.capture.cursors import cursor_key
 from minne_git.capture.hooks import Cursor
 from minne_git.capture.item import Item, Problem

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from minne_git.capture.backends._files import MB, advance, lines, open_utf8, require_size, resume
+from minne_git.capture.backends._files import MB, require_size
+from minne_git.capture.backends._growing import advance, lines, open_utf8, resume
 from minne_git.capture.backends._message import mail_item
 from minne_git.capture.hooks import Cursor, hookimpl
 from minne_git.capture.item import Item, Problem
