@@ -9,12 +9,10 @@ from functools import partial
 from pathlib import Path
 
 from minne_git.callbacks import Progress
-from minne_git.capture.intake import Imported, Intake, Reading
+from minne_git.capture.intake import Intake, Reading
 from minne_git.capture.item import Item, Problem
 from minne_git.capture.walking import walk
 from minne_git.errors import MinneError
-
-__all__ = ["Found", "Imported", "find", "is_read_whole", "read"]
 
 
 @dataclass(frozen=True)
