@@ -10,7 +10,7 @@ from minne_git.formats import frontmatter
 from minne_git.formats.entries import FOLDER
 from minne_git.formats.index import HEADINGS
 from minne_git.formats.links import Link, stem
-from minne_git.formats.pages import INDEX, LOG, SCHEMA, is_page
+from minne_git.formats.pages import INDEX, LOG, PROFILE, SCHEMA, is_page
 from minne_git.formats.text import cut, fold
 from minne_git.search.documents import Note
 from minne_git.search.graph import Graph
@@ -23,7 +23,7 @@ from minne_git.web.site import Visit
 
 _PAGES_A_SCREEN, _LINES_A_SCREEN, _LINKS_A_SCREEN = 60, 80, 20
 _CHARACTERS_A_SCREEN = 60_000
-_ROOT_PAGES = {fold(stem(path)): path for path in (INDEX, LOG, SCHEMA, "profile.md")}
+_ROOT_PAGES = {fold(stem(path)): path for path in (INDEX, LOG, SCHEMA, PROFILE)}
 _GROUPS = [*HEADINGS.values(), "Entries", "Other"]
 _TITLE = re.compile(r"\A\s*# +(.*)\n?")
 
