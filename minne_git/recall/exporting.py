@@ -17,7 +17,7 @@ from minne_git.recall.standing import Standing, is_project
 from minne_git.repo.disk import replace_file
 from minne_git.repo.git import run_git
 from minne_git.repo.repository import Repository
-from minne_git.search.freshness import read_file
+from minne_git.search.files import read_file
 
 FORMATS = {"agents-md": "AGENTS.md", "claude-md": "CLAUDE.md", "okf": ""}
 _INSTRUCTIONS = ("risk", "warning", "decision", "procedure")  # Facts are left to search.

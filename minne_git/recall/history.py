@@ -15,7 +15,7 @@ from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA, is
 from minne_git.repo.repository import Repository
 from minne_git.review.messages import APPLIED, PROPOSAL, REVERTED, trailers
 from minne_git.review.proposal import Record
-from minne_git.search.entry_files import entry_files
+from minne_git.search.files import entry_files
 
 _ROOT_FILES = (SCHEMA, PROFILE, POLICY_FILE)
 _WRITERS = ("owner", "builtin", "claude", "openai", "mcp", "lint")

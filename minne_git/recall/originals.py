@@ -7,7 +7,7 @@ from minne_git.formats.snapshots import Snapshot
 from minne_git.formats.text import decode
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
-from minne_git.search.freshness import MAX_FILE_BYTES, is_inside, read_file
+from minne_git.search.files import MAX_FILE_BYTES, is_inside, read_file
 
 
 def page_text(repo: Repository, path: str) -> str:

@@ -8,7 +8,7 @@ from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
 from minne_git.formats.snapshots import Snapshot, parse_source
 from minne_git.search.documents import concealed
-from minne_git.search.freshness import is_inside, read_file
+from minne_git.search.files import is_inside, read_file
 
 
 def recent_snapshots(root: Path, most: int) -> list[Snapshot]:

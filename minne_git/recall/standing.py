@@ -15,7 +15,7 @@ from minne_git.formats.rules import has_expired, kind_of, name_in
 from minne_git.formats.slugs import name_key
 from minne_git.formats.text import decode, fold, printable
 from minne_git.search.documents import concealed
-from minne_git.search.entry_files import entry_files
+from minne_git.search.files import entry_files
 
 STATES = ("active", "expired", "superseded", "retired")
 _WITHHELD = "a private entry"

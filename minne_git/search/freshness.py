@@ -22,9 +22,9 @@ from minne_git.repo.repository import Repository
 from minne_git.search import indexing
 from minne_git.search.database import Connection, fact, mark_changed, set_fact, writing
 from minne_git.search.documents import Note, Section, read_note, read_source
+from minne_git.search.files import is_inside, read_file
 
 NOTE_FOLDERS = ("wiki", "entries")
-MAX_FILE_BYTES = 50_000_000
 _BYTES_A_COMMIT = 16_000_000
 _UNSETTLED = "?"
 
@@ -118,18 +118,6 @@ def note_stamps(root: Path) -> list[tuple[str, int, int, int]] | None:
     except OSError:
         return None
     return None if _is_unsettled(max(map(itemgetter(1), stamps), default=0)) else stamps
-
-
-def is_inside(root: Path, path: str) -> bool:
-    """Whether the path, once links are followed, is in the memory and in nothing hidden."""
-    real, top = Path(os.path.realpath(root / path)), root.resolve()
-    return real.is_relative_to(top) and not any(p[0] == "." for p in real.relative_to(top).parts)
-
-
-def read_file(file: Path) -> bytes:
-    if file.stat().st_size > MAX_FILE_BYTES:
-        raise MinneError("it is larger than 50 MB", hint="split it")
-    return file.read_bytes()
 
 
 def _update(db: Connection, root: Path, path: str, signature: str | None, notify: Notify) -> int:

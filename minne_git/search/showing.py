@@ -12,7 +12,7 @@ from minne_git.formats.pages import INDEX, LOG, PROFILE, SCHEMA
 from minne_git.formats.snapshots import Snapshot, parse_source
 from minne_git.formats.text import decode, listing
 from minne_git.search.documents import concealed
-from minne_git.search.freshness import is_inside, read_file
+from minne_git.search.files import is_inside, read_file
 from minne_git.search.graph import Graph
 
 _ROOT_PAGES = {INDEX: "index", LOG: "log", SCHEMA: "schema", PROFILE: "other"}

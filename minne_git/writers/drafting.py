@@ -14,7 +14,7 @@ from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.review.declined import recently_declined
-from minne_git.search.entry_files import entry_files
+from minne_git.search.files import entry_files
 from minne_git.writers.draft import Draft
 
 _EARLIER_SNAPSHOTS = 100

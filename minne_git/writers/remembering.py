@@ -22,7 +22,7 @@ from minne_git.repo.repository import Repository
 from minne_git.review.proposal import Record, changed_pages, new_id
 from minne_git.review.stack import open_stack
 from minne_git.search.documents import concealed
-from minne_git.search.entry_files import entry_files
+from minne_git.search.files import entry_files
 from minne_git.writers.draft import Draft
 from minne_git.writers.drafting import open_draft
 from minne_git.writers.entry_draft import EntryDraft

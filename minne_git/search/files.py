@@ -1,0 +1,36 @@
+"""Reading the folder as it is, committed or not, and nothing that lies outside it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from minne_git.errors import MinneError
+from minne_git.formats.entries import ARCHIVE, FOLDER, is_entry
+
+MAX_FILE_BYTES = 50_000_000
+
+
+def is_inside(root: Path, path: str) -> bool:
+    """Whether the path, once links are followed, is in the memory and in nothing hidden."""
+    real, top = Path(os.path.realpath(root / path)), root.resolve()
+    return real.is_relative_to(top) and not any(p[0] == "." for p in real.relative_to(top).parts)
+
+
+def read_file(file: Path) -> bytes:
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise MinneError("it is larger than 50 MB", hint="split it")
+    return file.read_bytes()
+
+
+def entry_files(root: Path) -> dict[str, bytes]:
+    """One that cannot be read is empty."""
+    files = {}
+    for folder in (FOLDER, ARCHIVE):
+        for file in (root / folder).glob("*.md") if is_inside(root, folder) else ():
+            path = folder + file.name
+            leads_out = file.is_symlink() and not is_inside(root, path)
+            if is_entry(path) and file.is_file() and not leads_out:
+                files[path] = b""
+                with suppress(OSError, MinneError):
+                    files[path] = read_file(file)
+    return files
