@@ -55,9 +55,9 @@ class Placed(NamedTuple):
     in_cell: bool = False
 
 
-def find_links(text: str, *, first_line: int = 1) -> Iterator[Link]:
+def find_links(text: str) -> Iterator[Link]:
     """The wikilinks and embeds in a body, or in one line of it."""
-    found = _Scanner(text, first_line).scan() if "[[" in text else ()
+    found = _Scanner(text).scan() if "[[" in text else ()
     return (placed.link for placed in found if placed.form != "markdown")
 
 
@@ -69,7 +69,9 @@ def place_links(text: str) -> list[Placed]:
         line, counted = line + block.count("\n", counted, value.start()), value.start()
         found.append(Placed(parse_link(value[3], value[4], line), *value.span(2), "property"))
     shift, scanner = len(block), _Scanner(body + "\n", block.count("\n") + 1)
-    return found + [Placed(p[0], p[1] + shift, p[2] + shift, p[3], p[4]) for p in scanner.scan()]
+    return found + [
+        Placed(p.link, p.start + shift, p.end + shift, p.form, p.in_cell) for p in scanner.scan()
+    ]
 
 
 def possible_destinations(text: str) -> list[str]:
@@ -83,7 +85,7 @@ def possible_destinations(text: str) -> list[str]:
 def rewrite_links(text: str, rewrite: Callable[[Link], str | None]) -> str:
     """Replace each wikilink by what `rewrite` returns for it; None leaves it as written."""
     edits = []
-    for placed in _Scanner(text, 1).scan() if "[[" in text else ():
+    for placed in _Scanner(text).scan() if "[[" in text else ():
         written = rewrite(placed.link) if placed.form != "markdown" else None
         if written is not None:
             # One line cannot show that it is in a table, except by how its link is written.
@@ -131,7 +133,7 @@ def parse_link(destination: str, piped_label: str | None = None, line: int = 0) 
 class _Scanner:
     """Reads prose from left to right. Whatever opens first hides what is inside it."""
 
-    def __init__(self, text: str, first_line: int) -> None:
+    def __init__(self, text: str, first_line: int = 1) -> None:
         self._text = text
         self._line, self._counted = first_line, 0
         self._found: list[Placed] = []
