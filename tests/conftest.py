@@ -61,6 +61,14 @@ def model(monkeypatch):
         yield server
 
 
+def pytest_configure(config):
+    """Every write is flushed, which on a disk takes longer than the tests themselves."""
+    if hasattr(os, "ST_NOEXEC") and os.access("/dev/shm", os.W_OK):
+        found = os.statvfs("/dev/shm")
+        if not found.f_flag & os.ST_NOEXEC and found.f_bavail * found.f_frsize > 2e9:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
 def pytest_sessionfinish(session):
     """CI provides everything that a test can need, so a skip there is a failure."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

@@ -17,11 +17,11 @@ from tests.helpers import git, minne, minne_json, minne_process, note, wiki, wri
 def passes(monkeypatch):
     ran = []
 
-    def sync(self, lint=False):
-        ran.append("lint" if lint else "sync")
-        return Synced()
+    def running(kind):
+        return lambda run, **options: ran.append(kind) or Synced()
 
-    monkeypatch.setattr(Memory, "sync", sync)
+    monkeypatch.setattr("minne_git.writers.passes.sync", running("sync"))
+    monkeypatch.setattr("minne_git.writers.tidying.lint_pass", running("lint"))
     return ran
 
 

@@ -40,9 +40,9 @@ def command(
     """Write a message in your voice. With no model, you get the prompt to paste into one.
 
     \b
-    Reply:    minne draft --app Mail < message.txt
-    Instruct: minne draft --to Ines "say that Friday works"
-    Rewrite:  minne draft --rewrite --steer shorter < mine.txt
+    Examples: minne draft --app Mail < message.txt              (a reply)
+              minne draft --to Ines "say that Friday works"     (an instruction)
+              minne draft --rewrite --steer shorter < mine.txt  (your own text)
     """
     memory, instruction = open_memory(), " ".join(word for word in words if word != "-")
     if sys.stdin.isatty() and not words:

@@ -11,6 +11,8 @@ from minne_git.settings import Settings
 from minne_git.upkeep.watch.pauses import Pauses
 from minne_git.upkeep.watch.schedule import Schedule
 
+_LOCK = "watch.lock"
+
 
 @dataclass(frozen=True)
 class Watching:
@@ -24,10 +26,10 @@ class Watching:
 
 
 def watching(settings: Settings) -> Watching:
-    state = settings.state_folder()
+    state = settings.state_folder(create=False)
     pauses, schedule = Pauses(state), Schedule(state)
     return Watching(
-        running=_is_running(state),
+        running=(state / _LOCK).exists() and _is_running(state),
         paused=pauses.is_paused,
         paused_until=_stamp(pauses.until),
         backends=settings.items("backends"),
@@ -39,7 +41,7 @@ def watching(settings: Settings) -> Watching:
 
 def watch_lock(state_folder: Path, *, patience: float) -> Lock:
     busy = "a watcher is already running for this memory"
-    return Lock(state_folder / "watch.lock", patience=patience, busy=busy)
+    return Lock(state_folder / _LOCK, patience=patience, busy=busy)
 
 
 def _is_running(state_folder: Path) -> bool:
