@@ -123,8 +123,9 @@ def _fields(block: str) -> _Fields:
 
 
 def _note(path: str, fields: _Fields, block: str, body: str) -> Note:
-    first = re.search(r"^# +(.+)", body, re.MULTILINE)
-    title = _one(fields, "title", "name") or (first[1] if first else stem(path))
+    prose = (line for line, is_code in fenced(body.split("\n")) if not is_code)
+    headings = (line[2:] for line in prose if line.startswith("# ") and line[2:].strip())
+    title = _one(fields, "title", "name") or next(headings, stem(path))
     confidence = _one(fields, "confidence")
     return Note(
         path=path,

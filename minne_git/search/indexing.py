@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Iterable
+from functools import lru_cache
 
 from minne_git import clock
 from minne_git.formats.rules import has_expired
@@ -51,7 +52,7 @@ def notes(db: Connection, path: str | None = None) -> list[Note]:
     only, values = ("AND path = ?", [path]) if path else ("", [])
     rows = db.execute(f"SELECT note FROM files WHERE note IS NOT NULL {only} ORDER BY path", values)
     try:
-        return [Note(**json.loads(note)) for (note,) in rows]
+        return [_stored_note(note) for (note,) in rows]
     except (ValueError, TypeError) as error:
         raise sqlite3.DatabaseError(error) from None
 
@@ -93,6 +94,12 @@ def tidy(db: Connection) -> None:
     if untidy == "erase":
         db.execute("VACUUM")
     set_fact(db, "untidy", "")
+
+
+@lru_cache(maxsize=16384)
+def _stored_note(stored: str) -> Note:
+    """After an edit, all but one are as they were."""
+    return Note(**json.loads(stored))
 
 
 def _add(db: Connection, path: str, section: Section) -> None:

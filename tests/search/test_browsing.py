@@ -113,3 +113,8 @@ def test_a_store_needs_a_memory_and_a_free_name(memory, tmp_path):
         (("link", "home", "wrok"), "there is no store `wrok`"),
     ]:
         assert message in minne(memory, "stores", *words).stderr
+
+
+def test_a_comment_in_a_code_block_is_no_title(memory):
+    write(memory.root, {"wiki/setup.md": "```sh\n# install it\n```\n"})
+    assert memory.graph().notes["wiki/setup.md"].title == "setup"
