@@ -5,13 +5,14 @@ from datetime import timedelta
 
 from minne_git import clock
 from minne_git.formats.pages import is_page
+from minne_git.repo.ledger import FORGOTTEN, Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.repo.working import hand_edits
 from minne_git.review.stack import open_stack
 from minne_git.settings import Settings
 from minne_git.upkeep.expiry import expiry, has_passed
-from minne_git.upkeep.remote.fetching import SYNCED_MAIN
+from minne_git.upkeep.remote.fetching import SYNCED_LEDGER, SYNCED_MAIN
 from minne_git.upkeep.watch.state import watching
 from minne_git.writers.failures import Failures
 from minne_git.writers.spending import spent_today
@@ -37,7 +38,7 @@ class Status:
     overdue: bool = False  # Whether the oldest day has expired, and waits for a prune.
     watcher: str = "stopped"  # Or `running`, or `paused`.
     remote: str | None = None
-    unpushed: bool = False  # Whether main has moved since the last push or pull.
+    unpushed: bool = False  # Whether the remote lacks a change to main, or a forget.
 
 
 def status(repo: Repository, settings: Settings) -> Status:
@@ -68,5 +69,13 @@ def status(repo: Repository, settings: Settings) -> Status:
         overdue=any(map(has_passed, ends.values())),
         watcher="stopped" if not watcher.running else "paused" if watcher.paused else "running",
         remote=remote or None,
-        unpushed=bool(remote) and repo.ref(SYNCED_MAIN) != repo.main,
+        unpushed=bool(remote) and _is_ahead(repo),
     )
+
+
+def _is_ahead(repo: Repository) -> bool:
+    """A forget rewrites the mark of what was pushed along with main, so its tombstone must tell."""
+    if repo.ref(SYNCED_MAIN) != repo.main:
+        return True
+    pushed = Ledger.at(repo, repo.ref(SYNCED_LEDGER))
+    return bool(Ledger(repo).documents(FORGOTTEN).keys() - pushed.documents(FORGOTTEN).keys())
