@@ -13,6 +13,7 @@ from minne_git.lint.findings import Finding, finding
 from minne_git.lint.note import conflict_markers, impossible, is_real_time, not_text
 
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_NEEDED = "; it needs title, type, summary, sources and last_updated"
 _ROOT_TYPES = {INDEX: ["index"], LOG: ["log"]}
 
 _Problem = tuple[str, str, str]  # The code, the key that it is about, and the message.
@@ -40,7 +41,8 @@ def scan(path: str, data: bytes) -> Scan:
         values = frontmatter.values(text)
     except frontmatter.FrontmatterError as error:
         values = {}
-        findings.append(finding("frontmatter_invalid", path, error.line, str(error)))
+        needs = "" if text.startswith("---") else _NEEDED
+        findings.append(finding("frontmatter_invalid", path, error.line, f"{error}{needs}"))
     else:
         for code, key, message in _check_fields(path, values):
             findings.append(finding(code, path, key_line(text, key), message))

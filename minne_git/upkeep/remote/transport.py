@@ -123,5 +123,5 @@ class Remote:
             return Raced(f"the remote {self.name} keeps changing:\n{said}", hint="try again")
         return MinneError(
             f"cannot {'push to' if verb == 'push' else 'reach'} the remote {self.name}:\n{said}",
-            hint=hint or "check its address (`git remote -v`) and the network; nothing is lost",
+            hint=hint or "check its address and the network; nothing is lost",
         )
