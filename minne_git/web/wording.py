@@ -12,6 +12,18 @@ from minne_git.formats.quoting import unescaped
 from minne_git.formats.summaries import description
 from minne_git.formats.text import count, listing, printable, shorten
 
+# The library's hints name commands. Where the page has a button for the job, they name that.
+_ON_THIS_PAGE = {
+    r"^mend it with `minne proposals edit .*": "mend it with “Edit page”, or drop those claims",
+    r"^(look again with `minne proposals show|run `minne review`) .*": "look at the inbox again",
+    r"^`minne (review|proposals list)` shows what is open": "the inbox shows what is open",
+    r"^see `minne proposals list --status \w+`": "History lists what has been decided",
+    r"^`minne revert \S+` undoes it": "“Revert” in History undoes it",
+    r"^`minne proposals reject \S+` turns it down": "drop its claims in the inbox",
+    r"run `minne proposals reject \S+`$": "drop the claims in the inbox",
+    r"`minne proposals edit`$": "“Edit page”",
+}
+
 
 class Verbatim(str):
     """Text that is sent back after editing, and so must arrive unchanged."""
@@ -61,11 +73,18 @@ def sentence(message: str) -> Markup:
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+def advice(hint: str) -> Markup:
+    for command, button in _ON_THIS_PAGE.items():
+        hint = re.sub(command, button, hint)
+    return sentence(hint)
+
+
 def plain(summary: str) -> str:
     return unescaped(unlinked(description(summary[:2000])))
 
 
 FILTERS: dict[str, Callable[..., object]] = {
+    "advice": advice,
     "counted": count,
     "day": day,
     "expiry": expiry,

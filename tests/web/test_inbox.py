@@ -21,6 +21,7 @@ def test_a_proposal_that_changed_since_it_was_shown_is_not_applied(web, memory, 
 
     assert wiki(memory) == {}
     assert "has changed since it was shown" in said
+    assert ("Look at the inbox again." in said, "minne proposals" in said) == (True, False)
     assert "Other notes." in said
     assert "to take" not in said
 
