@@ -32,7 +32,7 @@ def _news(done: Exchanged) -> Iterator[str]:
     if done.proposals:
         yield f"{count(done.proposals, 'proposal')} from other machines can be reviewed here."
     for name in done.conflicts:
-        yield f"Two machines changed the same lines. Main has one version, and {name} the other."
+        yield f"Two machines changed the same lines. The other version is in proposal {name}."
     if done.sent:
         yield f"Pushed {listing(list(_sent(done.sent)), 4)} to {done.remote}."
 

@@ -3,15 +3,18 @@
 import dataclasses
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, NoReturn
 
 import click
 
 from minne_git.cli.options import wants_json
 from minne_git.formats.text import printable
+
+_PATIENCE = 0.5  # Seconds of silence before a spinner appears.
 
 
 class Styled(NamedTuple):
@@ -35,18 +38,43 @@ def parts_of(line: Line) -> list[Styled]:
     return [Styled(printable(text), style) for text, style in pairs]
 
 
-def say(line: Line = "", *, err: bool = False) -> None:
-    parts = (click.style(text, **style) if style else text for text, style in parts_of(line))
-    click.echo("".join(parts), err=err)
+def say(line: Line = "", *, err: bool = False, verbatim: bool = False) -> None:
+    """A terminal gets it broken between words, unless it is `verbatim`: text to be copied."""
+    parts = parts_of(line)
+    if not verbatim and (width := _terminal_width(err)):
+        parts = list(_wrapped(parts, width))
+    click.echo("".join(click.style(t, **style) if style else t for t, style in parts), err=err)
 
 
-def result(value: object, lines: Iterable[Line]) -> None:
+def _terminal_width(err: bool) -> int:
+    try:
+        return os.get_terminal_size((sys.stderr if err else sys.stdout).fileno()).columns
+    except (OSError, ValueError, AttributeError):
+        return 0
+
+
+def _wrapped(parts: list[Styled], width: int) -> Iterator[Styled]:
+    from minne_git.cli.wrapping import rows
+
+    whole, offset, lead = "".join(part.text for part in parts), 0, ""
+    for line in whole.split("\n"):
+        for indent, start, end in rows(line, width):
+            yield styled(lead + " " * indent)
+            lead, at = "\n", -offset
+            for text, style in parts:
+                if piece := text[max(start - at, 0) : max(end - at, 0)]:
+                    yield Styled(piece, style)
+                at += len(text)
+        offset += len(line) + 1
+
+
+def result(value: object, lines: Iterable[Line], *, verbatim: bool = False) -> None:
     """Print `value` for --json, and otherwise the lines."""
     if wants_json():
         click.echo(json.dumps(value, default=dataclasses.asdict))
     else:
         for line in lines:
-            say(line)
+            say(line, verbatim=verbatim)
 
 
 def next_step(text: str) -> Line:
@@ -94,14 +122,31 @@ class _Notices(logging.Handler):
 
 @contextmanager
 def at_work(label: str) -> Iterator[None]:
-    """A spinner on a terminal, for work whose length is not known."""
+    """A spinner on a terminal, for work whose length is not known. Quick work shows none."""
     if not sys.stderr.isatty():
         yield
         return
-    from rich.console import Console
+    from threading import Timer
 
-    with Console(stderr=True).status(label):
-        yield
+    def spin() -> None:
+        from rich.console import Console
+
+        shown.enter_context(Console(stderr=True).status(label))
+
+    with ExitStack() as shown:
+        timer = Timer(_PATIENCE, spin)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+def announce(label: str) -> None:
+    """In the place of a spinner, which would draw over ssh's question for a passphrase."""
+    if sys.stderr.isatty():
+        say(styled(f"{label}…", dim=True), err=True)
 
 
 @contextmanager

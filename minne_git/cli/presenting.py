@@ -65,13 +65,14 @@ def remarks(claim: Claim) -> Iterator[tuple[Part, ...]]:
     for flag in claim.flags:
         yield (styled(f"! flagged: {flag.message}", fg="red", bold=True),)
     for evidence in claim.evidence:
-        yield source(evidence, repeat_quote=False)
+        is_quoted = evidence.verbatim or f"“{one_line(evidence.passage)}”" in _readable(claim.new)
+        yield source(evidence, with_passage=not is_quoted)
 
 
-def source(evidence: Evidence, *, repeat_quote: bool) -> tuple[Part, ...]:
+def source(evidence: Evidence, *, with_passage: bool = True) -> tuple[Part, ...]:
     origin = [evidence.app, shorten(evidence.window, 40), evidence.time[:16].replace("T", " ")]
     about = " · ".join(filter(None, origin)).removesuffix(" 00:00")
-    if evidence.verbatim and not repeat_quote:
+    if not with_passage:
         return (styled(f"quoted exactly from {about}", dim=True),)
     return styled(f"{about}: ", dim=True), styled(
         shorten(one_line(evidence.passage), 400), fg="cyan"

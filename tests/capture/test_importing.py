@@ -162,7 +162,7 @@ def test_loops_bombs_and_unknown_types_are_named_and_the_rest_is_imported(memory
     done = minne(memory, "import", notes)
 
     assert (done.exit_code, [s.text for s in snapshots(memory)]) == (1, ["Fine.", "Fine too."])
-    assert f"No backend reads {notes / 'pipe.md'}" in done.stdout
+    assert f"no such files: {notes / 'pipe.md'}" in done.stdout
     for expected in (
         "sub/up: it is a symlink loop",
         "self.md: it is a symlink loop",

@@ -91,6 +91,7 @@ def test_a_refusal_keeps_the_review_open_and_ctrl_c_changes_nothing(waiting):
 
     terminal.press("q", until=["is now: - Rent is 950", "Nothing has changed"])
     terminal.child.sendintr()
+    terminal.press("", until=["Nothing was decided."])
 
     assert terminal.exit_status() == 130
     assert (git(waiting, "rev-parse", "main"), len(waiting.proposals())) == (main, 2)

@@ -17,6 +17,7 @@ def command(address: str, folder: str | None) -> None:
     Example: minne clone git@example.org:ada/memory.git
     """
     chosen = folder or chosen_directory()
+    output.announce("Cloning")
     memory = Memory.clone(address, chosen, prompt=exchanges.may_prompt())
     status = memory.status()
     held = f"{count(status.pages, 'page')} and {count(status.source_days, 'day')} of captures"

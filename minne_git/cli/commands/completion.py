@@ -1,6 +1,8 @@
 import click
 from click.shell_completion import get_completion_class
 
+from minne_git.cli import output
+
 
 @click.command("completion")
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
@@ -14,4 +16,5 @@ def command(ctx: click.Context, shell: str) -> None:
     """
     completer = get_completion_class(shell)
     assert completer
-    click.echo(completer(ctx.find_root().command, {}, "minne", "_MINNE_COMPLETE").source())
+    script = completer(ctx.find_root().command, {}, "minne", "_MINNE_COMPLETE").source()
+    output.result(script, [script], verbatim=True)

@@ -1,8 +1,11 @@
+import sys
+from collections.abc import Iterator
+
 import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
-from minne_git.settings import Setting
+from minne_git.settings import OPTIONS, Setting
 
 
 @click.command("config")
@@ -11,12 +14,13 @@ from minne_git.settings import Setting
 @click.option("--user", is_flag=True, help="Change it for all your memories on this machine.")
 @common_options
 def command(words: tuple[str, ...], unset: bool, user: bool) -> None:
-    """Show all settings, show one, or change one.
+    """Show the settings, show one, or change one. `minne config list` explains them all.
 
     \b
     Examples: minne config writer claude
               minne config exclude_domains bank.example clinic.example
     """
+    is_list = words == ("list",)
     # As with git, the verb may be spelled out.
     if words[:1] in (("get",), ("set",), ("unset",), ("list",)):
         unset, words = unset or words[0] == "unset", words[1:]
@@ -25,10 +29,13 @@ def command(words: tuple[str, ...], unset: bool, user: bool) -> None:
     memory = open_memory()
     if not words:
         settings = memory.settings()
-        output.result({s.key: s.value for s in settings}, map(_row, settings))
+        lines = map(_row, settings) if is_list else _overview(settings)
+        output.result({s.key: s.value for s in settings}, lines)
     elif len(words) == 1 and not unset:
         setting = memory.setting(words[0])
-        output.result(setting.value, [_spelled(setting)])
+        output.result(setting.value, [_spelled(setting)], verbatim=True)
+        if sys.stdout.isatty():
+            output.note(_explained(setting))
     else:
         value = None if unset else words[1] if len(words) == 2 else list(words[1:])
         setting = memory.configure(words[0], value, user=user)
@@ -39,8 +46,23 @@ def _spelled(setting: Setting) -> str:
     return setting.value if isinstance(setting.value, str) else ", ".join(setting.value)
 
 
+def _overview(settings: list[Setting]) -> Iterator[output.Line]:
+    changed = [setting for setting in settings if setting.origin != "default"]
+    yield from map(_row, changed)
+    if rest := [setting for setting in settings if setting not in changed]:
+        pairs = (f"{s.key}={_spelled(s)}" if s.value else s.key for s in rest)
+        yield output.styled(f"{'Defaults':<18}", bold=True), ", ".join(pairs)
+    yield output.next_step("`minne config KEY` explains one, and `minne config list` all")
+
+
+def _explained(setting: Setting) -> str:
+    choices = OPTIONS[setting.key].choices
+    return f"{setting.about}." + (f" It takes {', '.join(choices)}." if choices else "")
+
+
 def _row(setting: Setting) -> output.Line:
-    about = output.styled(f"{setting.about} ({setting.origin})", dim=True)
+    origin = {"user": " (set for all your memories)", "default": " (default)"}.get(setting.origin)
+    about = output.styled(setting.about + (origin or ""), dim=True)
     return (
         output.styled(f"{setting.key:<18}", bold=True),
         f"{_spelled(setting) or '-':<10}  ",

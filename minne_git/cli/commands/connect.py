@@ -25,4 +25,4 @@ def command(client: str, write: bool, read_only: bool, name: str) -> None:
         output.result(made, [f"{made.file} now has the server `{name}`.", restart])
     else:
         output.note(f"Add this to {made.file}, or run this again with --write:")
-        output.result(made, made.configuration.rstrip().split("\n"))
+        output.result(made, made.configuration.rstrip().split("\n"), verbatim=True)

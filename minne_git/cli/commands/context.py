@@ -30,4 +30,4 @@ def command(words: tuple[str, ...], **options: Any) -> None:
     Example: minne context "fix the booking form" --path src/booking.py
     """
     context = open_memory().context(" ".join(words), **options)
-    output.result(context, [context.text.removesuffix("\n")])
+    output.result(context, [context.text.removesuffix("\n")], verbatim=True)

@@ -23,7 +23,8 @@ def command(fix: bool) -> None:
     Example: minne doctor --fix
     """
     root = Path(chosen_directory() or default_root()).expanduser().absolute()
-    found = examine(root, output.note, fix=fix)
+    with output.at_work("Checking"):
+        found = examine(root, output.note, fix=fix)
     output.result(found, _report(found, root))
     sys.exit(int(any(one.severity == "error" and not one.fixed for one in found)))
 

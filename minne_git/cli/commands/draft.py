@@ -65,7 +65,7 @@ def command(
             writer=writer,
         )
     lines = request_lines(drafted.request) if drafted.request else [drafted.text or drafted.prompt]
-    output.result(drafted, lines)
+    output.result(drafted, lines, verbatim=True)
     for note in _notes(drafted, dry_run):
         output.note(note)
 

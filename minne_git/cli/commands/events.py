@@ -29,7 +29,8 @@ def command(jsonl: bool, since: str | None) -> None:
     if wants_json():
         output.result(list(events), [])
     for event in events:
-        output.say(json.dumps(asdict(event), separators=(",", ":")) if jsonl else _row(event))
+        line = json.dumps(asdict(event), separators=(",", ":")) if jsonl else _row(event)
+        output.say(line, verbatim=jsonl)
 
 
 def _row(event: Happening) -> output.Line:

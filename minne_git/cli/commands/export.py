@@ -28,7 +28,7 @@ def command(format: str, into: str | None, check: bool, project: str | None) -> 
         raise click.UsageError("--check needs --into.")
     done = open_memory().export(format, into=into, check=check, project=project)
     if not into:
-        output.result(done, _printed(done, named=format == "okf"))
+        output.result(done, _printed(done, named=format == "okf"), verbatim=True)
     elif not done.changed:
         output.result(done, [f"{into} is up to date."])
     elif check:

@@ -60,9 +60,16 @@ def command(
             output.result(plan, _preview(plan))
             return
         _ask(plan)
-    with output.at_work("Erasing, and scanning for what is left"):
-        receipt = memory.forget(*citations, text=words, day=when)
-    output.result(receipt, _receipt(receipt, was_an_argument=text not in (None, "-")))
+    try:
+        with output.at_work("Erasing, and scanning for what is left"):
+            receipt = memory.forget(*citations, text=words, day=when)
+    except KeyboardInterrupt:
+        output.note("Interrupted, so it may not be erased yet. Run this again to finish.")
+        sys.exit(130)
+    lines = list(_receipt(receipt, was_an_argument=text not in (None, "-")))
+    if memory.status().remote:
+        lines += ["", output.next_step("`minne push`, to erase it on the remote too")]
+    output.result(receipt, lines)
     if receipt.left:
         sys.exit(1)
 
@@ -82,7 +89,9 @@ def _ask(plan: Receipt) -> None:
     for line in _preview(plan):
         output.say(line, err=True)
     if wants_json() or not sys.stdin.isatty():
-        raise MinneError("nothing was erased, since nobody can be asked", hint="add --yes")
+        raise MinneError(
+            "nothing was erased, since there is no terminal to ask in", hint="add --yes"
+        )
     if not click.confirm("\nErase this for good?", err=True):
         raise MinneError("nothing was erased")
 

@@ -33,10 +33,11 @@ def command(paths: tuple[str, ...], again: bool) -> None:
         imported = memory.import_paths(*paths, again=again, progress=in_percent)
     for problem in imported.problems:
         output.problem(f"skipped {problem}")
-    output.result(imported, report(imported))
     for path in (Path(path, ".git") for path in paths):
         if os.path.exists(path) and not path.parent.samefile(memory.root):  # noqa: PTH110 (Path's can raise)
-            output.note(f"Its git log was not read; `minne import {shlex.quote(str(path))}` does.")
+            reading = f"`minne import {shlex.quote(str(path))}`"
+            output.note(f"{path.parent} is a git repository. To read its log too, run {reading}.")
+    output.result(imported, report(imported))
     sys.exit(1 if imported.problems or imported.ignored else 0)
 
 
@@ -50,7 +51,7 @@ def report(imported: MovedIn) -> Iterator[output.Line]:
         facts.append(f"Masked {count(imported.redactions, 'secret')}.")
     yield " ".join(facts)
     if imported.ignored:
-        yield f"No backend reads {listing(imported.ignored, limit=20)}."
+        yield f"Left out, as Minne reads no such files: {listing(imported.ignored, limit=20)}."
     if imported.known:
         yield f"Left out {count(imported.known, 'note')} seen before; --again proposes those too."
     if imported.unmapped:

@@ -26,14 +26,15 @@ def command(path: str | None, layout: str, fix: bool, style: str) -> None:
     Example: minne lint ~/Notes --layout vault
     """
     root = Path(path or chosen_directory() or _default_root()).expanduser()
-    if fix:
-        _fix(root, layout)
+    done = _fix(root, layout) if fix else None
     gc.disable()  # Nothing here makes cycles, and looking for them costs a tenth of the time.
     try:
         findings = lint_folder(root, layout)
     finally:
         gc.enable()
     _print(findings, "json" if wants_json() else style, root)
+    if done:
+        output.note(done)
     if {"index_missing", "log_missing"} <= {found.code for found in findings}:
         output.note("This may not be a Minne wiki. For any folder of notes, add --layout vault.")
     sys.exit(int(has_errors(findings)))
@@ -54,16 +55,18 @@ def _default_root() -> Path:
     return default_root()
 
 
-def _fix(root: Path, layout: str) -> None:
+def _fix(root: Path, layout: str) -> str:
+    """Returns what to tell the owner, below the findings."""
     from minne_git.memory import Memory
     from minne_git.upkeep.fixing import fix_folder, is_memory
 
     if not is_memory(root, layout):
         fixed = fix_folder(root, layout)
         done = f"Repaired {count(len(fixed), 'file')}: {listing(fixed, 8)}."
-        output.note(done if fixed else "There is nothing that is safe to repair.")
-    elif proposal := Memory.open(root).propose_repairs():
-        output.note(f"Proposed {proposal.id}: {proposal.summary}")
-        output.note(f"Until you run `minne proposals apply {proposal.id}`, its findings stay.")
-    else:
-        output.note("There is nothing safe to repair that is not proposed already.")
+        return done if fixed else "There is nothing that is safe to repair."
+    if proposal := Memory.open(root).propose_repairs():
+        return (
+            f"Proposed {proposal.id}: {proposal.summary}\n"
+            f"Until you run `minne proposals apply {proposal.id}`, its findings stay."
+        )
+    return "There is nothing safe to repair that is not proposed already."

@@ -54,9 +54,11 @@ def show(proposal_id: str, as_diff: bool) -> None:
     memory = open_memory()
     pages = memory.inbox(proposal_id)
     proposal, diff = memory.proposal(proposal_id), memory.diff(proposal_id)
-    body = output.diff_lines(diff) if as_diff or not pages else presenting.pages(pages)
+    as_diff = as_diff or not pages
+    body = output.diff_lines(diff) if as_diff else presenting.pages(pages)
     claims = [claim for page in pages for claim in page.claims]
-    output.result(asdict(proposal) | {"claims": claims, "diff": diff}, [*heading(proposal), *body])
+    value = asdict(proposal) | {"claims": claims, "diff": diff}
+    output.result(value, [*heading(proposal), *body], verbatim=as_diff)
 
 
 @command.command()
@@ -90,11 +92,12 @@ def apply(proposal_ids: tuple[str, ...], everything: bool, all_approved: bool) -
     if bool(proposal_ids) + everything + all_approved != 1:
         raise click.UsageError("Name the proposals, or give --all or --all-approved.")
     memory = open_memory()
-    applied = (
-        memory.apply(*proposal_ids)
-        if proposal_ids
-        else memory.apply_all(only_approved=all_approved)
-    )
+    with output.at_work("Applying"):
+        applied = (
+            memory.apply(*proposal_ids)
+            if proposal_ids
+            else memory.apply_all(only_approved=all_approved)
+        )
     ids = [proposal.id for proposal in applied.applied]
     output.result({"applied": ids, "refused": applied.refused}, applied_report(applied))
     for refusal in applied.refused:

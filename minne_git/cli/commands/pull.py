@@ -16,5 +16,7 @@ def command(remote: str | None) -> None:
     \b
     Example: minne pull
     """
-    done = open_memory().pull(remote, prompt=exchanges.may_prompt())
+    memory = open_memory()
+    output.announce("Pulling")
+    done = memory.pull(remote, prompt=exchanges.may_prompt())
     output.result(done, exchanges.report(done))

@@ -4,7 +4,7 @@ from minne_git.cli import exchanges, output
 from minne_git.cli.options import common_options, open_memory
 
 _FIRST_TIME = """
-The watcher now pushes and pulls by itself. On another machine, run `minne clone ADDRESS`.
+A running watcher now pushes and pulls too. On another machine, run `minne clone ADDRESS`.
 Proposals and raw captures stay here, unless you run `minne config share proposals captures`."""
 
 
@@ -22,5 +22,6 @@ def command(remote: str | None) -> None:
     """
     memory = open_memory()
     is_first = not memory.setting("remote").value and not memory.setting("share").value
+    output.announce("Pulling, then pushing")
     done = memory.push(remote, prompt=exchanges.may_prompt())
     output.result(done, [*exchanges.report(done), *([_FIRST_TIME] if is_first else [])])

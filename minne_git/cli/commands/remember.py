@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import click
@@ -47,7 +48,7 @@ def command(words: tuple[str, ...], private: bool, **options: Any) -> None:
     done = memory.remember(text, **options)
     if done.similar and sys.stdin.isatty() and sys.stdout.isatty() and not wants_json():
         done = memory.remember(text, **options | _ask(done.similar[0]))
-    output.result(done, _report(done))
+    output.result(done, _report(done, memory.root))
     sys.exit(1 if done.similar else 0)
 
 
@@ -62,13 +63,16 @@ def _row(similar: Similar) -> output.Line:
     return output.styled(similar.name, fg="yellow"), f"  {similar.rule}"
 
 
-def _report(done: Remembered) -> Iterator[output.Line]:
+def _report(done: Remembered, root: Path) -> Iterator[output.Line]:
     if done.redactions:
         yield f"Masked {count(done.redactions, 'secret')}."
     if done.similar:
         yield "Nothing was proposed, since this is much like:"
         yield from map(_row, done.similar)
         yield output.next_step(f"add `--update {done.similar[0].name}` to rewrite it, or `--new`")
+    elif not done.proposal and done.path and not (root / done.path).exists():
+        yield f"That is proposed already, as {done.path}."
+        yield output.next_step("`minne review`")
     elif not done.proposal:
         yield f"{done.path} says this already."
     elif done.applied:

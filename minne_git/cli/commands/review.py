@@ -57,12 +57,16 @@ def _run(memory: Memory, walk: Walk) -> Decided | None:
 
     console, message = Console(highlight=False), ""
     while True:
-        with console.screen() as screen, key_reader() as next_key:
-            key = ""
-            while key not in ("e", "q"):
-                screen.update(draw(console, walk, message))
-                key, message = next_key(), ""
-                _ACTIONS.get(key, lambda _: None)(walk)
+        try:
+            with console.screen() as screen, key_reader() as next_key:
+                key = ""
+                while key not in ("e", "q"):
+                    screen.update(draw(console, walk, message))
+                    key, message = next_key(), ""
+                    _ACTIONS.get(key, lambda _: None)(walk)
+        except KeyboardInterrupt:
+            output.note("Nothing was decided. All claims are still open.")
+            sys.exit(130)
         try:
             if key == "q":
                 return _finish(memory, walk)
@@ -75,7 +79,8 @@ def _finish(memory: Memory, walk: Walk) -> Decided | None:
     if not walk.choices:
         return None
     take, drop = walk.named("take"), walk.named("drop")
-    return memory.decide(take=take, drop=drop, edits=walk.edits(), shown=walk.pages)
+    with output.at_work("Applying"):
+        return memory.decide(take=take, drop=drop, edits=walk.edits(), shown=walk.pages)
 
 
 def _reword(walk: Walk) -> None:

@@ -50,7 +50,10 @@ def command(
         known = memory.stores()
         stores = tuple(store.name for store in (*known.linked(memory.root), *known.all()))
     query = " ".join(words)
-    hits = memory.search(query, scope=scope, limit=limit, keyword=keyword, stores=stores, **filters)
+    with output.at_work("Searching"):
+        hits = memory.search(
+            query, scope=scope, limit=limit, keyword=keyword, stores=stores, **filters
+        )
     output.result(hits, (line for hit in hits for line in _lines(hit)))
     if not hits:
         output.note("Nothing matches.")

@@ -2,6 +2,7 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.unreviewed import pointing_to_review
 
 
 @click.command("show")
@@ -17,6 +18,8 @@ def command(words: tuple[str, ...], store: str | None) -> None:
     Examples: minne show Ines Okafor
               minne show sources/2026-08-17/1400-mail.md#3
     """
-    shown = open_memory().show(" ".join(words), store=store)
+    memory, name = open_memory(), " ".join(words)
+    with pointing_to_review(memory, name):
+        shown = memory.show(name, store=store)
     heading = (output.styled(shown.citation or shown.path, fg="cyan"), f"  {shown.about}".rstrip())
-    output.result(shown, [heading, "", *shown.text.strip("\n").split("\n")])
+    output.result(shown, [heading, "", *shown.text.strip("\n").split("\n")], verbatim=True)

@@ -33,7 +33,7 @@ def command(
     memory = open_memory()
     if dry_run:
         requests = memory.dry_run(writer=writer)
-        output.result({"proposals": [], "requests": requests}, _preview(requests))
+        output.result({"proposals": [], "requests": requests}, _preview(requests), verbatim=True)
         return
     with output.progress_bar("Reading") as progress:
         synced = memory.sync(

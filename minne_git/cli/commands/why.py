@@ -4,6 +4,7 @@ import click
 
 from minne_git.cli import output, presenting
 from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.unreviewed import pointing_to_review
 from minne_git.review.provenance import Origin
 
 
@@ -18,7 +19,9 @@ def command(place: str) -> None:
     """
     page, _, line = place.rpartition(":")
     memory = open_memory()
-    origins = memory.why(page, int(line)) if page and line.isdecimal() else memory.why(place)
+    name, number = (page, int(line)) if page and line.isdecimal() else (place, None)
+    with pointing_to_review(memory, name):
+        origins = memory.why(name, number)
     output.result(origins, (line for origin in origins for line in _report(origin)))
 
 
@@ -33,7 +36,7 @@ def _report(origin: Origin) -> Iterator[output.Line]:
         approver = "you" if origin.approved_by == "owner" else "your `approval: auto` policy"
         yield f"  approved  by {approver}, applied on {(origin.applied or '')[:10]}"
     for evidence in origin.evidence:
-        yield "  source    ", *presenting.source(evidence, repeat_quote=True)
+        yield "  source    ", *presenting.source(evidence)
     for citation in origin.expired:
         yield f"  source    {citation} has expired, or is on another machine"
     yield ""
