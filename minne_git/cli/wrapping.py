@@ -12,10 +12,11 @@ _COLUMN = re.compile(r"(?<=\S)  +")
 def rows(text: str, width: int) -> Iterator[tuple[int, int, int]]:
     """Each row's indent, start and end. A word that is wider than a row is left to the terminal."""
     indent, start, end = 0, 0, 0
+    hanging = _hanging(text, width)
     for word in _WORD.finditer(text):
         if end and indent + word.end() - start > width:
             yield indent, start, end
-            indent, start = _hanging(text, width), word.start()
+            indent, start = hanging, word.start()
         end = word.end()
     yield indent, start, end
 

@@ -47,9 +47,8 @@ def _spelled(setting: Setting) -> str:
 
 
 def _overview(settings: list[Setting]) -> Iterator[output.Line]:
-    changed = [setting for setting in settings if setting.origin != "default"]
-    yield from map(_row, changed)
-    if rest := [setting for setting in settings if setting not in changed]:
+    yield from (_row(setting) for setting in settings if setting.origin != "default")
+    if rest := [setting for setting in settings if setting.origin == "default"]:
         pairs = (f"{s.key}={_spelled(s)}" if s.value else s.key for s in rest)
         yield output.styled(f"{'Defaults':<18}", bold=True), ", ".join(pairs)
     yield output.next_step("`minne config KEY` explains one, and `minne config list` all")
