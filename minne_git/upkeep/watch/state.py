@@ -45,6 +45,8 @@ def watch_lock(state_folder: Path, *, patience: float) -> Lock:
 
 
 def _is_running(state_folder: Path) -> bool:
+    if not state_folder.exists():  # Trying the lock would make it.
+        return False
     try:
         with watch_lock(state_folder, patience=0)():
             return False
