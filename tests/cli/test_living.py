@@ -7,7 +7,7 @@ import pexpect
 import pytest
 
 from minne_git.cli.wrapping import rows
-from tests.helpers import git, minne, minne_json, note, propose
+from tests.helpers import CITATION, commit, git, minne, minne_json, note, page, propose
 
 FACT = "We decided to hire Brandt Roofing for the repair of the roof above the kiln room."
 
@@ -81,6 +81,17 @@ def test_config_gives_a_line_only_to_what_was_changed(memory):
     assert changed.split()[:2] == ["retention_days", "30"]
     assert "writer=builtin, model, " in defaults
     assert len(minne(memory, "config", "list").stdout.splitlines()) == len(memory.settings())
+
+
+def test_expired_citations_do_not_bury_other_findings(memory):
+    claims = "".join(f"- Firing {n}. `{CITATION}`\n" for n in range(20))
+    commit(memory, {"wiki/kiln.md": page("Kiln", f"{claims}- See [[gone]].\n")})
+
+    printed = minne(memory, "lint").stdout
+
+    assert (printed.count("warning citation_missing"), "broken_link" in printed) == (5, True)
+    assert "And 16 more" in printed
+    assert sum(f["code"] == "citation_missing" for f in minne_json(memory, "lint")) == 21
 
 
 def test_the_completion_script_can_be_had_as_json(memory):

@@ -12,6 +12,8 @@ from minne_git.lint.findings import Finding
 from minne_git.lint.layouts import LAYOUTS
 from minne_git.upkeep.linting import lint_folder
 
+_EXPIRED_SHOWN = 5
+
 
 @click.command("lint")
 @click.argument("path", required=False, type=click.Path())
@@ -41,12 +43,19 @@ def command(path: str | None, layout: str, fix: bool, style: str) -> None:
 
 
 def _print(findings: list[Finding], style: str, root: Path) -> None:
-    lines = report(findings, style, root)
-    if style == "text":
-        colours = ("red" if found.severity == "error" else "yellow" for found in findings)
-        lines = [*map(click.style, lines, colours), totals(findings)]
+    lines = _text(findings, root) if style == "text" else report(findings, style, root)
     if lines:
         click.echo("\n".join(lines))
+
+
+def _text(findings: list[Finding], root: Path) -> list[str]:
+    """In time most citations expire, and their warnings would bury all else."""
+    expired = [f for f in findings if (f.code, f.severity) == ("citation_missing", "warning")]
+    hidden = set(map(id, expired[_EXPIRED_SHOWN:]))
+    shown = [found for found in findings if id(found) not in hidden]
+    colours = ("red" if found.severity == "error" else "yellow" for found in shown)
+    more = [f"And {len(hidden):,} more of citation_missing; --json lists them."] if hidden else []
+    return [*map(click.style, report(shown, "text", root), colours), *more, totals(findings)]
 
 
 def _default_root() -> Path:
