@@ -80,6 +80,10 @@ class _Minne(click.Group):
         except KeyboardInterrupt:
             output.note("Interrupted. What was finished is kept.")
             sys.exit(130)
+        except click.UsageError as error:
+            usage = f"see `{(error.ctx or ctx).command_path} --help`"
+            output.result({"error": error.format_message(), "hint": usage}, [])
+            raise
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
         except Exception as error:

@@ -16,12 +16,13 @@ from minne_git.repo.sources import Sources
 from minne_git.review.authorship import owners_lines_removed
 from minne_git.review.claims import Change, changes_in, only_links
 from minne_git.review.evidence import Evidence, Flag, judge
-from minne_git.review.proposal import IMPORT_WRITER, STYLE_WRITER, Record
+from minne_git.review.proposal import IMPORT_WRITER, MERGE_WRITER, STYLE_WRITER, Record
 from minne_git.review.terms import terms
 
 OWNERS_LINE = Flag("owners_line", "it removes or rewords a line that you wrote")
 # A planted instruction would be well supported by the snapshot that holds it.
 FOR_AGENTS = Flag("entry", "this changes what your agents are told, so no policy approves it")
+TWO_MACHINES = Flag("machines", "two machines changed this, and main has the other version")
 _STORED = {
     "date": "the source did not give a date in this",
     "number": "the source did not give a number in this",
@@ -50,7 +51,7 @@ def check_proposal(repo: Repository, record: Record) -> list[Checked]:
     owners = owners_lines_removed(repo, record)
     results = []
     for change in changes_in(before, after):
-        is_claimed = record.writer not in (STYLE_WRITER, IMPORT_WRITER)
+        is_claimed = record.writer not in (STYLE_WRITER, IMPORT_WRITER, MERGE_WRITER)
         checked = check_change(change, before, after, fetch) if is_claimed else Checked(change)
         flags = checked.flags
         if [flag.code for flag in flags] == ["no_source"] and _once_existed(change, ledger):
@@ -59,6 +60,8 @@ def check_proposal(repo: Repository, record: Record) -> list[Checked]:
             flags = tuple(Flag(code, _STORED[code]) for code in codes if code in _STORED)
         if any(path == change.path and _is_lost_in(change, line) for path, _, line in owners):
             flags += (OWNERS_LINE,)
+        if record.writer == MERGE_WRITER:
+            flags = (TWO_MACHINES, *flags)
         if is_entry(change.path):
             flags += (FOR_AGENTS,)
         results.append(Checked(change, checked.evidence, flags))

@@ -21,7 +21,7 @@ OPEN: tuple[Status, ...] = ("pending", "approved")
 BRANCHES = "refs/heads/proposal/"
 KEPT = "refs/decided/"  # Decided proposals whose commit is not part of main.
 # One counts and the other copies, so neither makes a claim that a snapshot could bear out.
-STYLE_WRITER, IMPORT_WRITER = "builtin (style)", "import"
+STYLE_WRITER, IMPORT_WRITER, MERGE_WRITER = "builtin (style)", "import", "merge"
 _COMMIT = re.compile("([0-9a-f]{40})?")
 
 

@@ -146,3 +146,8 @@ def test_the_help_fits_a_screen_and_names_every_command(tmp_path):
     modules = Path(commands.__file__).parent.glob("[!_]*.py")
     assert len(shown.splitlines()) < 24
     assert {module.stem.rstrip("_") for module in modules} <= set(shown.replace(",", "").split())
+
+
+def test_wrong_usage_is_json_too(memory):
+    done = minne(memory, "forget", "--json")
+    assert (done.exit_code, json.loads(done.stdout)["error"][:14]) == (2, "Give citations")

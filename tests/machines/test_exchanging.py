@@ -96,6 +96,7 @@ def test_a_true_conflict_becomes_a_proposal(pair):
     assert "- Rent is 900.\n- The key is in locker 14.\n" in read(laptop, KILN)
     (claim,) = laptop.inbox()[0].claims
     assert (claim.old, claim.new) == ("- Rent is 900.", "- Rent is 950.")
+    assert [flag.code for flag in claim.flags] == ["machines", "owners_line"]
     assert laptop.apply_all().applied == ()
     laptop.apply(conflict.id)
     exchange(laptop, desk)

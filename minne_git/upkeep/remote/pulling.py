@@ -16,7 +16,7 @@ from minne_git.repo.unfinished import Unfinished
 from minne_git.repo.working import advance_main, replace_main, save_hand_edits
 from minne_git.review.authorship import lines_added
 from minne_git.review.claims import short_hash
-from minne_git.review.proposal import Record
+from minne_git.review.proposal import MERGE_WRITER, Record
 from minne_git.review.stack import open_stack
 from minne_git.search.index import Index
 from minne_git.settings import Settings
@@ -91,7 +91,9 @@ def finish_pull(repo: Repository) -> tuple[str, ...]:
             record.base = repo.parent(record.commit) or record.commit
             record.store(ledger)
         for name, (base, tree) in plan["conflicts"].items():
-            record = Record(name, "merge", edited=lines_added(repo.tree(base), repo.tree(tree)))
+            record = Record(
+                name, MERGE_WRITER, edited=lines_added(repo.tree(base), repo.tree(tree))
+            )
             if not ledger.record(name):
                 open_unhooked(repo, ledger, record, base, tree)
             opened.append(name)
