@@ -8,6 +8,7 @@ from datetime import timedelta
 import pygit2
 
 from minne_git import clock
+from minne_git.errors import MinneError
 from minne_git.formats.citations import day_of
 from minne_git.repo.garbage import sweep
 from minne_git.repo.ledger import Ledger
@@ -35,6 +36,7 @@ class Pruned:
 def prune(repo: Repository, settings: Settings, index: Index, *, dry_run: bool = False) -> Pruned:
     with repo.exchanging(), repo.writing():
         finish_prune(repo, settings, index)
+        _require_on_main(repo)
         sources = Sources(repo)
         sources.catch_up()
         days = [day for day, end in expiry(repo, settings).items() if has_passed(end)]
@@ -80,6 +82,15 @@ def finish_prune(repo: Repository, settings: Settings, index: Index) -> None:
     sweep(repo, plan["refs"].values(), lambda found: _is_leftover(found, traces))
     index.erase_removed()
     unfinished.done()
+
+
+def _require_on_main(repo: Repository) -> None:
+    """The window is read from the folder's policy, and another commit may have a shorter one."""
+    if repo.checked_out != repo.branch:
+        raise MinneError(
+            f"nothing expires while the folder is not on {repo.branch}",
+            hint=f"run `git switch {repo.branch}` in the memory",
+        )
 
 
 def _expired_proposals(

@@ -128,3 +128,15 @@ def test_another_open_memory_sees_that_a_rejected_proposal_has_gone(memory, fake
     fake_clock.advance(days=100)
     Memory.open(memory.root).prune()
     assert memory.diff(rejected) == ""
+
+
+def test_an_older_policy_that_is_checked_out_erases_nothing(memory, fake_clock):
+    citation, before = note(memory, "For good."), git(memory, "rev-parse", "main")
+    memory.configure("retention_days", "0")
+    fake_clock.advance(days=400)
+    git(memory, "checkout", before)
+
+    with pytest.raises(MinneError, match="not on main"):
+        memory.prune()
+
+    assert memory.show(citation).text == "For good."
