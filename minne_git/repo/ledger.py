@@ -63,10 +63,14 @@ class Ledger:
         self._touched.clear()
         if self._files.changes:
             self._tree = self._tree.with_changes(self._files.changes)
-            signed = f"{message}\n\n{SIGNED}: {self._repo.device}\n"
-            self._commit = self._repo.write_commit(self._tree, [self._commit], signed)
-            self._repo.set_ref(REF, self._commit)
+            self.advance(message)
             self._files = Overlay(self._tree)
+
+    def advance(self, message: str) -> None:
+        """Add a commit, even if nothing has changed since the last save."""
+        signed = f"{message}\n\n{SIGNED}: {self._repo.device}\n"
+        self._commit = self._repo.write_commit(self._tree, [self._commit], signed)
+        self._repo.set_ref(REF, self._commit)
 
     def highest(self, source_path: str) -> int:
         return max(_integers(self._set(_numbers("captured", source_path))), default=0)

@@ -18,6 +18,12 @@ Updates = dict[str, tuple[str | None, str | None]]  # From what, to what. None i
 def updates_for(repo: Repository, settings: Settings, offer: Offer, notify: Notify) -> Updates:
     """Empty if there is nothing to push. The caller holds the write lock."""
     shared = settings.items("share")
+    # Main never goes ahead without the ledger, or a pull could not tell an older copy of the
+    # remote from one whose last commits were dropped on purpose.
+    if repo.main != offer.refs.get(offer.main_ref) and repo.ref(ledger.REF) == offer.refs.get(
+        ledger.REF
+    ):
+        Ledger(repo).advance("Record a push")
     core = {offer.main_ref: repo.main, ledger.REF: repo.ref(ledger.REF)}
     wanted = core | dict(_proposals(repo, offer, "proposals" in shared, notify))
     wanted |= dict(_captures(repo, settings, offer, "captures" in shared))
