@@ -19,6 +19,7 @@ from minne_git.upkeep.forgetting.erasing import finish_forget, promise, require_
 from minne_git.upkeep.forgetting.history import read_history
 from minne_git.upkeep.forgetting.receipt import Receipt, preview
 from minne_git.upkeep.forgetting.scanning import scan
+from minne_git.upkeep.remote.fetching import SYNCED_LEDGER
 from minne_git.upkeep.resuming import finish_all
 
 
@@ -70,10 +71,22 @@ def allow(repo: Repository, text: str) -> bool:
             and eraser.phrase.length == length
             and eraser.phrase.find(squeezed(text).decode())
         ]
+        _require_pushed(repo, matching)
         for tombstone in matching:
             tombstone.lift(ledger)
         ledger.save("Let a forgotten phrase in again")
     return bool(matching)
+
+
+def _require_pushed(repo: Repository, tombstones: list[Tombstone]) -> None:
+    """Only a tombstone that is in force keeps a pull from taking the old history back in."""
+    if (synced := repo.ref(SYNCED_LEDGER)) and len(repo.git.remotes):
+        pushed = Tombstone.every(Ledger.at(repo, synced))
+        if any(tombstone not in pushed for tombstone in tombstones):
+            raise MinneError(
+                "that forget has not been pushed, so the remote would bring the old text back",
+                hint="run `minne push`, let your other machines pull, and then allow it",
+            )
 
 
 def _tombstone(
