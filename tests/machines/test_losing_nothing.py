@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from minne_git import MinneError
-from tests.helpers import edit, propose, read
+from minne_git.formats.citations import cited_in
+from tests.helpers import edit, errors, history, propose, propose_body, read
 from tests.machines.support import exchange, is_gone, require_converged
 
 SAID = "We decided that the quorvex shelf is sold on Friday."
@@ -37,3 +38,21 @@ def test_a_text_is_not_allowed_again_while_the_remote_could_bring_it_back(pair, 
     desk.push()
 
     assert is_gone("quorvex", home, remote, desk)
+
+
+def test_a_new_page_with_the_name_of_a_forgotten_one_keeps_its_links(pair, model):
+    desk, laptop = pair
+    desk.apply(propose_body(desk, model, "Shelf", "- It is made of blimtar. {cite}\n"))
+    exchange(*pair)
+    desk.forget(*cited_in(read(desk, "wiki/shelf.md")))
+    assert not (desk.root / "wiki/shelf.md").exists()
+    desk.apply(propose_body(desk, model, "Shelf", "- It is painted green. {cite}\n"))
+    edit(desk, "wiki/kiln.md", "on Mondays", "beside the [[Shelf]]")
+    index = read(desk, "index.md")
+
+    exchange(*pair)
+
+    assert "[[Shelf]]" in read(desk, "wiki/kiln.md")
+    assert (read(desk, "index.md"), errors(desk)) == (index, [])
+    assert "blimtar" not in history(laptop)
+    require_converged(*pair)

@@ -64,6 +64,14 @@ class SnapshotEraser(Eraser):
             return None if new is None else data
         return exact_bytes(new.replace("\n", "\r\n") if "\r\n" in text else new, data)
 
+    def sparing(self, before: Files, erased: Changes) -> Changes:
+        """Links to a page stay if it has gained other lines, or a new page has taken its name."""
+        staying = (p for p in self.saying_more if p in before and erased.get(p, b"") is not None)
+        if not (living := self._pages & set(map(page_key, staying))):
+            return erased
+        narrower = SnapshotEraser(self._digests, self._pages - living)
+        return narrower.erased_in({path: before[path] for path in erased})
+
     def follow_on(self, before: Files, erased: Changes) -> Changes:
         """index.md repeats each page's summary, and so may quote what has gone from the page."""
         index = Overlay(before, erased).get(INDEX)

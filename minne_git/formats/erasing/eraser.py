@@ -14,6 +14,10 @@ class Eraser:
         """None if nothing of it is to stay."""
         raise NotImplementedError
 
+    def sparing(self, before: Files, erased: Changes) -> Changes:
+        """`erased`, less what the rest of the tree shows to be no part of what was forgotten."""
+        return erased
+
     def follow_on(self, before: Files, erased: Changes) -> Changes:
         """What else changes in a tree in which these files have been erased from."""
         return {}
@@ -36,6 +40,7 @@ class Eraser:
 
     def changes(self, before: Files, erased: Changes) -> Changes:
         changes: Changes = {}
+        erased = self.sparing(before, erased)
         for path, data in (erased | self.follow_on(before, erased)).items():
             changes[path] = None
             changes[self.path(path)] = data

@@ -103,13 +103,15 @@ def _erase_files(repo: Repository, history: History) -> None:
         return known[path, blob]
 
     differences = _differences(repo, history.parents)
+    by_commit: dict[str, Changes] = {}
     for commit, parents in history.parents.items():
-        files = history.erased.get(parents[0], {}) if parents else {}
+        files = by_commit[parents[0]] if parents else {}
         for path, blob in differences.get(commit, ()):
             now = erased(path, blob) if blob else {}
             if now or path in files:
                 files = {p: data for p, data in files.items() if p != path} | now
-        if files:
+        by_commit[commit] = files
+        if files and history.eraser.sparing(repo.tree(commit), files):
             history.erased[commit] = files
 
 
