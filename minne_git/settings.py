@@ -133,7 +133,9 @@ class Settings:
     def get(self, key: str) -> Setting:
         option = _option(key)
         for origin, file in (("memory", self._file(key)), ("user", _user_file())):
-            if written := _load(file).get(key):
+            written = _load(file).get(key)
+            # `share: []` must switch sharing off. A policy's `[]` keeps the user's exclusions.
+            if written or (written == [] and option.home == "machine" and option.default == []):
                 return Setting(key, _checked(key, written, f" in {file}"), origin, option.about)
         return Setting(key, option.default, "default", option.about)
 

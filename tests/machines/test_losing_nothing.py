@@ -4,8 +4,8 @@ import pytest
 
 from minne_git import MinneError
 from minne_git.formats.citations import cited_in
-from tests.helpers import edit, errors, history, propose, propose_body, read
-from tests.machines.support import exchange, is_gone, require_converged
+from tests.helpers import edit, errors, history, note, propose, propose_body, read
+from tests.machines.support import exchange, is_gone, on_remote, require_converged
 
 SAID = "We decided that the quorvex shelf is sold on Friday."
 
@@ -56,3 +56,14 @@ def test_a_new_page_with_the_name_of_a_forgotten_one_keeps_its_links(pair, model
     assert (read(desk, "index.md"), errors(desk)) == (index, [])
     assert "blimtar" not in history(laptop)
     require_converged(*pair)
+
+
+def test_sharing_nothing_from_one_memory_overrides_the_users_setting(pair, remote):
+    desk, _ = pair
+    desk.configure("share", ["captures"], user=True)
+    desk.configure("share", [])
+    note(desk, SAID)
+
+    desk.push()
+
+    assert "quorvex" not in on_remote(remote)
