@@ -4,7 +4,7 @@ import pytest
 
 from minne_git import MinneError
 from minne_git.formats.citations import cited_in
-from tests.helpers import edit, errors, history, note, propose, propose_body, read
+from tests.helpers import edit, errors, git, history, note, propose, propose_body, read
 from tests.machines.support import exchange, is_gone, on_remote, require_converged
 
 SAID = "We decided that the quorvex shelf is sold on Friday."
@@ -67,3 +67,17 @@ def test_sharing_nothing_from_one_memory_overrides_the_users_setting(pair, remot
     desk.push()
 
     assert "quorvex" not in on_remote(remote)
+
+
+def test_a_pull_from_elsewhere_does_not_make_the_watcher_push_there(pair, remote, tmp_path):
+    desk, _ = pair
+    git(tmp_path, "clone", "--mirror", remote, "friend.git")
+    git(desk, "remote", "add", "friend", tmp_path / "friend.git")
+    desk.configure("share", ["captures"])
+    note(desk, SAID)
+
+    desk.pull("friend")
+    desk.watch(once=True)
+
+    assert "quorvex" not in on_remote(tmp_path / "friend.git")
+    assert "quorvex" in on_remote(remote)

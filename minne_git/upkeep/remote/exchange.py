@@ -39,7 +39,9 @@ class Exchange:
                 if is_new and result == Exchanged(name):
                     run_git(repo.root, "remote", "remove", name)
                 raise
-            if self.settings.text("remote") != name:
+            # The watcher pushes to this one, so a pull from elsewhere must not replace it.
+            usual = self.settings.text("remote")
+            if usual != name and (push or not usual):
                 self.settings.set("remote", name)
         return result
 
