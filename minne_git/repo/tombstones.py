@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
@@ -13,7 +14,7 @@ from minne_git.formats.erasing.eraser import Eraser
 from minne_git.formats.erasing.phrase import Phrase, squeezed
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import Files
-from minne_git.repo.ledger import FORGOTTEN, Ledger
+from minne_git.repo.ledger import FORGOTTEN, Ledger, damaged
 
 _LIFTED = "lifted"
 _TOO_PLAIN = 20  # Letters. A shorter text, such as `ok thanks`, may be said again.
@@ -35,9 +36,25 @@ class Tombstone:
 
     @classmethod
     def every(cls, ledger: Ledger) -> list[Self]:
+        return [cls._load(name, stored) for name, stored in ledger.documents(FORGOTTEN).items()]
+
+    @classmethod
+    def _load(cls, name: str, stored: dict[str, Any]) -> Self:
         known = {entry.name for entry in fields(cls)}
-        stored = ledger.documents(FORGOTTEN).values()
-        return [cls(**{k: v for k, v in one.items() if k in known}) for one in stored]
+        tombstone = cls(**{k: v for k, v in stored.items() if k in known})
+        with suppress(TypeError):
+            if tombstone.id == name and tombstone._is_sound():
+                return tombstone
+        raise damaged(name)
+
+    def _is_sound(self) -> bool:
+        """It may have come from a remote. A value of the wrong type may also raise TypeError."""
+        if not (isinstance(self.snapshots, dict) and isinstance(self.pages, list)):
+            return False
+        texts = [self.time, self.day or "", *self.snapshots.values(), *self.pages]
+        if self.phrase and not Phrase(**self.phrase).is_sound():
+            return False
+        return all(isinstance(text, str) for text in texts)
 
     @classmethod
     def in_force(cls, ledger: Ledger) -> list[Self]:

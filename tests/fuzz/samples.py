@@ -72,6 +72,20 @@ LEDGER_RECORD = json.dumps(
     {"id": "20260817-abcde", "writer": "builtin", "reads": [CITATION], "status": "pending"}
     | {"base": "a" * 40, "commit": "b" * 40, "order": 1, "flags": {"k": ["date"]}, "decided": None}
 )
+_TOMBSTONE = {"id": "01786969867-0a1b2c3d", "time": "2026-08-17T14:31:07+02:00"}
+TOMBSTONES = (
+    json.dumps(_TOMBSTONE | {"phrase": {"salt": "ab", "length": 4, "clue": 7, "digest": "cd"}}),
+    json.dumps(_TOMBSTONE | {"snapshots": {CITATION: "ab"}, "day": "2026-08-17", "pages": ["cd"]}),
+)
+PROFILE = "# Profile\n\n- **Name:** Ekre, Tuva (she)\n- Email: tuva@example.org\n- Role:\n"
+OTHERS_NOTE = (
+    "---\nname: use-tabs\nmetadata:\n  type: feedback\nlinks:\n  - {target: kiln, relation: uses}\n"
+    "---\n# Kiln\n\n- [Kiln](kiln.md) — ours, see [[gone|it]]\n\nWhy: <private>rent</private>\n"
+)
+OTHERS_LOG = (
+    "# 2026-08-17\n\n## 14:31 — Mail\napp: Mail\nurl: https://example.org\n\n> Fired.\n\n"
+    "<!-- 2026-08-17T14:31:07Z -->\nGlazed.\n"
+)
 MAIL = (
     'From: "Ekre, Tuva" <tuva@example.org>\nTo: =?utf-8?q?Bj=C3=B8rn?= <b@example.org>\n'
     "Date: Fri, 1 Mar 2024 09:00:00 +0100\nSubject: Kiln\nMessage-ID: <1@example.org>\n"

@@ -28,6 +28,7 @@ from minne_git.formats import (
     merge,
     okf_records,
     outline,
+    profile,
     quoting,
     rules,
     secrets,
@@ -44,13 +45,19 @@ from minne_git.formats.overlay import Overlay
 from minne_git.lint import layouts, repairs
 from minne_git.repo.ledger import REF, Ledger
 from minne_git.repo.repository import Repository
+from minne_git.repo.tombstones import Tombstone
 from minne_git.review import claims, evidence, messages
 from minne_git.review.proposal import Record
 from minne_git.search import documents, passages, periods, query
 from minne_git.settings import OPTIONS, Settings
+from minne_git.upkeep.moving_in import claude, memzoi, minimem, typeme
+from minne_git.upkeep.moving_in.joining import joined_profile
+from minne_git.upkeep.moving_in.original import Note, Original, names_in
+from minne_git.upkeep.moving_in.placing import Placing
 from minne_git.writers.builtin.rules import parse_rules
+from minne_git.writers.drafting import open_draft
 from tests.fuzz import samples
-from tests.helpers import CITATION, git
+from tests.helpers import CITATION, git, write
 
 TARGETS = {}
 NOW, TODAY = datetime.fromisoformat("2026-08-17T14:31:07+02:00"), date(2026, 8, 17)
@@ -274,6 +281,47 @@ def ledger(data):
         )
         record.store(found)
         assert repr(Record.load(found, name)) == repr(record)
+
+
+@target(*samples.TOMBSTONES)
+def tombstones(data):
+    """One that a pull has let in is read by every later capture."""
+    repo = repository()
+    tree = repo.tree(None).with_changes({"forgotten/01786969867-0a1b2c3d": data})
+    found = Ledger.at(repo, repo.write_commit(tree, [], "Fuzz"))
+    forgotten = found.forgotten()
+    forgotten.is_a_copy(samples.PROSE), forgotten.masked(SOURCE, samples.SOURCE)
+    forgotten.source(SOURCE, samples.SOURCE.encode()), forgotten.proposal({}, WIKI, list(WIKI))
+    for tombstone in Tombstone.every(found):
+        eraser = tombstone.eraser()
+        eraser.changes(WIKI, eraser.erased_in(WIKI)), eraser.holds(samples.SOURCE.encode())
+        dates.parse_time(tombstone.time), tombstone.store(found)
+
+
+@target(samples.PROFILE)
+def profiles(data):
+    owner = profile.read_owner({profile.PROFILE: data})
+    owner.is_called(written := text.decode(data))
+    joined_profile(samples.PROFILE, written)
+    joined_profile(written, samples.PROFILE)
+
+
+@target(samples.PAGE, samples.ENTRY, samples.RECORD, samples.OTHERS_NOTE, samples.OTHERS_LOG)
+def moving_in(data):
+    """Each tool reads it as an index, a note, a profile or a log."""
+    name = ("MEMORY.md", "stories/a.md", "profile.md", "daily/2026-08-17.md", "2026-08-17.md")[
+        len(data) % 5
+    ]
+    for tool in (claude, memzoi, minimem, typeme):
+        with tempfile.TemporaryDirectory(dir=scratch().name) as made:
+            write(folder := Path(made).resolve(), {name: data, "kiln.md": samples.PAGE})
+            tool.recognises(folder, names_in(folder))
+            original = Original(tool.NAME, folder, lambda words: words)
+            items(found := list(tool.read(original)))
+            moved = [note for note in found if isinstance(note, Note)]
+            draft = open_draft(repository(), WIKI, [])
+            Placing(draft).move(original, moved, {note.file for note in moved})
+            original.unmapped()
 
 
 @target(samples.PAGE)

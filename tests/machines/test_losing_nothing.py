@@ -4,6 +4,8 @@ import pytest
 
 from minne_git import MinneError
 from minne_git.formats.citations import cited_in
+from minne_git.repo.ledger import FORGOTTEN, Ledger
+from minne_git.repo.repository import Repository
 from tests.helpers import edit, errors, git, history, note, propose, propose_body, read
 from tests.machines.support import exchange, is_gone, on_remote, require_converged
 
@@ -81,3 +83,17 @@ def test_a_pull_from_elsewhere_does_not_make_the_watcher_push_there(pair, remote
 
     assert "quorvex" not in on_remote(tmp_path / "friend.git")
     assert "quorvex" in on_remote(remote)
+
+
+def test_a_damaged_tombstone_on_the_remote_is_not_let_in(pair):
+    desk, laptop = pair
+    desk.pull()
+    ledger = Ledger(Repository(desk.root))
+    ledger.put_document(FORGOTTEN, "a", {"id": "a", "phrase": {"salt": 1}})
+    ledger.save("Damage")
+    git(desk, "push", "origin", "refs/minne/ledger")
+
+    with pytest.raises(MinneError, match="record of a is damaged"):
+        laptop.pull()
+
+    assert laptop.show(note(laptop, SAID)).text == SAID

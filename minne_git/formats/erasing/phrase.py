@@ -46,6 +46,15 @@ class Phrase:
         clue = cls(salt, len(letters), 0, "")._clues(letters)[0]
         return cls(salt, len(letters), clue, _hash(salt, letters))
 
+    def is_sound(self) -> bool:
+        """For one that was stored, whose fields may be anything."""
+        return (
+            all(isinstance(text, str) and text.isascii() for text in (self.salt, self.digest))
+            and all(isinstance(number, int) for number in (self.length, self.clue))
+            and self.length > 0
+            and 0 <= self.clue < 256
+        )
+
     def find(self, text: str) -> list[Span]:
         """Spans that do not overlap, in the order of the text."""
         by_line = _squeezed_lines(text)
