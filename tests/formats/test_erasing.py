@@ -8,6 +8,7 @@ from minne_git.formats.citations import Citation
 from minne_git.formats.erasing.by_snapshot import SnapshotEraser
 from minne_git.formats.erasing.by_text import TextEraser, phrase_of
 from minne_git.formats.erasing.phrase import Phrase
+from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import read_page
 from minne_git.formats.snapshots import Snapshot, parse_source, render_header, render_snapshot
 from tests.helpers import page
@@ -111,3 +112,14 @@ def test_erasing_one_snapshot_leaves_the_others_as_they_were(captured, number):
     }
     assert left.highest == len(captured)
     assert eraser.file(SOURCE, erased) == erased
+
+
+def test_a_file_does_not_take_the_place_of_one_whose_name_was_erased_before():
+    eraser = TextEraser(phrase_of("quorvex"))
+    earlier = eraser.path("wiki/quorvex.md")
+    files = {earlier: b"The first page.\n", "wiki/quorvex.md": b"The second page.\n"}
+
+    left = Overlay(files, eraser.changes(files, eraser.erased_in(files)))
+
+    assert sorted(left.values()) == sorted(files.values())
+    assert not any("quorvex" in path for path in left)

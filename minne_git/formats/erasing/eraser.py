@@ -1,6 +1,10 @@
 """What the two kinds of eraser have in common."""
 
+import posixpath
+from itertools import chain, count
+
 from minne_git.formats.citations import is_source
+from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import Changes, Files
 from minne_git.formats.text import declared_encoding
 
@@ -39,12 +43,19 @@ class Eraser:
         return {p: new for path in files for p, new in self.erased(path, files[path]).items()}
 
     def changes(self, before: Files, erased: Changes) -> Changes:
-        changes: Changes = {}
-        erased = self.sparing(before, erased)
-        for path, data in (erased | self.follow_on(before, erased)).items():
-            changes[path] = None
-            changes[self.path(path)] = data
-        return changes
+        erased, after = self.sparing(before, erased), Overlay(before)
+        for path, data in sorted((erased | self.follow_on(before, erased)).items()):
+            after.changes[path] = None
+            after.changes[self._free_path(path, data, after)] = data
+        return after.changes
+
+    def _free_path(self, path: str, data: bytes | None, files: Files) -> str:
+        """Two names may be erased to one, and neither file may take the other's place."""
+        if (wanted := self.path(path)) == path:
+            return path
+        stem, suffix = posixpath.splitext(wanted)
+        names = chain([wanted], (f"{stem}-{number}{suffix}" for number in count(2)))
+        return next(name for name in names if files.get(name, data) == data)
 
 
 def exact_text(data: bytes, path: str = "") -> str | None:
