@@ -46,8 +46,7 @@ class Ledger:
         return ledger
 
     def make_current(self) -> None:
-        if self._repo.ref(REF) != self._commit:
-            self._repo.set_ref(REF, self._commit)
+        self._repo.set_ref(REF, self._commit)
 
     def _open(self, commit: str | None) -> None:
         self._commit = commit

@@ -176,12 +176,14 @@ class Repository:
 
     def set_ref(self, name: str, commit: str | None) -> None:
         """Move or delete one of Minne's own refs. The caller holds the write lock."""
+        if self.ref(name) == commit:
+            return
         # git's own housekeeping holds a lock for a moment; a power cut leaves it forever.
         locks = [f"{name}.lock"] if commit else [f"{name}.lock", "packed-refs.lock"]
         remove_abandoned(self.root, (self.git_dir / lock for lock in locks))
         if commit:
             self.git.references.create(name, commit, force=True)
-        elif name in self.git.references:
+        else:
             self.git.references.delete(name)
 
 

@@ -69,9 +69,8 @@ def take_in(
         else:
             joined = mains.merge(repo, repo.main, tip, offer.remote)
         result.conflicts += _move_main(repo, joined)
-    for name, commit in ((SYNCED_MAIN, tip), (SYNCED_LEDGER, theirs)):
-        if repo.ref(name) != commit:
-            repo.set_ref(name, commit)
+    repo.set_ref(SYNCED_MAIN, tip)
+    repo.set_ref(SYNCED_LEDGER, theirs)
     result.files = tuple(sorted({*result.files, *before.differences(repo.tree(repo.main))}))
     result.days += captures.land(repo, settings)
     with open_stack(repo) as stack:

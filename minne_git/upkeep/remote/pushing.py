@@ -35,7 +35,7 @@ def updates_for(repo: Repository, settings: Settings, offer: Offer, notify: Noti
 
 def note_pushed(repo: Repository, offer: Offer, updates: Updates) -> None:
     for name, (_, tip) in updates.items():
-        if not name.startswith(CAPTURES) and repo.ref(offer.copy_of(name)) != tip:
+        if not name.startswith(CAPTURES):
             repo.set_ref(offer.copy_of(name), tip)
     repo.set_ref(SYNCED_LEDGER, updates[ledger.REF][1])
     repo.set_ref(SYNCED_MAIN, updates[offer.main_ref][1])
