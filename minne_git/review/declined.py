@@ -1,6 +1,5 @@
 """What the owner turned down, and why."""
 
-import json
 from collections.abc import Collection, Container, Iterable
 from itertools import islice
 from pathlib import Path
@@ -10,9 +9,9 @@ from minne_git.formats.entries import is_entry, is_private
 from minne_git.formats.pages import Files
 from minne_git.formats.quoting import without_private
 from minne_git.formats.text import one_line, shorten
-from minne_git.repo.disk import replace_file
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
+from minne_git.repo.state_files import load_state, save_state
 from minne_git.review.claims import changes_in
 from minne_git.review.proposal import Record
 
@@ -56,20 +55,13 @@ class Reasons:
         self._file = state_folder / "reasons.json"
 
     def get(self, proposal_id: str) -> str | None:
-        return self._load().get(proposal_id)
+        return load_state(self._file, str).get(proposal_id)
 
     def put(self, proposal_id: str, reason: str) -> None:
-        self._save(self._load() | {proposal_id: reason})
+        save_state(self._file, load_state(self._file, str) | {proposal_id: reason})
 
     def drop(self, proposal_ids: Collection[str]) -> None:
-        if (known := self._load()).keys() & proposal_ids:
-            self._save({name: text for name, text in known.items() if name not in proposal_ids})
-
-    def _save(self, reasons: dict[str, str]) -> None:
-        replace_file(self._file, json.dumps(reasons).encode(), mode=0o600)
-
-    def _load(self) -> dict[str, str]:
-        try:
-            return dict(json.loads(self._file.read_bytes()))
-        except (OSError, ValueError, TypeError):
-            return {}
+        known = load_state(self._file, str)
+        kept = {name: text for name, text in known.items() if name not in proposal_ids}
+        if kept != known:
+            save_state(self._file, kept)

@@ -1,11 +1,10 @@
 """What the owner was last shown of each proposal, so that a decision is about exactly that."""
 
-import json
 from contextlib import suppress
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import replace_file
 from minne_git.repo.repository import Repository
+from minne_git.repo.state_files import load_state, save_state
 from minne_git.review.claims import digest
 from minne_git.review.proposal import BRANCHES, Record
 
@@ -23,10 +22,7 @@ class Seen:
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self._file = repo.private / "seen.json"
-        try:
-            self._digests: dict[str, str] = dict(json.loads(self._file.read_bytes()))
-        except (OSError, ValueError, TypeError):
-            self._digests = {}
+        self._digests = load_state(self._file, str)
 
     def remember(self, records: list[Record]) -> None:
         self._digests.update((r.id, digest(*r.trees(self._repo))) for r in records if r.is_open)
@@ -48,4 +44,4 @@ class Seen:
         }
         # A proposal can be shown on a full or read-only disk, where none can be decided.
         with suppress(OSError):
-            replace_file(self._file, json.dumps(still_open).encode())
+            save_state(self._file, still_open)

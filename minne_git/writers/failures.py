@@ -4,12 +4,11 @@ A batch that fails twice is read one snapshot at a time. One that then fails twi
 aside: it stays unread, and gets one more try a day.
 """
 
-import json
 from collections.abc import Iterator
 
 from minne_git import clock
 from minne_git.formats.citations import Citation
-from minne_git.repo.disk import replace_file
+from minne_git.repo.state_files import load_state, save_state
 from minne_git.settings import Settings
 
 _ALONE_AFTER, _ASIDE_AFTER = 2, 4
@@ -20,13 +19,7 @@ class Failures:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._file = settings.state_folder(create=False) / "failures.json"
-        try:
-            stored = json.loads(self._file.read_bytes()).items()
-            self._tries = {
-                citation: (int(count), float(time)) for citation, (count, time) in stored
-            }
-        except (OSError, ValueError, TypeError, AttributeError):
-            self._tries = {}
+        self._tries = load_state(self._file, _count_and_time)
 
     def is_set_aside(self, citation: Citation) -> bool:
         count, time = self._tries.get(str(citation), (0, 0))
@@ -53,4 +46,9 @@ class Failures:
 
     def _save(self) -> None:
         self._settings.state_folder()
-        replace_file(self._file, json.dumps(self._tries).encode(), mode=0o600)
+        save_state(self._file, self._tries)
+
+
+def _count_and_time(stored: list[float]) -> tuple[int, float]:
+    count, time = stored
+    return int(count), float(time)

@@ -1,12 +1,11 @@
 """When passes are due. It goes by the calendar, so restarts and sleep do not put them off."""
 
-import json
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
 from minne_git import clock
-from minne_git.repo.disk import replace_file
+from minne_git.repo.state_files import load_state, save_state
 from minne_git.settings import number_from_environment
 
 Pass = Literal["sync", "lint"]
@@ -17,11 +16,7 @@ _LONGEST_MS = 10**13
 class Schedule:
     def __init__(self, state_folder: Path) -> None:
         self._file = state_folder / "schedule.json"
-        try:
-            written = json.loads(self._file.read_bytes()).items()
-            self._last = {kind: datetime.fromisoformat(t).astimezone() for kind, t in written}
-        except (FileNotFoundError, ValueError, TypeError, AttributeError):
-            self._last = {}
+        self._last = load_state(self._file, lambda t: datetime.fromisoformat(t).astimezone())
 
     def start(self) -> None:
         """The first sync is due at once, and the first lint pass after its whole interval."""
@@ -44,8 +39,7 @@ class Schedule:
         """A pass that failed is tried again after its interval, or after a day if that is less."""
         early = max(interval(kind) - timedelta(days=1), timedelta(0)) if failed else timedelta(0)
         self._last[kind] = clock.now() - early
-        written = {kind: time.isoformat() for kind, time in self._last.items()}
-        replace_file(self._file, json.dumps(written).encode(), mode=0o600)
+        save_state(self._file, {kind: time.isoformat() for kind, time in self._last.items()})
 
 
 def interval(kind: Pass) -> timedelta:
