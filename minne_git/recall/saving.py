@@ -10,7 +10,7 @@ from minne_git.formats.quoting import inert
 from minne_git.formats.text import shorten
 from minne_git.recall.asking import Answer
 from minne_git.repo.repository import Repository
-from minne_git.review.proposal import Record, new_id
+from minne_git.review.proposal import Record
 from minne_git.review.stack import open_stack
 from minne_git.review.terms import terms
 from minne_git.search.hits import Hit
@@ -32,9 +32,7 @@ def save_answer(repo: Repository, answer: Answer) -> Record:
         draft.add_claims(path, {(f"{clock.now():%Y-%m-%d}: answer",): claims})
         if not (changes := draft.finish("chat")):
             raise MinneError(f"{path} has this answer already", hint=f"see `minne show {path}`")
-        record = Record(new_id(stack.ledger), answer.model or "builtin", "chat")
-        stack.propose(record, base, repo.tree(base).with_changes(changes))
-        return record
+        return stack.propose_new(base, changes, answer.model or "builtin", "chat")
 
 
 def _claims(answer: Answer, draft: Draft) -> Iterator[str]:

@@ -11,6 +11,7 @@ from minne_git import clock
 from minne_git.formats.dates import stamp
 from minne_git.formats.entries import CATALOG
 from minne_git.formats.pages import INDEX, LOG
+from minne_git.formats.text import one_line, printable, shorten
 from minne_git.repo.ledger import Ledger, damaged
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
@@ -129,6 +130,11 @@ class Record:
             redone=self.redone,
             flagged=len(self.flags or {}),
         )
+
+
+def agent_as_writer(agent: str) -> str:
+    """The agent chose its own name, which goes into a commit's trailer."""
+    return f"mcp ({shorten(printable(one_line(agent)), 60)})"
 
 
 def new_id(ledger: Ledger) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import takewhile
+from typing import Any
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
-from minne_git.formats.pages import Files, is_page
+from minne_git.formats.pages import Changes, Files, is_page
 from minne_git.formats.text import listing
 from minne_git.repo.hooks import commit_through_hook
 from minne_git.repo.ledger import Ledger
@@ -15,7 +16,7 @@ from minne_git.repo.tree import Tree
 from minne_git.repo.unfinished import Unfinished
 from minne_git.review.checking import check_proposal, stored_form
 from minne_git.review.messages import proposal_message
-from minne_git.review.proposal import BRANCHES, Record, Status, changed_pages
+from minne_git.review.proposal import BRANCHES, Record, Status, changed_pages, new_id
 from minne_git.review.replay import Conflict, Replayed, replay
 from minne_git.review.settling import close, drop_branch, is_absorbed, is_checked_out, settle
 
@@ -133,6 +134,14 @@ class Stack:
             top = record.commit
         self.ledger.save("Restack the open proposals")
         return top
+
+    def propose_new(
+        self, base: str, changes: Changes, writer: str, kind: str = "sync", **fields: Any
+    ) -> Record:
+        """Open a proposal for changes to `base`. `fields` are further ones of its record."""
+        record = Record(new_id(self.ledger), writer, kind, **fields)
+        self.propose(record, base, self.repo.tree(base).with_changes(changes))
+        return record
 
     def propose(self, record: Record, base: str, after: Tree) -> None:
         """Commit the change from `base` to `after` on top of the stack, through the hook.

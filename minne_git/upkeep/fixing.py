@@ -11,7 +11,7 @@ from minne_git.lint.layouts import Subject
 from minne_git.lint.repairs import repair
 from minne_git.repo.disk import replace_file, source_files
 from minne_git.repo.repository import Repository
-from minne_git.review.proposal import Proposal, Record, new_id
+from minne_git.review.proposal import Proposal
 from minne_git.review.stack import open_stack
 from minne_git.upkeep.linting import folder_subject, ignored_files, repository_top
 
@@ -27,9 +27,7 @@ def propose_repairs(repo: Repository) -> Proposal | None:
         if read_page(files.get(LOG)):
             message = f"Made safe repairs. {log.describe(tree, files, list(files.changes))}".strip()
             files.put_text(LOG, log.append_entry(files.text(LOG), clock.now(), "lint", message))
-        record = Record(new_id(stack.ledger), "lint", "lint")
-        stack.propose(record, base, tree.with_changes(files.changes))
-        return record.view(repo)
+        return stack.propose_new(base, files.changes, "lint", "lint").view(repo)
 
 
 def is_memory(root: Path, layout: str) -> bool:

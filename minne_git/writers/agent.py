@@ -11,10 +11,10 @@ from typing import Any
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, cited_in
-from minne_git.formats.text import one_line, printable, shorten
+from minne_git.formats.text import shorten
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
-from minne_git.review.proposal import Record, new_id
+from minne_git.review.proposal import agent_as_writer
 from minne_git.review.stack import open_stack
 from minne_git.search.documents import concealed
 from minne_git.writers.draft import Draft
@@ -116,10 +116,8 @@ class AgentWriter:
             with open_stack(self._repo) as stack:
                 record = None
                 if changes:
-                    name = shorten(printable(one_line(agent)), 60)
-                    record = Record(new_id(stack.ledger), f"mcp ({name})")
-                    record.reads += map(str, citations)
-                    stack.propose(record, base, self._repo.tree(base).with_changes(changes))
+                    reads = list(map(str, citations))
+                    record = stack.propose_new(base, changes, agent_as_writer(agent), reads=reads)
                 else:
                     stack.ledger.mark_read(citations)
                     stack.ledger.save("Record snapshots that gave nothing to propose")

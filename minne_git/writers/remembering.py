@@ -17,9 +17,9 @@ from minne_git.formats.pages import PROFILE, read_page
 from minne_git.formats.quoting import inert
 from minne_git.formats.rules import parts_of, retired_by, with_decline
 from minne_git.formats.secrets import MASK, mask
-from minne_git.formats.text import fold, one_line, printable, shorten
+from minne_git.formats.text import fold, one_line, shorten
 from minne_git.repo.repository import Repository
-from minne_git.review.proposal import Record, changed_pages, new_id
+from minne_git.review.proposal import Record, agent_as_writer, changed_pages
 from minne_git.review.stack import open_stack
 from minne_git.search.documents import concealed
 from minne_git.search.files import entry_files
@@ -138,11 +138,8 @@ def _proposing(repo: Repository, agent: str | None = None) -> Iterator[_Change]:
         draft = open_draft(repo, base, [])
         yield (change := _Change(draft, EntryDraft(draft, by_owner=agent is None)))
         if changes := draft.finish("chat"):
-            writer = (
-                "owner" if agent is None else f"mcp ({shorten(printable(one_line(agent)), 60)})"
-            )
-            record = Record(new_id(stack.ledger), writer, "chat", requested=agent is None)
-            stack.propose(record, base, repo.tree(base).with_changes(changes))
+            writer = "owner" if agent is None else agent_as_writer(agent)
+            record = stack.propose_new(base, changes, writer, "chat", requested=agent is None)
             change.proposal = record.id
 
 

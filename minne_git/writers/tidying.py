@@ -6,7 +6,6 @@ from minne_git.formats.outline import parse_outline
 from minne_git.lint.repairs import safe_repairs
 from minne_git.repo.ledger import Ledger
 from minne_git.review.claims import short_hash
-from minne_git.review.proposal import Record, new_id
 from minne_git.review.stack import open_stack
 from minne_git.writers.choosing import make_model
 from minne_git.writers.doubts import TO_CHECK, current_claims, find_doubts, without_repeats
@@ -43,8 +42,7 @@ def lint_pass(run: Run) -> Synced:
         with open_stack(repo) as stack:
             if changes:
                 name = model.name if model and draft.tokens else "builtin"
-                record = Record(new_id(stack.ledger), name, "lint", tokens=draft.tokens)
-                stack.propose(record, base, repo.tree(base).with_changes(changes))
+                record = stack.propose_new(base, changes, name, "lint", tokens=draft.tokens)
                 result.proposals.append(record.id)
             raised.save(stack.ledger)
         run.apply_policy(result.proposals)

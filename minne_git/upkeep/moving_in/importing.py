@@ -22,7 +22,7 @@ from minne_git.formats.secrets import MASK
 from minne_git.formats.text import listing
 from minne_git.repo.repository import Repository
 from minne_git.review.claims import short_hash
-from minne_git.review.proposal import IMPORT_WRITER, Record, new_id
+from minne_git.review.proposal import IMPORT_WRITER
 from minne_git.review.stack import open_stack
 from minne_git.settings import Settings
 from minne_git.upkeep.moving_in import claude, memzoi, minimem, typeme
@@ -140,8 +140,7 @@ def _propose(
         result.skipped += result.known
         draft.note = f"Moved in from {listing(result.tools, 4)}."
         if changes := draft.finish("bootstrap"):
-            record = Record(new_id(stack.ledger), IMPORT_WRITER, "bootstrap")
-            stack.propose(record, base, repo.tree(base).with_changes(changes))
+            record = stack.propose_new(base, changes, IMPORT_WRITER, "bootstrap")
             result.proposals.append(record.id)
             result.files = len(changes.keys() - {INDEX, LOG, CATALOG})
         # After the proposal: if a crash comes between, the notes are found in place next time.

@@ -14,7 +14,7 @@ from minne_git.formats.profile import read_owner
 from minne_git.formats.quoting import inert
 from minne_git.repo.disk import Folder
 from minne_git.review.authorship import blame, writer_of
-from minne_git.review.proposal import STYLE_WRITER, Record, new_id
+from minne_git.review.proposal import STYLE_WRITER
 from minne_git.review.stack import open_stack
 from minne_git.writers.draft import Draft
 from minne_git.writers.drafting import open_draft
@@ -60,9 +60,7 @@ def _propose(run: Run, counters: Counters) -> list[str]:
             habits.has_news, habits.recurred = False, []
         if not (changes := draft.finish("sync")):
             return []
-        record = Record(new_id(stack.ledger), STYLE_WRITER)
-        stack.propose(record, base, run.repo.tree(base).with_changes(changes))
-        return [record.id]
+        return [stack.propose_new(base, changes, STYLE_WRITER).id]
 
 
 def _frequent(counters: Counters) -> Iterator[str]:
