@@ -13,7 +13,7 @@ from minne_git.formats.entries import ARCHIVE, CATALOG, FOLDER, is_entry, is_pri
 from minne_git.formats.links import stem
 from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA, is_page
 from minne_git.repo.repository import Repository
-from minne_git.review.messages import APPLIED, PROPOSAL, REVERTED, trailers
+from minne_git.review.messages import action_in
 from minne_git.review.proposal import Record
 from minne_git.search.files import entry_files
 
@@ -61,9 +61,7 @@ def _on_main(repo: Repository, writers: dict[str, str], start: str) -> Iterator[
     for commit in reversed(commits):
         if (time := stamp(datetime.fromtimestamp(commit.commit_time, UTC))) < start:
             continue
-        keys = {APPLIED: "applied", PROPOSAL: "applied", REVERTED: "reverted"}
-        named = ((action, i) for key, action in keys.items() for i in trailers(commit.message, key))
-        event, proposal = next(named, ("edited", None))
+        event, proposal = action_in(commit.message)
         changes = _changes(commit)
         files = tuple(Touched(*row) for row in changes.items() if _may_name(row[0], public))
         writer = writers.get(proposal or "", "owner" if event == "edited" else None)

@@ -49,6 +49,14 @@ def trailers(message: str, key: str) -> list[str]:
     return [found.rstrip() for found in re.findall(rf"(?m)^[ \t]*{key}: *(\S.*)", message)]
 
 
+def action_in(message: str) -> tuple[str, str | None]:
+    """What a commit on main did, `applied`, `reverted` or `edited`, and to which proposal."""
+    for key, action in ((APPLIED, "applied"), (PROPOSAL, "applied"), (REVERTED, "reverted")):
+        if named := trailers(message, key):
+            return action, named[0]
+    return "edited", None
+
+
 def reads_in(message: str) -> list[str]:
     pairs = (line.partition("#") for line in trailers(message, "Minne-Read"))
     written = (f"{path}#{number}" for path, _, numbers in pairs for number in numbers.split(","))

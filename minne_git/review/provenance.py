@@ -19,7 +19,7 @@ from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.review.authorship import blame, record_behind, writer_of
 from minne_git.review.evidence import Evidence, judge
-from minne_git.review.messages import APPLIED, PROPOSAL, REVERTED, trailers
+from minne_git.review.messages import PROPOSAL, action_in, trailers
 
 
 @dataclass(frozen=True)
@@ -115,9 +115,7 @@ def _origin(
 
 
 def _event(commit: pygit2.Commit) -> Event:
-    keys = {APPLIED: "applied", PROPOSAL: "applied", REVERTED: "reverted"}
-    named = ((action, i) for key, action in keys.items() for i in trailers(commit.message, key))
-    action, proposal = next(named, ("edited", None))
+    action, proposal = action_in(commit.message)
     summary = commit.message.partition("\n")[0]
     return Event(str(commit.id), _time(commit.committer), action, proposal, summary)
 
