@@ -108,7 +108,8 @@ class Core:
     def _deciding(self, proposal_ids: Iterable[str] = ()) -> Iterator[Stack]:
         """The stack, once the owner's edits are safe. A mistyped id changes nothing."""
         with self._stack() as stack:
-            if [stack.find(name) for name in proposal_ids] or stack.open:
+            named = [stack.find(name) for name in proposal_ids]
+            if named or stack.open:
                 self._reseed()
                 self._save_hand_edits()
             with self._stack() as current:

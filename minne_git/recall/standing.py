@@ -53,8 +53,18 @@ class Standing:
         """For the owner, so with the private ones."""
         rows = (
             Listed(
-                *(e.name, e.path, self._status(e), e.type, kind_of(e), e.title, e.description),
-                *(e.body, e.project, e.applies_to, e.private, e.expires),
+                name=e.name,
+                path=e.path,
+                status=self._status(e),
+                type=e.type,
+                kind=kind_of(e),
+                title=e.title,
+                description=e.description,
+                body=e.body,
+                project=e.project,
+                applies_to=e.applies_to,
+                private=e.private,
+                expires=e.expires,
             )
             for e in self._entries
         )

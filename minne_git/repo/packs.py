@@ -25,7 +25,10 @@ def delete_objects(repo: Repository, doomed: Set[str]) -> None:
     """Loose or packed. Every other object is readable throughout."""
     folder = repo.git_dir / "objects"
     for cache in (path for pattern in _DERIVED for path in folder.glob(pattern)):
-        shutil.rmtree(cache) if cache.is_dir() else cache.unlink()
+        if cache.is_dir():
+            shutil.rmtree(cache)
+        else:
+            cache.unlink()
     for name in doomed:
         (folder / name[:2] / name[2:]).unlink(missing_ok=True)
     for index in sorted(folder.glob("pack/pack-*.idx")):

@@ -125,7 +125,10 @@ class Sources:
         for path in paths:
             file = self._repo.root / path
             if forgotten and (kept := forgotten.source(path, data := file.read_bytes())) != data:
-                replace_file(file, kept) if kept else file.unlink()
+                if kept:
+                    replace_file(file, kept)
+                else:
+                    file.unlink()
             if file.exists():
                 yield path
 

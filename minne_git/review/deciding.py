@@ -106,10 +106,8 @@ def _assign(
         for_page = fates.get(change.path, "leave") if was_shown else "leave"
         plan.fates[change.key] = fates.get(name, "drop" if is_copy else for_page)
         if name in edits:
-            plan.fates[change.key], plan.reworded[change.key] = (
-                "take",
-                _reworded(change, edits[name]),
-            )
+            plan.fates[change.key] = "take"
+            plan.reworded[change.key] = _reworded(change, edits[name])
 
 
 def _require_as_shown(
@@ -141,10 +139,8 @@ def _reworded(change: Change, text: str) -> str:
 
 def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Return the ids of what was applied, and of what was rejected."""
-    plans, dropped_pages = (
-        [p for p in plans if {*p.fates.values()} - {"leave"}],
-        _dropped_pages(plans),
-    )
+    dropped_pages = _dropped_pages(plans)
+    plans = [plan for plan in plans if plan.keys("take") or plan.keys("drop")]
     stack.retire(dropped_pages)
     split = [(plan, _split(stack, plan, dropped_pages)) for plan in plans]
     landing = Landing(stack)

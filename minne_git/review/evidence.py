@@ -154,9 +154,8 @@ def _best_passage(claim: str, text: str) -> tuple[int, int]:
         covered: set[str] = set()
         for last in range(first, min(first + _PASSAGE_SENTENCES, len(sentences))):
             covered |= hits[last]
-            score = sum(weight(wanted[t]) / spread[t] ** 0.5 for t in covered) - 0.15 * (
-                last - first
-            )
+            score = sum(weight(wanted[t]) / spread[t] ** 0.5 for t in covered)
+            score -= 0.15 * (last - first)
             if score > best:
                 best, span = score, (sentences[first][0], sentences[last][1])
     return span

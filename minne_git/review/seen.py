@@ -33,9 +33,8 @@ class Seen:
             self._save()
 
     def require_unchanged(self, record: Record) -> None:
-        if record.id in self._digests and self._digests[record.id] != digest(
-            *record.trees(self._repo)
-        ):
+        shown = self._digests.get(record.id)
+        if shown is not None and shown != digest(*record.trees(self._repo)):
             raise changed_since_shown(record)
 
     def _save(self) -> None:

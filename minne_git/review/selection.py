@@ -57,10 +57,8 @@ def with_root_pages(record: Record, before: Tree, result: Overlay) -> Tree:
         follow_entries(result, paths)
     if paths and read_page(result.get(LOG)):
         read = f"Read {count(len(record.reads), 'snapshot')}. " if record.reads else ""
-        time, message = (
-            datetime.fromisoformat(record.opened),
-            read + log.describe(before, result, paths),
-        )
+        time = datetime.fromisoformat(record.opened)
+        message = read + log.describe(before, result, paths)
         result.put_text(LOG, log.append_entry(result.text(LOG), time, record.kind, message))
     return before.with_changes(result.changes)
 

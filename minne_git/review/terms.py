@@ -92,9 +92,8 @@ def _words(text: str) -> list[str]:
 def _term(word: str) -> str:
     if not word.isalpha():
         return word
-    return str(snowballstemmer.stemmer("english").stemWord(_BASE_FORMS.get(word, word)))[
-        :_STEM_LENGTH
-    ]
+    stem = snowballstemmer.stemmer("english").stemWord(_BASE_FORMS.get(word, word))
+    return str(stem)[:_STEM_LENGTH]
 
 
 @lru_cache

@@ -26,9 +26,8 @@ def resume(repo: Repository, settings: Settings, index: Index, notify: Notify) -
 def finish_all(repo: Repository, settings: Settings, index: Index) -> None:
     """The caller holds the exchange lock."""
     with repo.writing():
-        finish_pull(
-            repo
-        )  # First, since it needs objects that the other two would take for garbage.
+        # First, since it needs objects that the other two would take for garbage.
+        finish_pull(repo)
         if Unfinished(repo, "forget"):
             with repo.passing():
                 finish_forget(repo, settings, index)

@@ -87,9 +87,9 @@ def _contradictions(page: Page) -> Iterator[str]:
         frame = frozenset(
             term for term in found if term.isalpha() and term not in ("never", "longer")
         )
-        facts = {term for term in found if not term.isalpha()} | set(
-            _NEGATION.findall(text) and ["not"]
-        )
+        facts = {term for term in found if not term.isalpha()}
+        if _NEGATION.search(text):
+            facts.add("not")
         other, others = latest.setdefault(frame, (node, facts))
         if frame and facts != others and ((facts and others) or "not" in facts | others):
             both = (

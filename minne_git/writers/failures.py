@@ -38,7 +38,9 @@ class Failures:
         self._save()
 
     def clear(self, batch: list[Citation]) -> None:
-        if [citation for citation in batch if self._tries.pop(str(citation), None)]:
+        if cleared := self._tries.keys() & set(map(str, batch)):
+            for name in cleared:
+                del self._tries[name]
             self._save()
 
     def _count(self, citation: Citation) -> int:

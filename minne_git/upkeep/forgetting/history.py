@@ -44,9 +44,8 @@ def read_history(repo: Repository, eraser: Eraser) -> History:
     tips = {commit_of(repo, name) for name in (*history.refs.values(), *_logged(repo))} - {None}
     asked = "".join(f"{tip}\n" for tip in tips).encode()
     options = ("--topo-order", "--reverse", "--parents", "--stdin")
-    for row in run_git(repo.root, "--no-replace-objects", "rev-list", *options, stdin=asked).split(
-        "\n"
-    ):
+    rows = run_git(repo.root, "--no-replace-objects", "rev-list", *options, stdin=asked)
+    for row in rows.split("\n"):
         history.parents[row[:40]] = row.split()[1:]
     _erase_files(repo, history)
     for commit, parents in history.parents.items():

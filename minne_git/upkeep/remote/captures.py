@@ -42,7 +42,10 @@ def finish_landing(repo: Repository) -> None:
             file = repo.root / path
             if file.exists() and file.read_bytes() != before.get(path):
                 continue  # Somebody has edited it here.
-            replace_file(file, after[path]) if path in after else file.unlink(missing_ok=True)
+            if path in after:
+                replace_file(file, after[path])
+            else:
+                file.unlink(missing_ok=True)
     for rest in repo.refs(INCOMING):
         repo.set_ref(INCOMING + rest, None)
     if plan.get("refused"):

@@ -29,8 +29,10 @@ def updates_for(repo: Repository, settings: Settings, offer: Offer, notify: Noti
     wanted |= dict(_captures(repo, settings, offer, "captures" in shared))
     moves = {name: (offer.refs.get(name), tip) for name, tip in wanted.items()}
     changed = {name: move for name, move in moves.items() if move[0] != move[1]}
+    if not changed:
+        return {}
     # With these in every push, none can land after a forget that this machine has not heard of.
-    return changed and {name: moves[name] for name in core} | changed
+    return {name: moves[name] for name in core} | changed
 
 
 def note_pushed(repo: Repository, offer: Offer, updates: Updates) -> None:
@@ -68,5 +70,8 @@ def _captures(
     own = f"{CAPTURES}{repo.device}/"
     for name in {*offer.under(CAPTURES), *(own + day for day in repo.refs(own))}:
         tip = repo.ref(name)
-        is_kept = tip and (is_shared or not name.startswith(own))
-        yield name, tip if tip and is_kept and not is_expired(repo, settings, name, tip) else None
+        is_withheld = name.startswith(own) and not is_shared
+        if tip is None or is_withheld or is_expired(repo, settings, name, tip):
+            yield name, None
+        else:
+            yield name, tip

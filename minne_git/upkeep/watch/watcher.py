@@ -46,7 +46,10 @@ def watch(
         while not stop.is_set():
             steering.run()
             for job in watcher.jobs:
-                job.run() if once else job.start_if_due()
+                if once:
+                    job.run()
+                else:
+                    job.start_if_due()
             if once or stop.wait(_TICK):
                 break
         for job in watcher.jobs:
