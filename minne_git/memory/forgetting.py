@@ -35,8 +35,15 @@ class Forgetting(Core):
         """Erase snapshots, a text or a day for good. History is rewritten if it reached main."""
         from minne_git.upkeep.forgetting.forget import forget
 
-        what = citations, text, day
-        return forget(self._repo, self._settings, self._library.own, what, dry_run=dry_run)
+        return forget(
+            self._repo,
+            self._settings,
+            self._library.own,
+            citations=citations,
+            text=text,
+            day=day,
+            dry_run=dry_run,
+        )
 
     def allow(self, text: str) -> bool:
         """Let a forgotten text be captured again. Say whether it was being kept out."""

@@ -27,8 +27,10 @@ def forget(
     repo: Repository,
     settings: Settings,
     index: Index,
-    what: tuple[Sequence[str], str | None, date | None],
     *,
+    citations: Sequence[str],
+    text: str | None,
+    day: date | None,
     dry_run: bool,
 ) -> Receipt:
     # No pass may run: it would propose what it had read before the forget.
@@ -37,7 +39,7 @@ def forget(
         require_quiet(repo)
         Sources(repo).catch_up()
         with open_stack(repo):
-            tombstone = _tombstone(repo, *what)
+            tombstone = _tombstone(repo, citations, text, day)
         history = read_history(repo, tombstone.eraser())
         plan = preview(repo, tombstone, history)
         if dry_run:

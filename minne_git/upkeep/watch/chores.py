@@ -9,7 +9,7 @@ from minne_git.settings import Settings, number_from_environment
 from minne_git.upkeep.remote.pulling import Exchanged
 from minne_git.upkeep.retention import Pruned
 from minne_git.upkeep.watch.job import Job
-from minne_git.upkeep.watch.telling import log, notify
+from minne_git.upkeep.watch.telling import log, show_on_desktop
 
 _PRUNE_SECONDS, _REMOTE_MS = 60, 300_000
 
@@ -44,4 +44,4 @@ class Chores:
             log("Erased what was forgotten on another machine.")
         if done.conflicts:
             log(message := "Two machines changed the same lines: `minne review`")
-            notify(message)
+            show_on_desktop(message)

@@ -45,7 +45,7 @@ def last_lines(state_folder: Path, number: int) -> list[str]:
     return text.splitlines()[-number:]
 
 
-def notify(message: str) -> None:
+def show_on_desktop(message: str) -> None:
     """Others may see a screen, so a notice holds counts and never what was captured."""
     if sys.platform == "darwin":
         command = ["osascript", *(part for line in _APPLESCRIPT for part in ("-e", line)), message]

@@ -22,7 +22,7 @@ from minne_git.upkeep.watch.job import Job
 from minne_git.upkeep.watch.pauses import Pauses
 from minne_git.upkeep.watch.schedule import Pass, Schedule
 from minne_git.upkeep.watch.state import watch_lock
-from minne_git.upkeep.watch.telling import log, logging_to, notify
+from minne_git.upkeep.watch.telling import log, logging_to, show_on_desktop
 from minne_git.writers.passes import Synced
 
 _TICK, _POLL_SECONDS, _FOLDER_SECONDS, _SOURCES_SECONDS = 1, 60, 5, 30
@@ -193,7 +193,7 @@ class _Watcher:
                 synced = self._run_pass(kind)
             except MinneError as error:
                 if kind not in self._failures:
-                    notify("A pass failed. `minne service logs` says why.")
+                    show_on_desktop("A pass failed. `minne service logs` says why.")
                 hint = f"; {error.hint}" if error.hint else ""
                 self._failures[kind] = f"the {kind} pass failed: {error}{hint}"
             else:
@@ -206,7 +206,7 @@ class _Watcher:
             if (waiting := self._waiting()) - before:
                 message = f"{count(len(waiting), 'proposal')} to review: `minne review`"
                 log(message)
-                notify(message)
+                show_on_desktop(message)
         return list(self._failures.values())
 
     def _waiting(self) -> set[str]:
