@@ -7,7 +7,7 @@ from minne_git.formats.citations import cited_in
 from minne_git.repo.ledger import FORGOTTEN, Ledger
 from minne_git.repo.repository import Repository
 from tests.helpers import edit, errors, git, history, note, propose, propose_body, read
-from tests.machines.support import exchange, is_gone, on_remote, require_converged
+from tests.machines.support import exchange, on_remote, require_converged
 
 SAID = "We decided that the quorvex shelf is sold on Friday."
 
@@ -27,19 +27,22 @@ def test_a_restore_that_lacks_only_a_hand_edit_does_not_undo_it(pair, remote, tm
     require_converged(*pair)
 
 
-def test_a_text_is_not_allowed_again_while_the_remote_could_bring_it_back(pair, remote, home):
-    desk, _ = pair
+def test_allowing_a_text_does_not_bring_back_what_was_forgotten(pair, remote):
+    desk, laptop = pair
     desk.apply(propose(desk, SAID))
-    desk.push()
+    exchange(*pair)
+    waiting = propose(laptop, "We agreed that the door is painted in June.")
+    exchange(laptop, desk)
     desk.forget(text="quorvex")
 
     with pytest.raises(MinneError, match="has not been pushed"):
         desk.allow("quorvex")
     desk.push()
     assert desk.allow("quorvex")
-    desk.push()
+    exchange(*pair)
 
-    assert is_gone("quorvex", home, remote, desk)
+    assert "quorvex" not in on_remote(remote) + history(desk) + laptop.diff(waiting)
+    assert "door" in laptop.diff(waiting)
 
 
 def test_a_new_page_with_the_name_of_a_forgotten_one_keeps_its_links(pair, model):

@@ -25,7 +25,10 @@ def swap_records(repo: Repository, history: History, renamed: dict[str, str], na
     ledger = Ledger(repo)
     for proposal_id in (*ledger.open_ids(), *ledger.decided_ids()):
         if record := Record.load(ledger, proposal_id):
-            record.base, record.commit = (renamed.get(c, c) for c in (record.base, record.commit))
+            # With a new base alone, another machine's proposal would add the text again.
+            if record.commit in renamed:
+                record.base = renamed.get(record.base, record.base)
+                record.commit = renamed[record.commit]
             record.last_tip = record.last_tip and renamed.get(record.last_tip, record.last_tip)
             record.store(ledger)
     # By these, any machine can tell when somebody has pushed the old history back.
