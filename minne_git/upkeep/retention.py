@@ -40,13 +40,15 @@ def prune(repo: Repository, settings: Settings, index: Index, *, dry_run: bool =
         sources = Sources(repo)
         sources.catch_up()
         days = [day for day, end in expiry(repo, settings).items() if has_passed(end)]
+        window = window_of(settings)
         with open_stack(repo) as stack:
             unread = [citation for citation in sources.unread(stack.ledger) if citation.day in days]
-            rejected = _expired_proposals(repo, stack.ledger, days, window_of(settings))
+            rejected = _expired_proposals(repo, stack.ledger, days, window)
         files = (sources.file(path) for day in days for path in sources.paths(day, stack.ledger))
         snapshots = sum(len(file.snapshots) for file in files if file)
         if not dry_run:
-            if days or rejected:
+            # Other machines' proposals leave objects here, even if this one has no day to lose.
+            if days or rejected or (window and len(repo.git.remotes)):
                 refs = _refs_of(repo, days, rejected)
                 Unfinished(repo, "prune").note(days=days, proposals=rejected, refs=refs)
                 finish_prune(repo, settings, index)

@@ -7,7 +7,7 @@ from minne_git.formats.citations import cited_in
 from minne_git.repo.ledger import FORGOTTEN, Ledger
 from minne_git.repo.repository import Repository
 from tests.helpers import edit, errors, git, history, note, propose, propose_body, read
-from tests.machines.support import exchange, on_remote, require_converged
+from tests.machines.support import exchange, is_gone, on_remote, require_converged
 
 SAID = "We decided that the quorvex shelf is sold on Friday."
 
@@ -100,3 +100,18 @@ def test_a_damaged_tombstone_on_the_remote_is_not_let_in(pair):
         laptop.pull()
 
     assert laptop.show(note(laptop, SAID)).text == SAID
+
+
+def test_a_rejected_proposal_expires_on_a_machine_that_only_saw_it(pair, remote, home, fake_clock):
+    desk, _ = pair
+    desk.configure("share", ["proposals"])
+    rejected = propose(desk, SAID)
+    exchange(*pair)
+    desk.reject(rejected)
+    exchange(*pair)
+    fake_clock.advance(days=100)
+
+    for memory in pair:
+        memory.prune()
+
+    assert is_gone("quorvex", home, remote, *pair)
