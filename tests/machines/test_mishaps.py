@@ -115,3 +115,15 @@ def test_a_rejected_proposal_expires_on_a_machine_that_only_saw_it(pair, remote,
         memory.prune()
 
     assert is_gone("quorvex", home, remote, *pair)
+
+
+def test_a_push_from_an_older_checkout_expires_nothing_on_the_remote(pair, remote, fake_clock):
+    desk, _ = pair
+    desk.configure("retention_days", "0")
+    desk.configure("share", "captures")
+    note(desk, "A quorvex, for good.")
+    desk.push()
+    fake_clock.advance(days=200)
+    git(desk, "switch", "--detach", "main~")
+    desk.push()
+    assert "quorvex" in on_remote(remote)

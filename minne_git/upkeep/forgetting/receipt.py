@@ -117,7 +117,8 @@ def _out_of_reach(
         address = re.sub(r"://[^/@]*@", "://", remote.url or "")
         yield (
             f"The remote {remote.name} ({address}) has whatever was pushed to it. `minne push` "
-            "replaces that, but its host may keep old objects, forks and backups."
+            "replaces what Minne pushed, but no branch or tag of your own, and its host may keep "
+            "old objects, forks and backups."
         )
     if others := [name for name in Ledger(repo).devices() if name != repo.device]:
         yield f"Other machines ({listing(others, 8)}) erase it when they next pull."

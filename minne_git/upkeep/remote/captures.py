@@ -11,6 +11,9 @@ from minne_git.upkeep.expiry import end_of, has_passed, window_of
 
 
 def is_expired(repo: Repository, settings: Settings, name: str, tip: str) -> bool:
+    """Nothing is while another commit is checked out, since its policy may be an older one."""
+    if repo.checked_out != repo.branch:
+        return False
     return has_passed(end_of(repo, name.rpartition("/")[2], [tip], window_of(settings)))
 
 
