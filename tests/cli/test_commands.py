@@ -151,3 +151,13 @@ def test_the_help_fits_a_screen_and_names_every_command(tmp_path):
 def test_wrong_usage_is_json_too(memory):
     done = minne(memory, "forget", "--json")
     assert (done.exit_code, json.loads(done.stdout)["error"][:14]) == (2, "Give citations")
+
+
+def test_search_drops_hits_below_a_score(memory):
+    write(
+        memory.root,
+        {"wiki/a.md": page("Kiln rota", "The kiln rota."), "wiki/b.md": page("B", "A kiln.")},
+    )
+    best, weaker = minne_json(memory, "search", "kiln rota", "--keyword")
+    between = (best["score"] + weaker["score"]) / 2
+    assert minne_json(memory, "search", "kiln rota", "--keyword", "--min-score", between) == [best]

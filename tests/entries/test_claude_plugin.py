@@ -51,7 +51,7 @@ def test_the_hooks_are_off_until_switched_on(memory, tmp_path):
 
 
 def test_the_commands_name_real_tools():
-    text = "".join(file.read_text() for file in (PLUGIN / "commands").iterdir())
+    text = "".join(file.read_text() for file in PLUGIN.rglob("*.md"))
     assert {"remember"} < set(re.findall(r"mcp__plugin_minne_minne__(\w+)", text)) <= set(TOOLS)
 
 

@@ -20,6 +20,9 @@ from minne_git.search.library import MAX_HITS
     metavar="N",
     help="How many hits (default: 10).",
 )
+@click.option(
+    "--min-score", type=click.FloatRange(0, 1), default=0, metavar="X", help="Drop weaker hits."
+)
 @click.option("--keyword", is_flag=True, help="Match words only, and load no model.")
 @click.option("--type", help="Only pages of this type, such as person.")
 @click.option("--app", help="Only snapshots from this app.")
@@ -32,6 +35,7 @@ def command(
     words: tuple[str, ...],
     scope: str,
     limit: int,
+    min_score: float,
     keyword: bool,
     stores: tuple[str, ...],
     all_stores: bool,
@@ -54,6 +58,7 @@ def command(
         hits = memory.search(
             query, scope=scope, limit=limit, keyword=keyword, stores=stores, **filters
         )
+    hits[:] = [hit for hit in hits if hit.score >= min_score]
     output.result(hits, (line for hit in hits for line in _lines(hit)))
     if not hits:
         output.note("Nothing matches.")
