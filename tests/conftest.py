@@ -1,5 +1,6 @@
 import os
 from datetime import datetime, timedelta
+from importlib.util import find_spec
 
 import pygit2
 import pytest
@@ -67,6 +68,16 @@ def pytest_configure(config):
         found = os.statvfs("/dev/shm")
         if not found.f_flag & os.ST_NOEXEC and found.f_bavail * found.f_frsize > 2e9:
             os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests wait for terminals, locks and browsers."""
+    return min((os.cpu_count() or 1) + 1, 8)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("local_model") and not find_spec("onnxruntime"):
+        pytest.skip("onnxruntime is not installed")
 
 
 def pytest_sessionfinish(session):

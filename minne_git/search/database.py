@@ -77,14 +77,14 @@ class Database:
         if not self.file.exists():
             return False
         try:
-            with closing(sqlite3.connect(self.file, _PATIENCE)) as db:
+            with closing(sqlite3.connect(self.file, timeout=_PATIENCE)) as db:
                 return db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]
         except sqlite3.DatabaseError as error:
             return not any(name in error.sqlite_errorname for name in _NOT_DAMAGE)
 
     def _attempt(self, work: Callable[[Connection], _Result]) -> _Result:
         try:
-            with closing(sqlite3.connect(self.file, _PATIENCE, isolation_level=None)) as db:
+            with closing(sqlite3.connect(self.file, timeout=_PATIENCE, isolation_level=None)) as db:
                 self._prepare(db)
                 return work(db)
         except sqlite3.OperationalError as error:

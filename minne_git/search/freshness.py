@@ -20,7 +20,7 @@ from minne_git.formats.entries import ARCHIVE, FOLDER, NOT_ENTRIES, is_private
 from minne_git.repo import ledger
 from minne_git.repo.repository import Repository
 from minne_git.search import indexing
-from minne_git.search.database import Connection, fact, mark_changed, set_fact, writing
+from minne_git.search.database import Connection, fact, set_fact, writing
 from minne_git.search.documents import Note, Section, read_note, read_source
 from minne_git.search.files import is_inside, read_file
 
@@ -82,7 +82,6 @@ def apply_changes(
             while waiting and size < _BYTES_A_COMMIT:
                 size += _update(db, root, *waiting.pop(), notify)
                 progress(len(changes.files) - len(waiting), len(changes.files))
-            mark_changed(db, "sections")
     with writing(db):
         db.executemany("REPLACE INTO folders VALUES (?, ?)", changes.folders.items())
         db.execute("DELETE FROM folders WHERE signature IS NULL")
@@ -92,11 +91,11 @@ def apply_changes(
 
 
 def edited_folders(db: Connection, root: Path, paths: Iterable[str]) -> set[str]:
-    """The days of those source files that were changed in place since they were read."""
+    """The days of those source files that may have been changed in place since they were read."""
     edited = set()
     for path in filter(is_source, set(paths)):
         known = db.execute("SELECT signature FROM files WHERE path = ?", (path,)).fetchone()
-        if known != (_signature(f"{root}/{path}"),):
+        if known == (_UNSETTLED,) or known != (_signature(f"{root}/{path}"),):
             edited.add(_folder(path))
     return edited
 

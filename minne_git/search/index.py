@@ -15,7 +15,7 @@ from minne_git.errors import MinneError
 from minne_git.repo.locks import Lock
 from minne_git.repo.repository import Repository
 from minne_git.search import embedders, freshness, indexing
-from minne_git.search.database import Connection, Database, reading, set_fact
+from minne_git.search.database import Connection, Database, fact, reading, set_fact
 from minne_git.search.filters import Condition, Filters
 from minne_git.search.graph import Graph
 from minne_git.search.hits import Hits, make_hit
@@ -60,8 +60,10 @@ class Index:
         def work(db: Connection) -> Hits:
             hits = self._search(db, query, filters, limit, keyword)
             if edited := freshness.edited_folders(db, self.root, (hit.path for hit in hits)):
+                searched = fact(db, "sections")
                 self._refresh(db, edited)
-                return self._search(db, query, filters, limit, keyword)
+                if fact(db, "sections") != searched:
+                    return self._search(db, query, filters, limit, keyword)
             return hits
 
         return self._current(work)

@@ -29,6 +29,8 @@ def store(db: Connection, path: str, sections: Iterable[Section]) -> None:
     for section in new:
         if section not in old:
             _add(db, path, section)
+    if old.keys() != new.keys():
+        mark_changed(db, "sections")
 
 
 def load(db: Connection, ids: Iterable[int]) -> dict[int, tuple[str, Section]]:

@@ -227,7 +227,7 @@ def test_a_git_log_is_read_when_named_and_a_rewritten_commit_is_not_read_twice(m
     kiln, commit = tmp_path / "kiln", ("commit", "--allow-empty", "--date=2024-03-01T00:20+01:00")
     assert memory.import_paths(kiln / ".git").problems == []
     git(kiln, *commit, "-m", "Fit the door", "-m", "The old one leaked.")
-    assert "kiln/.git` does" in minne(memory, "import", kiln).stderr
+    assert f"`minne import {kiln}/.git`" in minne(memory, "import", kiln).stderr
     assert texts(memory) == []
 
     memory.import_paths(kiln / ".git")

@@ -134,6 +134,7 @@ def test_a_key_or_the_policy_file_never_chooses_a_server(memory, server, monkeyp
     assert server.requests == []
 
 
+@pytest.mark.local_model
 def test_a_bad_download_is_refused_and_not_retried_by_every_search(memory, server, monkeypatch):
     monkeypatch.delenv("HF_HUB_OFFLINE")
     monkeypatch.setenv("HF_ENDPOINT", server.url)
@@ -150,6 +151,7 @@ def test_a_bad_download_is_refused_and_not_retried_by_every_search(memory, serve
     assert len(server.requests) == 2
 
 
+@pytest.mark.local_model
 def test_the_default_model(memory, monkeypatch, pytestconfig):
     monkeypatch.delenv("HF_HUB_OFFLINE")
     try:
