@@ -159,5 +159,5 @@ def test_rebuild_reports_what_it_indexed(memory):
     built = minne_json(memory, "rebuild")
 
     assert (built["pages"], built["snapshots"], built["model"]) == (1, 1, None)
-    assert "HF_HUB_OFFLINE" in built["notes"][0]
+    assert "Keyword search only" in built["notes"][0]
     assert len(memory.search("one")) == 1
