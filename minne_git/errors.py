@@ -1,5 +1,7 @@
 """Failures that a user can act on. Anything else is a bug."""
 
+import os
+
 
 class MinneError(Exception):
     """The message says what happened; the hint says what to do next."""
@@ -7,3 +9,31 @@ class MinneError(Exception):
     def __init__(self, message: str, *, hint: str | None = None) -> None:
         super().__init__(message)
         self.hint = hint
+
+
+def with_hint(error: MinneError) -> str:
+    """Both parts as one clause, for a log or a notice."""
+    return f"{error}; {error.hint}" if error.hint else str(error)
+
+
+def add_to_hint(error: MinneError, sentence: str) -> None:
+    error.hint = f"{error.hint}. {sentence}" if error.hint else sentence
+
+
+def explained(error: Exception) -> MinneError:
+    """Whatever went wrong, as a front door reports it."""
+    if isinstance(error, MinneError):
+        return error
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        cause = f"{place}{error.strerror or error}"
+        return MinneError(cause, hint="check permissions and free space")
+    return MinneError(
+        f"unexpected {type(error).__name__}: {str(error)[:300]}",
+        hint="run `minne doctor`. If that finds nothing, this is a bug in Minne, "
+        "and MINNE_DEBUG=1 shows where",
+    )
+
+
+def wants_traceback(error: Exception) -> bool:
+    return bool(os.environ.get("MINNE_DEBUG")) and not isinstance(error, MinneError | OSError)

@@ -80,8 +80,8 @@ class Setting:
     about: str
 
 
-def default_root() -> Path:
-    return Path(os.environ.get("MINNE_MEMORY_ROOT") or "~/Minne").expanduser()
+def chosen_root(path: str | Path | None) -> Path:
+    return Path(path or os.environ.get("MINNE_MEMORY_ROOT") or "~/Minne").expanduser().absolute()
 
 
 def state_root() -> Path:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from minne_git.capture.discovery import any_installed
 from minne_git.errors import MinneError
+from minne_git.notices import notify
 
 if TYPE_CHECKING:
     from minne_git.capture.hooks import Proposal
@@ -30,5 +30,4 @@ def announce(
             try:
                 plugin.call(hook, proposal=proposal, root=root)
             except MinneError as error:
-                warn = logging.getLogger("minne_git").warning
-                warn("Proposal %s was %s, but %s", proposal.id, event, error)
+                notify(f"Proposal {proposal.id} was {event}, but {error}")

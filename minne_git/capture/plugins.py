@@ -1,6 +1,5 @@
 """Finding and loading plugins. The backends that ship with Minne load like any other."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
@@ -17,6 +16,7 @@ from minne_git.capture.hooks import Hooks
 from minne_git.capture.plugin import Plugin
 from minne_git.errors import MinneError
 from minne_git.formats.slugs import app_slug
+from minne_git.notices import notify
 from minne_git.settings import state_root
 
 # The first to take a file reads it, so `jsonl` stands after the transcripts.
@@ -38,7 +38,7 @@ class Plugins:
     def warn_of_failures(self) -> None:
         for plugin in self.all:
             if plugin.error:
-                logging.getLogger("minne_git").warning("Not loaded: %s", plugin.error)
+                notify(f"Not loaded: {plugin.error}")
 
     def secret_spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Raises if any masking plugin cannot do its part."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, add_to_hint
 from minne_git.formats.text import decode
 
 
@@ -37,7 +37,7 @@ def keeping_work() -> Iterator[Callable[[str], str]]:
         work.clear()
     except MinneError as error:
         if work:
-            error.hint = f"{error.hint}. Your text is kept in {file}"
+            add_to_hint(error, f"Your text is kept in {file}")
         raise
     finally:
         if not work:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from minne_git.cli.reports import FORMATS, has_errors, report, totals
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, explained
 from minne_git.formats.text import count, printable
 from minne_git.lint.layouts import LAYOUTS
 from minne_git.upkeep.commits import is_committing, lint_staged
@@ -18,10 +18,9 @@ def main() -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         return _run(*_options()) if sys.argv[1:] else _run(None, "wiki", False, "text")
-    except MinneError as error:
-        _note(f"{error}\nnext: {error.hint}")
-    except OSError as error:
-        _note(f"{error.filename or 'cannot go on'}: {error.strerror or error}")
+    except (MinneError, OSError) as error:
+        refusal = explained(error)
+        _note(f"{refusal}\nnext: {refusal.hint}" if refusal.hint else str(refusal))
     return 1
 
 

@@ -9,7 +9,7 @@ from importlib import import_module
 import click
 
 from minne_git.cli.options import directory_option, json_option
-from minne_git.errors import MinneError
+from minne_git.errors import explained, wants_traceback
 
 # Each name is a module in `commands/` that defines `command`. The help has to fit 24 lines.
 EVERY_DAY = {
@@ -70,13 +70,6 @@ class _Minne(click.Group):
         try:
             with output.showing_notices():
                 return super().invoke(ctx)
-        except MinneError as error:
-            output.fail(str(error), error.hint)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            output.fail(f"{place}{error.strerror or error}", "check permissions and free space")
         except KeyboardInterrupt:
             output.note("Interrupted. What was finished is kept.")
             sys.exit(130)
@@ -84,16 +77,12 @@ class _Minne(click.Group):
             usage = f"see `{(error.ctx or ctx).command_path} --help`"
             output.result({"error": error.format_message(), "hint": usage}, [])
             raise
-        except (click.ClickException, click.exceptions.Exit, click.Abort):
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except Exception as error:
-            if os.environ.get("MINNE_DEBUG"):
+            if wants_traceback(error):
                 raise
-            output.fail(
-                f"unexpected {type(error).__name__}: {str(error)[:300]}",
-                "run `minne doctor`. If that finds nothing, this is a bug in Minne, "
-                "and MINNE_DEBUG=1 shows where",
-            )
+            output.fail(explained(error))
 
 
 @click.group(

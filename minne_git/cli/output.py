@@ -12,7 +12,9 @@ from typing import Any, NamedTuple, NoReturn
 import click
 
 from minne_git.cli.options import wants_json
+from minne_git.errors import MinneError
 from minne_git.formats.text import printable
+from minne_git.notices import logger
 
 _PATIENCE = 0.5  # Seconds of silence before a spinner appears.
 
@@ -81,6 +83,10 @@ def next_step(text: str) -> Line:
     return styled(f"Next: {text}", dim=True)
 
 
+def to_undo(command: str) -> Line:
+    return styled(f"To undo: `{command}`", dim=True)
+
+
 def note(text: str) -> None:
     say(text, err=True)
 
@@ -91,9 +97,9 @@ def problem(message: str, hint: str | None = None) -> None:
         say((styled("next: ", bold=True), hint), err=True)
 
 
-def fail(message: str, hint: str | None = None) -> NoReturn:
-    problem(message, hint)
-    result({"error": message, "hint": hint}, [])
+def fail(error: MinneError) -> NoReturn:
+    problem(str(error), error.hint)
+    result({"error": str(error), "hint": error.hint}, [])
     sys.exit(1)
 
 
@@ -107,7 +113,7 @@ def diff_lines(patch: str) -> Iterator[Line]:
 
 @contextmanager
 def showing_notices() -> Iterator[None]:
-    handler, logger = _Notices(), logging.getLogger("minne_git")
+    handler = _Notices()
     logger.addHandler(handler)
     try:
         yield

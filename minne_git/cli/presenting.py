@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from minne_git.cli.output import Line, Part, styled
+from minne_git.cli.output import Line, Part, styled, to_undo
 from minne_git.formats.citations import INLINE
 from minne_git.formats.links import unlinked
 from minne_git.formats.text import count, one_line, shorten
@@ -83,9 +83,9 @@ def decided(result: Decided) -> Iterator[Line]:
     left = f"{result.left:,} still open." if result.left else "Nothing is left open."
     yield f"Took {count(result.taken, 'claim')} and dropped {result.dropped:,}. {left}"
     if result.applied:
-        yield styled(f"To undo: `minne revert {result.applied[-1]}`", dim=True)
+        yield to_undo(f"minne revert {result.applied[-1]}")
     elif result.rejected:
-        yield styled(f"To undo: `minne proposals reopen {' '.join(result.rejected)}`", dim=True)
+        yield to_undo(f"minne proposals reopen {' '.join(result.rejected)}")
 
 
 def _readable(text: str | None) -> str:

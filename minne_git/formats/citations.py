@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple, Self
 
+from minne_git.errors import MinneError
 from minne_git.formats.slugs import is_slug_character
 
 _PATH = re.compile(r"sources/[0-9]{4}-[0-9]{2}-[0-9]{2}/[0-9]{4}-([^/#\s]+)\.md")
@@ -18,6 +19,14 @@ class Citation(NamedTuple):
     def parse(cls, text: str) -> Self | None:
         path, _, number = text.partition("#")
         return cls(path, int(number)) if is_source(path) and _NUMBER.fullmatch(number) else None
+
+    @classmethod
+    def given(cls, text: str) -> Self:
+        """For one that somebody typed, which is refused if it is none."""
+        if citation := cls.parse(text):
+            return citation
+        hint = "one looks like sources/2026-08-17/1400-mail.md#3"
+        raise MinneError(f"`{text[:200]}` is not a citation", hint=hint)
 
     @property
     def day(self) -> str:

@@ -1,7 +1,6 @@
 """profile.md: the `- Name: …` lines that say who the owner is."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 
 from minne_git.formats.links import unlinked
@@ -25,14 +24,25 @@ class Owner:
         return name_key(name) in self.names or name_key(f"{given} {surname}") in self.names
 
 
+def owners_name(files: Files) -> str:
+    """As the first `Name:` line has it."""
+    return next((value for key, value in _fields(files) if name_key(key) == "name" and value), "")
+
+
 def read_owner(files: Files) -> Owner:
     names: list[str] = []
     addresses: list[str] = []
-    with suppress(KeyError, NotText):
-        for key, value in FIELD.findall(decode(files[PROFILE])):
-            if name_key(key) in (*_NAMES, *_ADDRESSES):
-                addresses += ADDRESS.findall(value.lower())
-            if name_key(key) in _NAMES:
-                bare = re.sub(r"\([^()]*\)", "", ADDRESS.sub("", unlinked(value[:500])))
-                names += filter(None, map(name_key, re.split("[,;]", bare)))
+    for key, value in _fields(files):
+        if name_key(key) in (*_NAMES, *_ADDRESSES):
+            addresses += ADDRESS.findall(value.lower())
+        if name_key(key) in _NAMES:
+            bare = re.sub(r"\([^()]*\)", "", ADDRESS.sub("", unlinked(value[:500])))
+            names += filter(None, map(name_key, re.split("[,;]", bare)))
     return Owner(tuple(dict.fromkeys(names)), tuple(dict.fromkeys(addresses)))
+
+
+def _fields(files: Files) -> list[tuple[str, str]]:
+    try:
+        return FIELD.findall(decode(files[PROFILE]))
+    except (KeyError, NotText):
+        return []

@@ -48,6 +48,15 @@ def unbreakable(text: str) -> Iterator[tuple[str, bool]]:
         yield words, in_fence or number in inside
 
 
+def closed(body: str) -> str:
+    """An open code fence or private span would take in whatever is added below it."""
+    ends = ("", "</private>", *(f"\n{mark * n}" for n in range(3, 12) for mark in "`~"))
+    for end in (first + second for second in ("", "\n</private>") for first in ends):
+        if not [*unbreakable(f"{body}{end}\n")][-1][1]:
+            return body + end
+    return body
+
+
 def cut_privately(text: str, limit: int) -> Iterator[str]:
     """Cut as `cut` does, closing and reopening a private span that a cut falls in."""
     spans, start = [span.span() for span in _PRIVATE.finditer(text)], 0

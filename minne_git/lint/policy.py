@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, with_hint
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.text import decode
 from minne_git.lint.findings import SEVERITIES, Finding, finding
@@ -53,7 +53,7 @@ def read_policy(data: bytes | None, prefix: str = "") -> Policy:
     try:
         messages = list(_read(decode(data or b""), severities, ignores))
     except MinneError as error:
-        messages = [f"{error}; {error.hint}"]
+        messages = [with_hint(error)]
     path = "../" * prefix.count("/") + POLICY_FILE
     problems = tuple(finding("policy_invalid", path, None, message) for message in messages)
     return Policy(severities, tuple(ignores), problems, prefix)

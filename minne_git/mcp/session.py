@@ -13,6 +13,7 @@ from minne_git.mcp.catalogue import TOOLS
 from minne_git.mcp.reading import ReadingTools, excerpt
 from minne_git.mcp.writing import WritingTools
 from minne_git.memory import Memory
+from minne_git.writers.gate import refusal_for_a_model
 
 MAX_RESULT_CHARACTERS = 80_000  # The longest snapshot, with the rules that go with a batch.
 
@@ -35,9 +36,7 @@ class Session:
         try:
             answer = Answer(self._run(name, self._checked(name, arguments)))
         except MinneError as error:
-            answer = Answer(
-                f"Refused: {error}" + (f"\nNext: {error.hint}" if error.hint else ""), True
-            )
+            answer = Answer(refusal_for_a_model(error), True)
         except OSError as error:
             answer = Answer(f"Failed: {error.strerror or error}", True)
         text = printable(answer.text)

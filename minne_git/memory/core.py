@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -11,21 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from minne_git.callbacks import Progress, silent
-from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
-from minne_git.repo.repository import Repository
+from minne_git.notices import notify
+from minne_git.repo.repository import Repository, open_memory_repository
 from minne_git.repo.unfinished import KINDS, Unfinished
-from minne_git.settings import OPTIONS, Setting, Settings, Value, default_root
+from minne_git.settings import OPTIONS, Setting, Settings, Value, chosen_root
 
 if TYPE_CHECKING:
     from minne_git.review.proposal import Proposal, Record
     from minne_git.review.stack import Stack
     from minne_git.search.library import Library
     from minne_git.writers.passes import Run, Synced
-
-
-# What Minne did on the side, such as committing hand edits. The command line prints it.
-notify = logging.getLogger("minne_git").warning
 
 
 class Core:
@@ -43,11 +38,7 @@ class Core:
     @classmethod
     def open(cls, path: str | Path | None = None) -> Self:
         """Open the memory at `path`, else at MINNE_MEMORY_ROOT, else at ~/Minne."""
-        root = chosen_root(path)
-        repo = Repository(root) if (root / ".git").exists() else None
-        if repo is None or not repo.device:
-            command = f"minne init --dir {root}" if path else "minne init"
-            raise MinneError(f"there is no memory in {root}", hint=f"run `{command}`")
+        repo = open_memory_repository(chosen_root(path), is_named=bool(path))
         memory = cls(repo)
         memory._settings.require_known_format()
         repo.recover_if_idle()
@@ -148,7 +139,3 @@ class Core:
         from minne_git.search.library import Library
 
         return Library(Index(self._repo, self._settings, notify), notify)
-
-
-def chosen_root(path: str | Path | None) -> Path:
-    return (Path(path).expanduser() if path else default_root()).absolute()

@@ -5,7 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from minne_git.memory.core import Core, chosen_root, notify
+from minne_git.memory.core import Core
+from minne_git.notices import notify
+from minne_git.settings import chosen_root
 
 if TYPE_CHECKING:
     from minne_git.upkeep.remote.pulling import Exchanged

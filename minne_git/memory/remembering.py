@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minne_git.errors import MinneError
-from minne_git.memory.core import notify
 from minne_git.memory.reviewing import Reviewing
+from minne_git.notices import notify
 
 if TYPE_CHECKING:
     from minne_git.recall.context import Context

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from minne_git.memory.core import Core, notify
+from minne_git.memory.core import Core
+from minne_git.notices import notify
 
 if TYPE_CHECKING:
     from minne_git.review.deciding import Decided

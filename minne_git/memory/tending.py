@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from minne_git.memory.core import Core, notify
+from minne_git.memory.core import Core
+from minne_git.notices import notify
 
 if TYPE_CHECKING:
     from minne_git.lint.findings import Finding

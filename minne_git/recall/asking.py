@@ -1,7 +1,6 @@
 """Answering a question from the best passages, and checking the answer against them."""
 
 import json
-import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from minne_git.formats.secrets import mask
 from minne_git.formats.snapshots import Snapshot
 from minne_git.formats.text import one_line
 from minne_git.models.chat import Model, OnText
+from minne_git.notices import notify
 from minne_git.repo.disk import Folder
 from minne_git.review.evidence import judge
 from minne_git.review.terms import terms
@@ -71,7 +71,7 @@ def ask(
     # A follow-up such as `and when?` finds nothing by itself.
     found = search(f"{question} {after.question}" if after else question, limit)
     for note in found.notes:
-        logging.getLogger("minne_git").warning(note)
+        notify(note)
     hits = tuple(found)
     if not model or not hits:
         return Answer(question, "", None, hits, earlier=earlier)

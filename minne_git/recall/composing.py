@@ -1,7 +1,6 @@
 """Drafting a message in the owner's voice, and learning from how they steer and edit it."""
 
 import json
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,21 +10,23 @@ from minne_git.capture.exclusions import Exclusions
 from minne_git.capture.item import Item
 from minne_git.capture.masking import Masking
 from minne_git.errors import MinneError
+from minne_git.formats.mail import read_mail
 from minne_git.formats.marking import marked
 from minne_git.formats.pages import PROFILE
 from minne_git.formats.secrets import MASK
 from minne_git.formats.text import one_line, printable, unix_lines
-from minne_git.models.chat import Message, Model, ToolResult
+from minne_git.models.chat import Model
+from minne_git.notices import notify
 from minne_git.recall.grounding import recipient_named, recipient_pages, style_pages
 from minne_git.repo.disk import Folder
 from minne_git.repo.repository import Repository
 from minne_git.search.documents import concealed
 from minne_git.settings import Settings
+from minne_git.writers.conversing import last_words
 from minne_git.writers.draft import Draft
 from minne_git.writers.drafting import open_draft
 from minne_git.writers.prompts import DATA_IS_DATA, enclosed, owners_files
 from minne_git.writers.style.counters import ANYWHERE, counting, style_title
-from minne_git.writers.style.sent import read_mail
 from minne_git.writers.tool_schemas import TOOLS
 from minne_git.writers.tools import Toolbox, shown
 
@@ -43,8 +44,6 @@ _ASKED = {
     "instruction": "Write what the owner asks for.",
     "reply": "Write the owner's reply to the message.",
 }
-
-_notify = logging.getLogger("minne_git").warning
 
 
 @dataclass(frozen=True)
@@ -175,25 +174,17 @@ def _both_ends(text: str) -> str:
     if len(text) <= _MESSAGE_CHARACTERS:
         return text
     half = _MESSAGE_CHARACTERS // 2
-    _notify(f"The message is long, so only its first and last {half:,} characters are used.")
+    notify(f"The message is long, so only its first and last {half:,} characters are used.")
     return f"{text[:half]}\n[The middle is left out.]\n{text[-half:]}"
 
 
 def _write(model: Model, system: str, prompt: str, wiki: Draft) -> str:
     model.require_key()
-    chat, toolbox = model.chat(system, _READ_TOOLS), Toolbox(wiki, _READ_TOOLS)
-    message: Message = prompt
-    for _ in range(_MAX_TURNS):
-        reply = chat.send(message)
-        if reply.cut_short:
-            raise MinneError(f"{model.name} stopped early: {reply.cut_short}", hint="try again")
-        if not reply.calls and not reply.paused:
-            if not reply.text.strip():
-                raise MinneError(f"{model.name} wrote nothing", hint="try again")
-            return printable(unix_lines(reply.text)).strip()
-        results = ((call, toolbox.call(call.name, call.arguments)) for call in reply.calls)
-        message = [ToolResult(call.id, result.text, result.is_error) for call, result in results]
-    raise MinneError(f"{model.name} was not done after {_MAX_TURNS} turns", hint="try again")
+    toolbox = Toolbox(wiki, _READ_TOOLS)
+    words = last_words(model, system, prompt, toolbox, turns=_MAX_TURNS, hint="try again")
+    if not words.strip():
+        raise MinneError(f"{model.name} wrote nothing", hint="try again")
+    return printable(unix_lines(words)).strip()
 
 
 def _learn(
@@ -207,5 +198,5 @@ def _learn(
         rules, is_retry = habits.steer(steers, f"{wanted.instruction}\0{wanted.text}")
         rules += habits.edit(written, edited) if edited is not None else []
     if is_retry:
-        _notify("You gave that steer for this very text before, so it was not counted again.")
+        notify("You gave that steer for this very text before, so it was not counted again.")
     return tuple(rule.removeprefix("- ") for rule in rules)

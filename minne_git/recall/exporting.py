@@ -10,9 +10,9 @@ from minne_git.formats.entries import FOLDER, Entry
 from minne_git.formats.links import unlinked
 from minne_git.formats.marking import marked, with_block
 from minne_git.formats.okf_records import exported_entry, record_id, render_record
-from minne_git.formats.quoting import inert
+from minne_git.formats.quoting import closed, inert
 from minne_git.formats.rules import kind_of
-from minne_git.formats.text import NotText, decode, encode, fenced, fold
+from minne_git.formats.text import NotText, decode, encode, fold
 from minne_git.recall.standing import Standing, is_project
 from minne_git.repo.disk import replace_file
 from minne_git.repo.git import run_git
@@ -74,15 +74,7 @@ def _instructions(entries: list[Entry], format: str) -> Iterator[str]:
         facts += [f"Until: {inert(entry.expires)}"] if entry.expires else []
         yield f"### {inert(entry.title)} [{kind_of(entry)}]"
         yield " · ".join(facts)
-        yield _closed(unlinked(entry.body))
-
-
-def _closed(body: str) -> str:
-    """A code fence that is left open would swallow the owner's text below the block."""
-    closings = ("", *(f"\n{mark * n}" for n in range(3, 12) for mark in "`~"))
-    return next(
-        (body + c for c in closings if not [*fenced(f"{body}{c}\n".split("\n"))][-1][1]), body
-    )
+        yield closed(unlinked(entry.body))
 
 
 def _block_into(file: Path, block: str) -> Changes:

@@ -23,12 +23,7 @@ def page_text(repo: Repository, path: str) -> str:
 
 
 def snapshot(repo: Repository, name: str) -> Snapshot:
-    citation = Citation.parse(name)
-    if citation is None:
-        raise MinneError(
-            f"`{name[:200]}` is not a citation",
-            hint="one looks like sources/2026-08-17/1400-mail.md#3",
-        )
+    citation = Citation.given(name)
     found = Sources(repo).snapshot(citation) if is_readable(repo, citation.path) else None
     if found is None:
         raise MinneError(

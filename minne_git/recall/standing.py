@@ -7,7 +7,7 @@ from pathlib import Path
 
 from minne_git import clock
 from minne_git.callbacks import Notify
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, with_hint
 from minne_git.formats.entries import FOLDER, Entry, is_entry, is_private, read_entry
 from minne_git.formats.links import stem
 from minne_git.formats.pages import Files
@@ -107,7 +107,7 @@ class Standing:
                 if is_private(files[path]):  # Whoever reads the notice may not learn its name.
                     self._notify("Left out a private entry that cannot be read; see `minne lint`.")
                 else:
-                    self._notify(f"Left out {path}: {error}; {error.hint}.")
+                    self._notify(f"Left out {path}: {with_hint(error)}.")
 
 
 def is_project(written: str, name: str) -> bool:

@@ -35,8 +35,7 @@ class Day:
 
 def timeline(repo: Repository, settings: Settings, until: str | None, limit: int) -> list[Day]:
     sources = Sources(repo)
-    with repo.writing():
-        sources.catch_up()
+    sources.catch_up()
     unread = set(Ledger(repo).unread())
     known = {*sources.days(), *days_spent(settings)}
     days = sorted((day for day in known if not until or day <= until), reverse=True)[:limit]

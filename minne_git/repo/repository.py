@@ -187,6 +187,19 @@ class Repository:
             self.git.references.delete(name)
 
 
+def open_memory_repository(root: Path, *, is_named: bool = True) -> Repository:
+    """Refuses a folder that `minne init` has not set up."""
+    repo = Repository(root) if (root / ".git").exists() else None
+    if repo is None or not repo.device:
+        raise no_memory(root, is_named=is_named)
+    return repo
+
+
+def no_memory(root: Path, *, is_named: bool = True) -> MinneError:
+    command = f"minne init --dir {root}" if is_named else "minne init"
+    return MinneError(f"there is no memory in {root}", hint=f"run `{command}`")
+
+
 def identity(who: pygit2.Signature) -> dict[str, str]:
     """The variables that make git commit as `who`, even where it knows no identity."""
     values = {"NAME": who.name, "EMAIL": who.email, "DATE": clock.now().isoformat()}

@@ -100,7 +100,11 @@ class Sources:
         self._commit(texts, ledger)
 
     def catch_up(self) -> None:
-        """Commit whatever is on disk and not yet in git. The caller holds the write lock."""
+        """Commit whatever is on disk and not yet in git."""
+        with self._repo.writing():
+            self._catch_up()
+
+    def _catch_up(self) -> None:
         stamp = self._repo.private / "sources-checked"
         ledger, started = Ledger(self._repo), time.time()
         days = self.days()

@@ -87,11 +87,7 @@ def _reverting(stack: Stack, record: Record, tip: str) -> str:
             f"proposal {record.id} is {record.status}, so there is nothing to revert",
             hint=other or "see `minne proposals list --status applied`",
         )
-    if not record.exists(repo):
-        raise MinneError(
-            f"the commit of proposal {record.id} is no longer in this repository",
-            hint="edit the pages by hand",
-        )
+    record.require_exists(repo)
     before, after = record.trees(repo)
     main = repo.tree(tip)
     replayed = replay(after, before, main, retired=stack.retired_since(record.commit))

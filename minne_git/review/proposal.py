@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Literal, Self
 
 from minne_git import clock
+from minne_git.errors import MinneError
 from minne_git.formats.dates import stamp
 from minne_git.formats.entries import CATALOG
 from minne_git.formats.pages import INDEX, LOG
@@ -106,6 +107,13 @@ class Record:
 
     def exists(self, repo: Repository) -> bool:
         return all(commit and commit in repo.git for commit in (self.base, self.commit))
+
+    def require_exists(self, repo: Repository) -> None:
+        if not self.exists(repo):
+            raise MinneError(
+                f"the commit of proposal {self.id} is no longer in this repository",
+                hint="edit the pages by hand",
+            )
 
     def trees(self, repo: Repository) -> tuple[Tree, Tree]:
         return repo.tree(self.base), repo.tree(self.commit)

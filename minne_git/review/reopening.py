@@ -25,11 +25,7 @@ def _require_decided(stack: Stack, record: Record) -> None:
     if record.is_open or record.redone:
         state = "is still open" if record.is_open else "has been proposed again already"
         raise MinneError(f"proposal {record.id} {state}", hint="`minne review` shows what is open")
-    if not record.exists(stack.repo):
-        raise MinneError(
-            f"the commit of proposal {record.id} is no longer in this repository",
-            hint="edit the pages by hand",
-        )
+    record.require_exists(stack.repo)
 
 
 def _again(stack: Stack, old: Record) -> Record:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from minne_git import clock
 from minne_git.callbacks import Notify, Progress
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, with_hint
 from minne_git.formats.citations import is_source
 from minne_git.formats.entries import ARCHIVE, FOLDER, NOT_ENTRIES, is_private
 from minne_git.repo import ledger
@@ -130,7 +130,7 @@ def _update(db: Connection, root: Path, path: str, signature: str | None, notify
         elif signature and not _is_withheld(path, data):
             note, sections = read_note(path, data)
     except MinneError as error:
-        notify(f"Search leaves out {path}: {error}; {error.hint}.")
+        notify(f"Search leaves out {path}: {with_hint(error)}.")
     except OSError as error:
         notify(f"Search leaves out {path}: {error.strerror}.")
     indexing.store(db, path, sections)

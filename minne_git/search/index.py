@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from minne_git import clock
 from minne_git.callbacks import Notify, Progress, silent
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, with_hint
 from minne_git.repo.locks import Lock
 from minne_git.repo.repository import Repository
 from minne_git.search import embedders, freshness, indexing
@@ -238,4 +238,4 @@ def _candidates(
 
 
 def _keyword_only(error: MinneError) -> str:
-    return f"Keyword search only: {error}" + (f"; {error.hint}." if error.hint else ".")
+    return f"Keyword search only: {with_hint(error)}."

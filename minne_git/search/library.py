@@ -8,13 +8,14 @@ from pathlib import Path
 from minne_git import clock
 from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
+from minne_git.repo.repository import open_memory_repository
 from minne_git.search.filters import Filters
 from minne_git.search.graph import Graph
 from minne_git.search.hits import Hits
 from minne_git.search.index import Index
 from minne_git.search.query import Query, parse_query
 from minne_git.search.showing import Shown, show
-from minne_git.search.stores import Store, Stores, open_repository
+from minne_git.search.stores import Store, Stores
 from minne_git.settings import Settings
 
 MAX_HITS = 1000
@@ -82,7 +83,7 @@ class Library:
 
     def _index(self, store: Store) -> Index:
         if store.path not in self._indexes or not Path(store.path, ".git").exists():
-            repo = open_repository(store)
+            repo = open_memory_repository(Path(store.path))
             settings = Settings(repo.root)
             settings.require_known_format()
             self._indexes[store.path] = Index(repo, settings, self._notify)

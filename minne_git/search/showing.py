@@ -48,12 +48,7 @@ def show(root: Path, name: str, lines: tuple[int, int] | None, graph: Callable[[
 
 
 def _source(root: Path, name: str, lines: tuple[int, int] | None) -> Shown:
-    path, citation = name.partition("#")[0], Citation.parse(name)
-    if not is_source(path) or ("#" in name and not citation):
-        raise MinneError(
-            f"`{name[:200]}` is not a citation",
-            hint="one looks like sources/2026-08-17/1400-mail.md#3",
-        )
+    path, citation = name.partition("#")[0], None if is_source(name) else Citation.given(name)
     if not (root / path).is_file():
         day = path.rpartition("/")[0]
         others = [f"{day}/{file.name}" for file in (root / day).glob("*.md")]

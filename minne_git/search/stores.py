@@ -11,7 +11,7 @@ from minne_git.errors import MinneError
 from minne_git.formats.text import NotText, decode, listing
 from minne_git.repo.disk import replace_file
 from minne_git.repo.locks import Lock
-from minne_git.repo.repository import Repository
+from minne_git.repo.repository import open_memory_repository
 from minne_git.settings import state_root
 
 _NAME = re.compile(r"\w[\w.-]{0,39}")
@@ -48,7 +48,7 @@ class Stores:
                 hint="use up to 40 letters, digits, dots and hyphens",
             )
         store = Store(name, str(Path(path).expanduser().resolve()))
-        open_repository(store)
+        open_memory_repository(Path(store.path))
         with self._editing() as stores:
             for other in stores.values():
                 if (other.name == name) != (other.path == store.path):
@@ -94,14 +94,6 @@ class Stores:
             raise MinneError(
                 f"cannot read {self._file}: {error}", hint="mend or delete it"
             ) from None
-
-
-def open_repository(store: Store) -> Repository:
-    root = Path(store.path)
-    repo = Repository(root) if (root / ".git").exists() else None
-    if repo is None or not repo.device:
-        raise MinneError(f"there is no memory in {root}", hint=f"run `minne init --dir {root}`")
-    return repo
 
 
 def _named(stores: dict[str, Store], name: str) -> Store:

@@ -1,7 +1,7 @@
 """Finishing a prune, a forget or a pull that was cut short."""
 
 from minne_git.callbacks import Notify
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, with_hint
 from minne_git.repo.repository import Repository
 from minne_git.repo.unfinished import Unfinished
 from minne_git.search.index import Index
@@ -20,7 +20,7 @@ def resume(repo: Repository, settings: Settings, index: Index, notify: Notify) -
             finish_all(repo, settings, index)
     except MinneError as error:
         if is_ours:
-            notify(f"Some work that was interrupted is still unfinished: {error}; {error.hint}.")
+            notify(f"Some work that was interrupted is still unfinished: {with_hint(error)}.")
 
 
 def finish_all(repo: Repository, settings: Settings, index: Index) -> None:

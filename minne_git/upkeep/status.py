@@ -43,8 +43,7 @@ class Status:
 
 def status(repo: Repository, settings: Settings) -> Status:
     sources = Sources(repo)
-    with repo.writing():
-        sources.catch_up()
+    sources.catch_up()
     with open_stack(repo) as stack:
         unread, waiting = sources.unread(stack.ledger), len(stack.open)
     days = sources.days()

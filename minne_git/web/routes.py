@@ -1,7 +1,5 @@
 """Which view answers which address. Only a POST changes anything."""
 
-import logging
-import os
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -13,8 +11,9 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, explained, wants_traceback
 from minne_git.formats.text import unix_lines
+from minne_git.notices import notify
 from minne_git.web import changes, inbox, search, sources, wiki
 from minne_git.web.site import Site, Visit
 
@@ -84,17 +83,12 @@ def _answer(site: Site, view: View, request: Request, form: dict[str, str]) -> R
             return view(visit)
         except MinneError as error:
             return _problem(visit, 409 if request.method == "POST" else 404, str(error), error.hint)
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            cause = f"{place}{error.strerror or error}"
-            return _problem(visit, 500, cause, "check permissions and free space")
         except Exception as error:
-            if os.environ.get("MINNE_DEBUG"):
+            if wants_traceback(error):
                 raise
-            cause = f"unexpected {type(error).__name__}: {str(error)[:300]}"
-            logging.getLogger("minne_git").error(cause)
-            hint = "try again. If it stays, `MINNE_DEBUG=1 minne web` shows where it comes from"
-            return _problem(visit, 500, cause, hint)
+            failure = explained(error)
+            notify(str(failure))
+            return _problem(visit, 500, str(failure), failure.hint)
 
 
 def _nowhere(visit: Visit) -> Response:

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, with_hint
 from minne_git.search.background import embed_later
 from minne_git.search.hits import Hits
 from minne_git.web.marking import highlighted
@@ -33,7 +33,7 @@ def search(visit: Visit) -> Response:
                 if hits := find(words):
                     break
     except MinneError as error:
-        hits.notes.append(f"{error}; {error.hint}" if error.hint else str(error))
+        hits.notes.append(with_hint(error))
     embed_later(hits.behind)
     screen = screen_of(hits, number, _HITS_A_SCREEN)
     return visit.render(

@@ -60,8 +60,7 @@ class AgentWriter:
 
     def fetch(self, limit: int = 12) -> Batch | None:
         """The oldest unread snapshots. They stay unread until `propose` names the batch."""
-        with self._repo.writing():
-            Sources(self._repo).catch_up()
+        Sources(self._repo).catch_up()
         with open_stack(self._repo) as stack:
             base, backlog = stack.restack(), Sources(self._repo).unread(stack.ledger)
         if not backlog:
@@ -181,10 +180,8 @@ def _check(draft: Draft, page: Mapping[str, Any]) -> None:
 
 
 def _call(tools: Toolbox, page: Mapping[str, Any], name: str, arguments: object) -> str:
-    result = tools.call(name, arguments)
-    if result.is_error:
-        reason, _, hint = result.text.removeprefix("Refused: ").partition("\nNext: ")
-        raise Refused(
-            f"nothing was proposed, because of `{page['title'][:200]}`: {reason}", hint=hint
-        )
-    return result.text
+    try:
+        return tools.run(name, arguments)
+    except MinneError as error:
+        problem = f"nothing was proposed, because of `{page['title'][:200]}`: {error}"
+        raise Refused(problem, hint=error.hint) from None

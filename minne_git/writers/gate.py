@@ -30,6 +30,10 @@ class Shrinks(Refused):
     """The new body lacks much of the old one, as when a reply was cut off."""
 
 
+def refusal_for_a_model(error: MinneError) -> str:
+    return f"Refused: {error}" + (f"\nNext: {error.hint}" if error.hint else "")
+
+
 def check_path(path: str) -> None:
     parts = path.split("/")
     if not is_page(path) or len(parts) > 4 or not all(map(is_portable, parts)):

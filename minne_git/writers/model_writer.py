@@ -7,9 +7,10 @@ from typing import Any
 from minne_git.errors import MinneError
 from minne_git.formats.snapshots import Snapshot
 from minne_git.formats.text import one_line, shorten
-from minne_git.models.chat import Message, Model, ToolResult
+from minne_git.models.chat import Model
 from minne_git.settings import number_from_environment
 from minne_git.writers.builtin.rules import Rule
+from minne_git.writers.conversing import last_words
 from minne_git.writers.draft import Draft
 from minne_git.writers.prompts import FILING, batch_prompts, system_prompt
 from minne_git.writers.tool_schemas import TOOLS
@@ -45,19 +46,8 @@ class ModelWriter:
 
 def converse(model: Model, system: str, prompt: str, toolbox: Toolbox) -> None:
     """Return only if the model finished properly."""
-    max_turns = number_from_environment("MINNE_SYNC_MAX_TURNS", 12)
-    chat = model.chat(system, toolbox.tools)
-    message: Message = prompt
-    for _ in range(max_turns):
-        reply = chat.send(message)
-        toolbox.draft.tokens += reply.usage.tokens
-        if reply.cut_short:
-            raise MinneError(f"{model.name} stopped early: {reply.cut_short}", hint=_UNREAD)
-        if not reply.calls and not reply.paused:
-            if problem := toolbox.unfinished():
-                said = f' It said: "{shorten(one_line(reply.text), 200)}"' if reply.text else ""
-                raise MinneError(f"{model.name} did not finish: {problem}.{said}", hint=_UNREAD)
-            return
-        results = ((call, toolbox.call(call.name, call.arguments)) for call in reply.calls)
-        message = [ToolResult(call.id, result.text, result.is_error) for call, result in results]
-    raise MinneError(f"{model.name} was not done after {max_turns} turns", hint=_UNREAD)
+    turns = number_from_environment("MINNE_SYNC_MAX_TURNS", 12)
+    words = last_words(model, system, prompt, toolbox, turns=turns, hint=_UNREAD)
+    if problem := toolbox.unfinished():
+        said = f' It said: "{shorten(one_line(words), 200)}"' if words else ""
+        raise MinneError(f"{model.name} did not finish: {problem}.{said}", hint=_UNREAD)

@@ -104,8 +104,7 @@ def redo(run: Run, proposal_id: str) -> Synced:
 
 def _backlog(run: Run) -> tuple[list[Citation], list[str]]:
     """What is to be read, and what has been set aside."""
-    with run.repo.writing():
-        Sources(run.repo).catch_up()
+    Sources(run.repo).catch_up()
     with open_stack(run.repo) as stack:
         unread = Sources(run.repo).unread(stack.ledger, only_own=run.only_own)
     aside = set(

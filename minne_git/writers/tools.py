@@ -17,7 +17,7 @@ from minne_git.review.claims import changes_to
 from minne_git.writers import revising
 from minne_git.writers.draft import Draft, Written
 from minne_git.writers.earning import propose_entry
-from minne_git.writers.gate import Refused, Shrinks
+from minne_git.writers.gate import Refused, Shrinks, refusal_for_a_model
 from minne_git.writers.tool_schemas import TOOLS, checked_arguments
 
 MAX_RESULT_CHARACTERS = 40_000
@@ -39,15 +39,17 @@ class Toolbox:
 
     def call(self, name: str, arguments: object) -> Result:
         try:
-            checked = checked_arguments(self.tools, name, arguments)
-            tool: Callable[..., str] = getattr(self, f"_{name}")
-            return Result(shown(tool(**checked)))
+            return Result(self.run(name, arguments))
         except MinneError as error:
             if name not in ("list_index", "search_memory", "read_page"):
                 self._refusal = str(error)
-            return Result(
-                f"Refused: {error}" + (f"\nNext: {error.hint}" if error.hint else ""), True
-            )
+            return Result(refusal_for_a_model(error), True)
+
+    def run(self, name: str, arguments: object) -> str:
+        """As `call`, but a refusal is raised."""
+        checked = checked_arguments(self.tools, name, arguments)
+        tool: Callable[..., str] = getattr(self, f"_{name}")
+        return shown(tool(**checked))
 
     def unfinished(self) -> str | None:
         """Why the batch cannot count as read, if it cannot."""

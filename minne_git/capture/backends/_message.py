@@ -14,10 +14,10 @@ from minne_git.capture.backends._markup import Html
 from minne_git.capture.backends._replies import without_quotes
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError
+from minne_git.formats import mail
 from minne_git.formats.dates import first_time
 from minne_git.formats.text import one_line, unix_lines
 
-_FORWARD = re.compile(r"\s*(?:fwd?|wg|tr|vs|vb|rv)\s*:", re.IGNORECASE)
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _MAX_HEADER_CHARACTERS = 20_000
 
@@ -29,7 +29,7 @@ def mail_item(data: bytes, origin: str) -> Item:
         headers = {name.lower(): str(value) for name, value in reversed([*message.raw_items()])}
         subject = _decoded(headers.get("subject", ""))
         # What is forwarded is the point of the mail, and is not to be found anywhere else.
-        is_forward = bool(_FORWARD.match(subject))
+        is_forward = mail.is_forward(subject)
         body = _body(message, is_forward)
         fields = {name: _people(headers.get(name.lower(), "")) for name in ("From", "To", "Cc")}
     except RecursionError:

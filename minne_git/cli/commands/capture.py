@@ -4,11 +4,9 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
-from minne_git.errors import MinneError
+from minne_git.cli.piped import piped_text
 from minne_git.formats.dates import parse_time
-from minne_git.formats.text import NotText, count, decode
-
-_MAX_INPUT_BYTES = 20_000_000
+from minne_git.formats.text import count
 
 
 @click.command("capture")
@@ -30,7 +28,7 @@ def command(
     memory, time = open_memory(), parse_time(at) if at else None
     if text is None and sys.stdin.isatty():
         raise click.UsageError("Give the text, or pipe it in.")
-    text = _read_input() if text is None or text == "-" else text
+    text = piped_text() if text is None or text == "-" else text
     captured = memory.capture(text, app=app, window=window, url=url, at=time, to=to)
     if captured.skipped:
         output.note(f"Not captured: {captured.skipped}.")
@@ -39,13 +37,3 @@ def command(
     if captured.truncated:
         output.note("Only the first 50 kB was kept. `minne import` takes a long text whole.")
     output.result(captured, [captured.citation] if captured.citation else [])
-
-
-def _read_input() -> str:
-    data = sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1)
-    if len(data) > _MAX_INPUT_BYTES:
-        raise MinneError("the input is larger than 20 MB", hint="split it, and use `minne import`")
-    try:
-        return decode(data)
-    except NotText as error:
-        raise MinneError(f"cannot capture the input: {error}", hint=error.hint) from None

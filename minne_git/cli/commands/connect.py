@@ -1,7 +1,7 @@
 import click
 
 from minne_git.cli import output
-from minne_git.cli.commands.mcp import require_sdk
+from minne_git.cli.extras import require_mcp
 from minne_git.cli.options import common_options, open_memory
 from minne_git.mcp.clients import CLIENTS, connect
 
@@ -18,7 +18,7 @@ def command(client: str, write: bool, read_only: bool, name: str) -> None:
     \b
     Example: minne connect claude-code --write
     """
-    require_sdk()
+    require_mcp()
     made = connect(client, open_memory().root, name=name, read_only=read_only, write=write)
     if write:
         restart = output.next_step(f"restart {client}, and ask it what your memory holds")

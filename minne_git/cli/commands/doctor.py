@@ -6,7 +6,7 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import chosen_directory, common_options
-from minne_git.settings import default_root
+from minne_git.settings import chosen_root
 from minne_git.upkeep.doctor.diagnosis import Diagnosis
 from minne_git.upkeep.doctor.examining import examine
 
@@ -22,7 +22,7 @@ def command(fix: bool) -> None:
     \b
     Example: minne doctor --fix
     """
-    root = Path(chosen_directory() or default_root()).expanduser().absolute()
+    root = chosen_root(chosen_directory())
     with output.at_work("Checking"):
         found = examine(root, output.note, fix=fix)
     output.result(found, _report(found, root))

@@ -9,10 +9,10 @@ import click
 from minne_git.cli import output
 from minne_git.cli.editor import keeping_work
 from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.piped import piped_text
 from minne_git.cli.presenting import request_lines
-from minne_git.errors import MinneError
-from minne_git.formats.text import NotText, count, decode, listing
-from minne_git.recall.composing import MAX_INPUT, Drafted
+from minne_git.formats.text import count, listing
+from minne_git.recall.composing import Drafted
 from minne_git.settings import OPTIONS
 
 
@@ -47,7 +47,7 @@ def command(
     memory, instruction = open_memory(), " ".join(word for word in words if word != "-")
     if sys.stdin.isatty() and not words:
         raise click.UsageError("Say what to write, or pipe in a text.")
-    text = _read_input() if "-" in words or not sys.stdin.isatty() else ""
+    text = piped_text() if "-" in words or not sys.stdin.isatty() else ""
     if rewrite and not text.strip():
         text, instruction = instruction, ""
     with keeping_work() as editor:
@@ -80,16 +80,6 @@ def _notes(drafted: Drafted, dry_run: bool) -> Iterator[str]:
     if drafted.learned:
         rules = listing([rule.partition(": ")[2] for rule in drafted.learned], 8)
         yield f"That is a habit now: {rules}. `minne sync` proposes what your style page lacks."
-
-
-def _read_input() -> str:
-    data = sys.stdin.buffer.read(4 * MAX_INPUT + 5)
-    if len(data) > 4 * MAX_INPUT + 4:
-        raise MinneError(f"the text is over {MAX_INPUT:,} characters", hint="give a part of it")
-    try:
-        return decode(data)
-    except NotText as error:
-        raise MinneError(f"cannot read the input: {error}", hint=error.hint) from None
 
 
 def _on_the_terminal(editor: Callable[[str], str], text: str) -> str:

@@ -88,6 +88,6 @@ def _rows(entry: Listed) -> Iterator[output.Line]:
 def _report(proposal: Proposal) -> None:
     step = output.next_step(f"`minne proposals apply {proposal.id}`, or `minne review`")
     if proposal.status == "applied":
-        step = output.styled(f"To undo: `minne revert {proposal.id}`", dim=True)
+        step = output.to_undo(f"minne revert {proposal.id}")
     row = output.styled(proposal.id, fg="yellow"), f"  {proposal.status}  {proposal.summary}"
     output.result(proposal, [row, step])

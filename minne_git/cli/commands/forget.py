@@ -7,10 +7,10 @@ import click
 from minne_git import clock
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory, wants_json
+from minne_git.cli.piped import piped_text
 from minne_git.errors import MinneError
 from minne_git.formats.dates import parse_time
-from minne_git.formats.erasing.by_text import MAX_PHRASE
-from minne_git.formats.text import count, decode, listing, shorten
+from minne_git.formats.text import count, listing, shorten
 from minne_git.upkeep.forgetting.receipt import Receipt
 
 _LINES_SHOWN = 20
@@ -82,7 +82,7 @@ def _day(written: str) -> date:
 def _typed() -> str:
     if sys.stdin.isatty():
         return str(click.prompt("Text to forget", hide_input=True, err=True))
-    return decode(sys.stdin.buffer.read(4 * MAX_PHRASE + 4))
+    return piped_text()
 
 
 def _ask(plan: Receipt) -> None:

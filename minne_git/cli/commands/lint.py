@@ -59,9 +59,10 @@ def _text(findings: list[Finding], root: Path) -> list[str]:
 
 
 def _default_root() -> Path:
-    from minne_git.settings import default_root
+    """Settings need YAML, whose import a named folder is spared."""
+    from minne_git.settings import chosen_root
 
-    return default_root()
+    return chosen_root(None)
 
 
 def _fix(root: Path, layout: str) -> str:

@@ -1,11 +1,10 @@
 import sys
 from contextlib import redirect_stdout
-from importlib.util import find_spec
 
 import click
 
+from minne_git.cli.extras import require_mcp
 from minne_git.cli.options import directory_option, open_memory
-from minne_git.errors import MinneError
 
 
 @click.command("mcp")
@@ -19,7 +18,7 @@ def command(read_only: bool) -> None:
     \b
     Example: minne connect claude-code --write    # has that client run this
     """
-    require_sdk()
+    require_mcp()
     with redirect_stdout(sys.stderr):  # Whatever is printed on import is not for the client.
         from minne_git.mcp.server import serve
         from minne_git.mcp.session import Session
@@ -28,10 +27,3 @@ def command(read_only: bool) -> None:
     if sys.stdin.isatty():
         click.echo("Waiting for an MCP client. `minne connect --help` sets one up.", err=True)
     serve(session)
-
-
-def require_sdk() -> None:
-    if missing := [name for name in ("mcp", "jsonschema", "tomlkit") if not find_spec(name)]:
-        raise MinneError(
-            f"the MCP server needs the package {missing[0]}", hint="install Minne with `[all]`"
-        )

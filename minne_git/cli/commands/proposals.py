@@ -205,7 +205,7 @@ def applied_report(applied: Applied) -> Iterator[output.Line]:
     for proposal in applied.applied:
         yield "Applied ", output.styled(proposal.id, fg="yellow"), f"  {proposal.summary}"
     if applied.applied:
-        yield output.styled(f"To undo: `minne revert {applied.applied[-1].id}`", dim=True)
+        yield output.to_undo(f"minne revert {applied.applied[-1].id}")
     elif not applied.refused:
         yield "Nothing to apply."
 

@@ -7,10 +7,10 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory, wants_json
+from minne_git.cli.piped import piped_text
 from minne_git.formats.entries import KINDS, SHARED, TYPES
-from minne_git.formats.text import count, decode
+from minne_git.formats.text import count
 from minne_git.writers.remembering import Remembered, Similar
-from minne_git.writers.wishes import MAX_CHARACTERS
 
 
 @click.command("remember")
@@ -43,7 +43,7 @@ def command(words: tuple[str, ...], private: bool, **options: Any) -> None:
         raise click.UsageError("Give --update or --new, and not both.")
     memory, text = open_memory(), " ".join(words)
     if text == "-":
-        text = decode(sys.stdin.buffer.read(64 * MAX_CHARACTERS))
+        text = piped_text()
     options["visibility"] = "private" if private else options["visibility"]
     done = memory.remember(text, **options)
     if done.similar and sys.stdin.isatty() and sys.stdout.isatty() and not wants_json():
@@ -77,7 +77,7 @@ def _report(done: Remembered, root: Path) -> Iterator[output.Line]:
         yield f"{done.path} says this already."
     elif done.applied:
         yield f"Remembered in {done.path}."
-        yield output.styled(f"To undo: `minne revert {done.proposal}`", dim=True)
+        yield output.to_undo(f"minne revert {done.proposal}")
     else:
         yield "Proposed ", output.styled(done.proposal, fg="yellow"), f"  {done.path}"
         yield output.next_step(f"`minne proposals apply {done.proposal}`, or `minne review`")

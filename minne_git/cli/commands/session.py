@@ -7,7 +7,7 @@ import click
 
 from minne_git.cli.options import chosen_directory, directory_option, open_memory
 from minne_git.errors import MinneError
-from minne_git.settings import Settings, default_root
+from minne_git.settings import Settings, chosen_root
 
 _MAX_BYTES = 1_000_000
 
@@ -24,7 +24,7 @@ def command(moment: str) -> None:
     \b
     Example: minne config session_context on    # and session_capture
     """
-    settings = Settings(Path(chosen_directory() or default_root()).expanduser().absolute())
+    settings = Settings(chosen_root(chosen_directory()))
     if moment == "start" and settings.text("session_context") == "on":
         context = open_memory().context(path=_told("cwd"))
         answer = {"hookEventName": "SessionStart", "additionalContext": context.text}

@@ -1,4 +1,3 @@
-import logging
 import os
 import signal
 import sys
@@ -13,6 +12,7 @@ from minne_git.cli.options import common_options, open_memory
 from minne_git.errors import MinneError
 from minne_git.formats.text import listing
 from minne_git.memory import Memory
+from minne_git.notices import logger
 
 _PATH = click.Path(path_type=Path)
 
@@ -37,7 +37,7 @@ def command(
         from minne_git.upkeep.service.installing import load_environment
 
         load_environment(service)
-        logging.getLogger("minne_git").handlers.clear()  # Its log file is enough.
+        logger.handlers.clear()  # Its log file is enough.
     memory = open_memory()
     if add or remove:
         _change_folders(memory, add, remove)

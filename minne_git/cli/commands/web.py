@@ -1,11 +1,10 @@
 import sys
-from importlib.util import find_spec
 
 import click
 
 from minne_git.cli import output
+from minne_git.cli.extras import require_web
 from minne_git.cli.options import common_options, open_memory
-from minne_git.errors import MinneError
 from minne_git.formats.text import count
 
 
@@ -27,12 +26,7 @@ def command(port: int, no_open: bool) -> None:
     \b
     Example: minne web
     """
-    for name in ("jinja2", "mistune", "starlette", "uvicorn"):
-        if not find_spec(name):
-            raise MinneError(
-                f"the web page needs the package {name}",
-                hint="install Minne with `[web]` or `[all]`",
-            )
+    require_web()
     from minne_git.web.server import Server
 
     server = Server(open_memory(), port)

@@ -10,7 +10,7 @@ import pygit2
 from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
-from minne_git.repo.repository import Repository
+from minne_git.repo.repository import Repository, no_memory
 from minne_git.settings import Settings
 from minne_git.upkeep.creation import create
 from minne_git.upkeep.doctor import cloud, machine, repository
@@ -30,7 +30,7 @@ _FAILURES = (MinneError, OSError, pygit2.GitError, KeyError, ValueError)
 def examine(root: Path, notify: Notify, *, fix: bool) -> list[Diagnosis]:
     repo = Repository(root) if (root / ".git").exists() else None
     if repo is None or not (repo.device or (root / POLICY_FILE).exists()):
-        raise MinneError(f"there is no memory in {root}", hint=f"run `minne init --dir {root}`")
+        raise no_memory(root)
     try:
         Settings(root).require_known_format()
     except MinneError as error:

@@ -15,7 +15,7 @@ from minne_git.capture.intake import Imported, Intake, Reading
 from minne_git.capture.item import Item
 from minne_git.capture.masking import Masking
 from minne_git.capture.plugins import Plugins
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, add_to_hint
 from minne_git.formats.entries import CATALOG
 from minne_git.formats.pages import INDEX, LOG
 from minne_git.formats.secrets import MASK
@@ -86,7 +86,7 @@ def import_paths(
         try:
             _propose(repo, hauls, result, again)
         except MinneError as error:
-            error.hint = f"{error.hint}, then import again; the logs are in already"
+            add_to_hint(error, "Then import again; the logs are in already")
             raise
     result.unmapped = [line for original in hauls for line in original.unmapped()]
     return result

@@ -5,10 +5,10 @@ import re
 from minne_git.capture.splitting import Paragraph, paragraphs
 from minne_git.formats import frontmatter
 from minne_git.formats.profile import FIELD
-from minne_git.formats.quoting import unbreakable
+from minne_git.formats.quoting import closed, unbreakable
 from minne_git.formats.slugs import name_key
 from minne_git.formats.text import one_line
-from minne_git.upkeep.moving_in.shaping import ORIGIN, closed, heading_of
+from minne_git.upkeep.moving_in.shaping import ORIGIN, heading_of
 
 _PRIVATE = re.compile("</?private>", re.IGNORECASE)
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")

@@ -8,7 +8,7 @@ from minne_git.formats.entries import HOW, REASONED, WHY, Entry, free_name, is_p
 from minne_git.formats.frontmatter import as_list
 from minne_git.formats.links import unlinked
 from minne_git.formats.pages import MAX_TITLE
-from minne_git.formats.quoting import inert, unbreakable
+from minne_git.formats.quoting import closed, inert, unbreakable
 from minne_git.formats.summaries import plain_summary
 from minne_git.formats.text import fenced, one_line, printable, shorten
 from minne_git.lint.entries import check_body
@@ -90,15 +90,6 @@ def first_words(body: str) -> str:
     )
     parts = re.split(r"\n\n+|(?:^|\n) *(?:[-*+>]|\d+\.) +", "\n".join(lines))
     return next((_visible(part) for part in parts if re.search(r"\w", part)), "")
-
-
-def closed(body: str) -> str:
-    """An open code fence or private span would take in whatever is added below it."""
-    ends = ("", "</private>", *(f"\n{mark * n}" for n in range(3, 12) for mark in "`~"))
-    for end in (first + second for second in ("", "\n</private>") for first in ends):
-        if not [*unbreakable(f"{body}{end}\n")][-1][1]:
-            return body + end
-    return body
 
 
 def _bodies(entry: Entry, body: str, tool: str) -> Iterator[str]:

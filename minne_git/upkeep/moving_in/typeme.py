@@ -6,6 +6,7 @@ from pathlib import Path
 
 from minne_git.capture.item import Item
 from minne_git.formats.dates import UnclearDate, parse_time
+from minne_git.formats.quoting import closed
 from minne_git.upkeep.moving_in import logs
 from minne_git.upkeep.moving_in.original import (
     Note,
@@ -15,7 +16,7 @@ from minne_git.upkeep.moving_in.original import (
     holds_mostly,
     names_in,
 )
-from minne_git.upkeep.moving_in.shaping import closed, plain_note
+from minne_git.upkeep.moving_in.shaping import plain_note
 from minne_git.writers.builtin.threads import TICKET
 
 NAME = "Typeme"

@@ -5,7 +5,7 @@ import time
 import traceback
 from collections.abc import Callable
 
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, with_hint
 from minne_git.upkeep.watch.telling import log
 
 _AFTER_FAILURE_SECONDS = 10
@@ -44,7 +44,7 @@ class Job:
         try:
             problems = self._work() or []
         except MinneError as error:
-            problems = [f"{self.name}: {error}" + (f"; {error.hint}" if error.hint else "")]
+            problems = [f"{self.name}: {with_hint(error)}"]
         except OSError as error:
             problems = [f"{self.name}: {error}"]
         except Exception:

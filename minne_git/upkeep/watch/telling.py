@@ -10,6 +10,7 @@ from pathlib import Path
 
 from minne_git.formats.secrets import mask
 from minne_git.formats.text import printable
+from minne_git.notices import logger, notify
 
 LOG_FILE = "watch.log"
 _LOG_BYTES = 1_000_000
@@ -21,7 +22,7 @@ _APPLESCRIPT = (
 
 
 def log(message: str) -> None:
-    logging.getLogger("minne_git").warning("%s", printable(mask(message)[0]))
+    notify(printable(mask(message)[0]))
 
 
 @contextmanager
@@ -30,7 +31,6 @@ def logging_to(state_folder: Path) -> Iterator[None]:
         state_folder / LOG_FILE, maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8"
     )
     handler.setFormatter(logging.Formatter("%(asctime)s  %(message)s", "%Y-%m-%d %H:%M:%S"))
-    logger = logging.getLogger("minne_git")
     logger.addHandler(handler)
     try:
         yield

@@ -12,7 +12,7 @@ from minne_git.capture.intake import Imported, Intake
 from minne_git.capture.plugin import Plugin
 from minne_git.capture.plugins import load_plugins
 from minne_git.capture.polling import Folders, poll
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, with_hint
 from minne_git.formats.text import count, listing
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
@@ -176,11 +176,9 @@ class _Watcher:
 
     def _commit_others_sources(self) -> None:
         """The Minne app writes source files into the same folder, and knows nothing of git."""
-        repo = Repository(self._root)
-        sources = Sources(repo)
+        sources = Sources(Repository(self._root))
         if (seen := sources.signature()) != self._sources_seen:
-            with repo.writing():
-                sources.catch_up()
+            sources.catch_up()
             self._sources_seen = seen
 
     def _run_due_passes(self) -> list[str]:
@@ -194,8 +192,7 @@ class _Watcher:
             except MinneError as error:
                 if kind not in self._failures:
                     show_on_desktop("A pass failed. `minne service logs` says why.")
-                hint = f"; {error.hint}" if error.hint else ""
-                self._failures[kind] = f"the {kind} pass failed: {error}{hint}"
+                self._failures[kind] = f"the {kind} pass failed: {with_hint(error)}"
             else:
                 self._failures.pop(kind, None)
                 self._schedule.ran(kind)

@@ -1,11 +1,9 @@
 """Finding subjects in what was read, and noting where each was seen."""
 
-import re
 from collections.abc import Sequence
 
-from minne_git.formats.pages import PROFILE
+from minne_git.formats.profile import owners_name
 from minne_git.formats.slugs import name_key
-from minne_git.formats.text import NotText
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.people import Mention, Person, has_given_name, parse_person
 from minne_git.writers.builtin.subjects import Subject, Subjects
@@ -13,11 +11,10 @@ from minne_git.writers.builtin.threads import TICKET, Thread
 from minne_git.writers.builtin.turns import Reading, Sentence
 from minne_git.writers.draft import Draft
 
-_OWNERS_NAME = re.compile(r"(?im)^[-* ]*name\**:\**[ \t]*(\S.*)")
-
 
 def discover(draft: Draft, readings: Sequence[Reading]) -> Subjects:
-    subjects = Subjects(draft.pages, _owner(draft))
+    owner = parse_person(owners_name(draft.files))
+    subjects = Subjects(draft.pages, owner.name if owner else None)
     for reading in readings:
         for person in reading.people:
             if " " in person.name or person.handle:
@@ -39,15 +36,6 @@ def type_for(title: str) -> str:
     if TICKET.search(title):
         return "project"
     return "person" if has_given_name(title) and title.count(" ") < 3 else "topic"
-
-
-def _owner(draft: Draft) -> str | None:
-    try:
-        written = _OWNERS_NAME.search(draft.files.text(PROFILE) if PROFILE in draft.files else "")
-    except NotText:
-        return None
-    person = parse_person(written[1]) if written else None
-    return person.name if person else None
 
 
 def _see(subject: Subject, name: str, evidence: str, reading: Reading) -> Subject:

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from minne_git.formats import frontmatter
+from minne_git.formats.mail import is_forward, read_mail
 from minne_git.writers.builtin.people import Person, parse_people, parse_person
 
-_HEADER = re.compile(r"([A-Za-z][\w-]{0,30}):(?: +(.*))?")
 _AUTHOR_KEY = re.compile(r"(?im)^authors?:[ \t\[]*(?:\n *- )?(.*)")
 # From here on a mail only signs off, or repeats the one that it answers.
 _END_OF_MAIL = re.compile(
@@ -31,14 +31,8 @@ def open_envelope(text: str) -> Envelope:
     if written := _AUTHOR_KEY.search(block):
         authors = parse_people(written[1].strip().removesuffix("]").strip("'\""))
         return Envelope(text, authors[0] if len(authors) == 1 else None)
-    head, _, body = text.lstrip().partition("\n\n")
-    rows = [_HEADER.fullmatch(line) for line in head.split("\n") if not line[:1].isspace()]
-    headers = {row[1].lower(): row[2] or "" for row in rows if row}
-    if (
-        not all(rows)
-        or not {"from", "author"} & headers.keys()
-        or not (body or "subject" in headers)
-    ):
+    headers, body = read_mail(text)
+    if not {"from", "author"} & headers.keys() or not (body or "subject" in headers):
         return Envelope(text)
     body = _QUOTED.sub("", body)
     if "from" not in headers:
@@ -47,7 +41,7 @@ def open_envelope(text: str) -> Envelope:
             f"{summary}\n\n{body}", parse_person(headers["author"]), is_commit="subject" in headers
         )
     recipients = parse_people(f"{headers.get('to', '')}, {headers.get('cc', '')}")
-    if _FORWARDED.search(body) or re.match(r"(?i)fwd?:", headers.get("subject", "")):
+    if _FORWARDED.search(body) or is_forward(headers.get("subject", "")):
         # Most of the words are somebody else's.
         return Envelope(body, None, recipients, headers.get("subject", ""))
     written_now = _END_OF_MAIL.split(body, maxsplit=1)[0]

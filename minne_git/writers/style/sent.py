@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from email.utils import getaddresses
 from itertools import pairwise
 
+from minne_git.formats.mail import is_forward, read_mail
 from minne_git.formats.profile import Owner
 from minne_git.formats.slugs import name_key
 from minne_git.formats.snapshots import Snapshot
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.speakers import LABEL
 
-_HEADER = re.compile(r"([A-Za-z][\w-]{0,30}):(.*)")
-_FORWARD = re.compile(r"(?i)\s*(?:fwd?|wg|tr|vs|vb|rv)\s*:")
 # A signature, or the mail that this one answers.
 _NOT_TYPED = re.compile(
     r"(?im)^(?:-- ?|-+ ?(?:original|forwarded) message ?-+|_{10,}|sent from my .{1,30}"
@@ -47,13 +46,6 @@ def sent_in(snapshot: Snapshot, owner: Owner) -> list[Sent]:
     return [Sent(text, recipient) for text in texts if text]
 
 
-def read_mail(text: str) -> tuple[dict[str, str], str]:
-    """The headers by their lower-case names, and the body. No headers if it is no mail."""
-    head, _, body = text.lstrip().partition("\n\n")
-    rows = [_HEADER.fullmatch(line) for line in re.sub(r"\n[ \t]+", " ", head).split("\n")]
-    return ({row[1].lower(): row[2].strip() for row in rows if row} if all(rows) else {}), body
-
-
 def people_in(header: str) -> list[tuple[str, str]]:
     """Names and addresses, either of which may be empty."""
     if "@" not in header:
@@ -69,7 +61,7 @@ def _mail(headers: dict[str, str], body: str, owner: Owner) -> Iterator[Sent]:
     else:
         is_sent = owner.is_called(name) and not _ON_BEHALF.search(address)
     typed = re.sub(r"(?m)^>.*\n?", "", _NOT_TYPED.split(body, maxsplit=1)[0]).strip()
-    if is_sent and typed and not _FORWARD.match(headers.get("subject", "")):
+    if is_sent and typed and not is_forward(headers.get("subject", "")):
         to = people_in(headers.get("to", ""))
         yield Sent(typed, to[0][0] or to[0][1] if len(to) == 1 else "", is_whole_snapshot=True)
 
