@@ -1,7 +1,8 @@
 """Making one proposal's own change on another tree. Apply, reject and revert all come to this."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 
 from minne_git.formats import frontmatter
 from minne_git.formats.catalog import follow_entries
@@ -42,7 +43,7 @@ def replay(before: Tree, after: Tree, onto: Tree, *, retired: Files | None = Non
         return Replayed(after)
     paths = list(before.differences(after))
     moves = _moves(before, after, onto, retired or {})
-    old, new = (_moved(side, paths, moves) for side in (before, after))
+    old, new = (_moved(side, paths, moves, onto) for side in (before, after))
     paths = list(dict.fromkeys(moves.get(path, path) for path in paths))
     result = Overlay(onto)
     conflicts = [c for path in paths if path != INDEX for c in _merge(result, path, old, new)]
@@ -100,18 +101,25 @@ def _holds_most_of(candidate: Page, page: Page) -> bool:
     return 2 * len(lines & set(candidate.body.split("\n"))) > len(lines)
 
 
-def _moved(files: Tree, touched: list[str], moves: dict[str, str]) -> Files:
+def _moved(files: Tree, touched: list[str], moves: dict[str, str], onto: Tree) -> Files:
     if not moves:
         return files
     resolver, moved = Resolver(files), Overlay(files)
 
-    def repoint(link: Link) -> str | None:
-        target = moves.get(resolver.find(link.target) or "")
-        return link_to(target, link.shown, link.anchor) if target else None
+    def repointed(path: str, label_of: Callable[[Link], str]) -> list[str]:
+        def repoint(link: Link) -> str | None:
+            target = moves.get(resolver.find(link.target) or "")
+            return link_to(target, label_of(link), link.anchor) if target else None
 
-    for path in touched:
-        if read_page(files.get(path)):
-            moved.put_text(path, rewrite_links(moved.text(path), repoint))
+        return rewrite_links(moved.text(path), repoint).split("\n")
+
+    for path in (path for path in touched if read_page(files.get(path))):
+        # `minne mv` keeps a link's wording, whereas Obsidian lets a bare link show the new name.
+        ours, obsidians = (repointed(path, attrgetter(name)) for name in ("shown", "label"))
+        page = read_page(onto.get(moves.get(path, path)))
+        present = set(page.body.split("\n")) if page else set()
+        lines = zip(ours, obsidians, strict=True)
+        moved.put_text(path, "\n".join(bare if bare in present else kept for kept, bare in lines))
     for path, target in moves.items():
         if read_page(files.get(path)) and read_page(moved.get(target)):
             moved.put_text(target, join_pages(moved.text(path), moved.text(target))[0])

@@ -137,6 +137,22 @@ def test_a_proposal_follows_a_page_that_the_owner_renamed(memory, model, new_tit
     assert ("40 bowls" in read(memory, "wiki/oven.md"), errors(memory)) == (True, [])
 
 
+@pytest.mark.parametrize("link", ["[[The Kiln]]", "[[The Kiln|kiln]]"])
+def test_a_revert_finds_a_line_whose_link_a_rename_has_rewritten(memory, model, link):
+    commit(memory, {"wiki/kiln.md": page("Kiln", "- It is electric.\n")})
+    commit(memory, {"wiki/tuva.md": page("Tuva", "- She throws bowls.\n")})
+    body = "- She throws bowls.\n- Tuva fires the [[kiln]]. {cite}"
+    memory.apply(proposal := propose_body(memory, model, "Tuva", body))
+    git(memory, "mv", "wiki/kiln.md", "wiki/The Kiln.md")
+    edit(memory, "wiki/tuva.md", "[[kiln]]", link)
+    commit(memory, {})
+
+    memory.revert(proposal)
+
+    assert read(memory, "wiki/tuva.md").endswith("# Tuva\n\n- She throws bowls.\n")
+    assert list(wiki(memory)) == ["wiki/The Kiln.md", "wiki/tuva.md"]
+
+
 def test_a_link_to_a_rejected_page_keeps_an_empty_page(memory, model):
     first = propose_body(memory, model, "Kiln", "- Zanzibar clay. {cite}", summary="Zanzibar.")
     second = propose_body(memory, model, "Tuva", "- Tuva fires the [[kiln]]. {cite}")
