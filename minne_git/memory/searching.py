@@ -77,7 +77,7 @@ class Searching(Core):
         return ask(
             question,
             root=self.root,
-            search=lambda query, limit: self.search(query, limit=limit, stores=()),
+            search=lambda query, limit: self.search(query, limit=limit),
             model=make_model(writer or self._settings.text("writer"), self._settings),
             after=after,
             on_text=on_text or (lambda _: None),

@@ -14,6 +14,7 @@ from minne_git.review.proposal import Record
 from minne_git.review.stack import open_stack
 from minne_git.review.terms import terms
 from minne_git.search.hits import Hit
+from minne_git.search.stores import Stores
 from minne_git.writers.draft import Draft
 from minne_git.writers.drafting import open_draft
 
@@ -22,7 +23,7 @@ def save_answer(repo: Repository, answer: Answer) -> Record:
     with open_stack(repo) as stack:
         base = stack.restack()
         draft = open_draft(repo, base, [])
-        claims = list(_claims(answer, draft))
+        claims = list(_claims(answer, draft, Stores().linked(repo.root)[0].name))
         if not claims:
             raise MinneError("the answer has no cited statement to save", hint="ask it another way")
         title = shorten(answer.question, 120)
@@ -35,7 +36,7 @@ def save_answer(repo: Repository, answer: Answer) -> Record:
         return stack.propose_new(base, changes, answer.model or "builtin", "chat")
 
 
-def _claims(answer: Answer, draft: Draft) -> Iterator[str]:
+def _claims(answer: Answer, draft: Draft, own_store: str) -> Iterator[str]:
     """Without a model, the passages' own best lines are the answer."""
     stated = [
         (inert(s.text), [answer.passages[n - 1] for n in s.passages]) for s in answer.statements
@@ -44,7 +45,9 @@ def _claims(answer: Answer, draft: Draft) -> Iterator[str]:
         (f"“{inert(_best_line(answer.question, h))}”", [h]) for h in answer.passages if h.citation
     ]
     for text, hits in stated if answer.model else quoted:
-        if references := dict.fromkeys(r for hit in hits for r in _references(text, hit, draft)):
+        # Here, a linked store's citation would mean some other snapshot.
+        own = (hit for hit in hits if hit.store in (None, own_store))
+        if references := dict.fromkeys(r for hit in own for r in _references(text, hit, draft)):
             yield f"{text} {' '.join(references)}"
 
 

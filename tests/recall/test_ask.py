@@ -5,6 +5,7 @@ import sys
 import pexpect
 import pytest
 
+from minne_git import Memory
 from tests.helpers import minne, minne_json, note, read, wiki
 from tests.model_server import DROP, reply
 
@@ -70,6 +71,21 @@ def test_our_own_output_captured_again_adds_no_claim(memory, citation, command):
     note(memory, minne(memory, command, QUESTION).stdout, app="Terminal")
 
     assert (memory.status().unread, memory.sync().proposals) == (1, [])
+
+
+def test_a_linked_stores_passage_is_named_and_never_saved_under_our_citation(
+    memory, tmp_path, fake_clock
+):
+    work = Memory.create(tmp_path / "work")
+    assert note(work, "The deposit is 900.") == note(memory, "Firing is on Mondays.")
+    for name, store in (("home", memory), ("work", work)):
+        memory.stores().add(name, store.root)
+    memory.stores().link("home", "work")
+
+    done = minne(memory, "ask", QUESTION, "--save")
+
+    assert "[1] [work] sources/2026-08-17/1400-note.md#1" in done.stdout
+    assert ("no cited statement" in done.stderr, memory.proposals()) == (True, [])
 
 
 def test_a_question_that_matches_nothing_costs_nothing(memory, model, citation):

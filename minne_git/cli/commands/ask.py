@@ -69,6 +69,7 @@ def _report(answer: Answer) -> Iterator[output.Line]:
             place = hit.citation or f"{hit.path}:{hit.start_line}"
             yield (
                 f"[{number}] ",
+                output.styled(f"[{hit.store}] " if hit.store else "", fg="magenta"),
                 output.styled(place, fg="cyan"),
                 output.styled(f"  {hit.title}", dim=True),
             )
