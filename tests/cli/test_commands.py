@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from minne_git.cli import commands
-from minne_git.cli.main import COMMANDS
+from minne_git.cli.main import COMMANDS, cli
 from tests.helpers import git, minne, minne_json, minne_process, page, read, write
 
 
@@ -126,7 +126,9 @@ def test_the_demo_runs_the_loop_and_leaves_the_home_alone(home, tmp_path):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_help_with_an_example(tmp_path, name):
-    assert "Example" in minne(tmp_path, name, "--help").stdout
+    inner = getattr(cli.get_command(None, name), "commands", ())
+    for words in ([name], *([name, subcommand] for subcommand in inner)):
+        assert "Example" in minne(tmp_path, *words, "--help").stdout
 
 
 def test_bash_completes_commands():

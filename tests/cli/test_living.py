@@ -7,6 +7,7 @@ import pexpect
 import pytest
 
 from minne_git.cli.wrapping import rows
+from minne_git.repo.repository import Repository
 from tests.helpers import CITATION, commit, git, minne, minne_json, note, page, propose
 
 FACT = "We decided to hire Brandt Roofing for the repair of the roof above the kiln room."
@@ -45,6 +46,19 @@ def test_a_narrow_terminal_breaks_between_words_but_not_in_text_to_be_copied(mem
     assert (FACT in " ".join(shown.split()), "\x1b[33m" in shown) == (True, False)
     assert FACT in piped
     assert FACT in on_terminal(memory, "show", citation)
+
+
+def test_work_that_waits_shows_a_spinner_and_a_pipe_gets_none(memory):
+    propose(memory, FACT)
+    command = ["-m", "minne_git", "--dir", str(memory.root), "proposals", "apply", "--all"]
+
+    with Repository(memory.root).writing():
+        child = pexpect.spawn(sys.executable, command, env=os.environ | {"TERM": "xterm"})
+        child.expect("Applying")
+    child.expect("Applied")
+
+    assert child.wait() == 0
+    assert minne(memory, "proposals", "apply", "--all").stderr == ""
 
 
 @pytest.mark.parametrize("command", ["show", "why"])

@@ -29,7 +29,11 @@ def command(ctx: click.Context) -> None:
 @command.command("list")
 @common_options
 def list_() -> None:
-    """Show what is installed, and what failed to load."""
+    """Show what is installed, and what failed to load.
+
+    \b
+    Example: minne plugins list --json
+    """
     plugins = open_memory().plugins()
     output.result(plugins, _report(plugins))
     for plugin in plugins:
@@ -42,7 +46,11 @@ def list_() -> None:
 @click.argument("names", nargs=-1, required=True)
 @common_options
 def enable(names: tuple[str, ...]) -> None:
-    """Have the watcher capture from these backends, on this machine."""
+    """Have the watcher capture from these backends, on this machine.
+
+    \b
+    Example: minne plugins enable claude-code window
+    """
     _switch(names, on=True)
 
 
@@ -50,7 +58,11 @@ def enable(names: tuple[str, ...]) -> None:
 @click.argument("names", nargs=-1, required=True)
 @common_options
 def disable(names: tuple[str, ...]) -> None:
-    """Stop capturing from these backends."""
+    """Stop capturing from these backends.
+
+    \b
+    Example: minne plugins disable window
+    """
     _switch(names, on=False)
 
 

@@ -23,7 +23,11 @@ def command() -> None:
 @command.command()
 @common_options
 def install() -> None:
-    """Start the watcher, now and at every login."""
+    """Start the watcher, now and at every login.
+
+    \b
+    Example: minne service install
+    """
     service = Service(open_memory().root)
     variables = service.install()
     keys = [name for name in variables if name.endswith("_KEY")]
@@ -36,7 +40,11 @@ def install() -> None:
 @command.command()
 @common_options
 def status() -> None:
-    """Show whether the watcher runs, what it captures and when passes are due."""
+    """Show whether the watcher runs, what it captures and when passes are due.
+
+    \b
+    Example: minne service status
+    """
     memory = open_memory()
     service, watching = Service(memory.root), memory.watching()
     value = {"installed": service.file.exists(), "name": service.name, **asdict(watching)}
@@ -47,7 +55,11 @@ def status() -> None:
 @click.option("-n", "--lines", default=50, show_default=True, type=click.IntRange(min=1))
 @common_options
 def logs(lines: int) -> None:
-    """Show what the watcher did last."""
+    """Show what the watcher did last.
+
+    \b
+    Example: minne service logs -n 10
+    """
     found = last_lines(Service(open_memory().root).state_folder, lines)
     output.result(found, found or ["The watcher has not run yet."])
 
@@ -55,7 +67,11 @@ def logs(lines: int) -> None:
 @command.command()
 @common_options
 def uninstall() -> None:
-    """Stop the watcher, and remove the service with its copy of your key."""
+    """Stop the watcher, and remove the service with its copy of your key.
+
+    \b
+    Example: minne service uninstall
+    """
     removed = Service(open_memory().root).uninstall()
     line = "Stopped and removed the service." if removed else "No service is installed."
     output.result({"removed": removed}, [line])

@@ -24,7 +24,11 @@ def command(ctx: click.Context) -> None:
 @command.command("list")
 @common_options
 def list_() -> None:
-    """List the stores and their links."""
+    """List the stores and their links.
+
+    \b
+    Example: minne stores list --json
+    """
     stores = Memory.stores().all()
     empty = ["There are no stores.", output.next_step("`minne stores add NAME PATH`")]
     output.result(stores, list(map(_row, stores)) or empty)
@@ -35,7 +39,11 @@ def list_() -> None:
 @click.argument("path", required=False, type=click.Path(file_okay=False))
 @common_options
 def add(name: str, path: str | None) -> None:
-    """Name the memory at PATH, or this one."""
+    """Name the memory at PATH, or this one.
+
+    \b
+    Example: minne stores add work ~/Work/Minne
+    """
     store = Memory.stores().add(name, path or open_memory().root)
     output.result(store, [_row(store)])
 
@@ -44,7 +52,11 @@ def add(name: str, path: str | None) -> None:
 @click.argument("name")
 @common_options
 def remove(name: str) -> None:
-    """Forget a store's name and links. Its folder is not touched."""
+    """Forget a store's name and links. Its folder is not touched.
+
+    \b
+    Example: minne stores remove work
+    """
     store = Memory.stores().remove(name)
     output.result(store, [f"Removed {store.name}. The memory is still in {store.path}."])
 
@@ -54,7 +66,11 @@ def remove(name: str) -> None:
 @click.argument("target")
 @common_options
 def link(name: str, target: str) -> None:
-    """Have every search of NAME, an agent's too, cover TARGET as well."""
+    """Have every search of NAME, an agent's too, cover TARGET as well.
+
+    \b
+    Example: minne stores link home work
+    """
     store = Memory.stores().link(name, target)
     output.result(store, [_row(store)])
 
@@ -64,7 +80,11 @@ def link(name: str, target: str) -> None:
 @click.argument("target")
 @common_options
 def unlink(name: str, target: str) -> None:
-    """Undo a link."""
+    """Undo a link.
+
+    \b
+    Example: minne stores unlink home work
+    """
     store = Memory.stores().link(name, target, linked=False)
     output.result(store, [_row(store)])
 
