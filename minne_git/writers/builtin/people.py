@@ -20,7 +20,7 @@ _PERSON_VERB = re.compile(
     r" +(?:(?:now|also|just|still|has|had|will|is|was) )?(?:says|said|asked|asks|told|thinks|wants"
     r"|wrote|lives|lived|moved to|chairs|chaired|runs the|leads|manages|teaches|prefers|likes"
     r"|works (?:at|for|as|on)|promised|agreed|called|met|married|joined|retired|allergic|born"
-    r"|on leave)\b"
+    r"|decided|suggested|mentioned|phoned|emailed|on leave)\b"
 )
 
 
