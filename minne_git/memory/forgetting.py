@@ -9,7 +9,7 @@ from minne_git.memory.core import Core
 
 if TYPE_CHECKING:
     from minne_git.upkeep.forgetting.receipt import Receipt
-    from minne_git.upkeep.retention import Pruned
+    from minne_git.upkeep.pruning import Pruned
 
 
 class Forgetting(Core):
@@ -21,7 +21,7 @@ class Forgetting(Core):
 
     def prune(self, *, dry_run: bool = False) -> Pruned:
         """Erase the days that are past the retention window, and pack the rest."""
-        from minne_git.upkeep.retention import prune
+        from minne_git.upkeep.pruning import prune
 
         return prune(self._repo, self._settings, self._library.own, dry_run=dry_run)
 

@@ -31,6 +31,8 @@ class Acknowledged:
     captures: dict = field(default_factory=dict)  # Text by citation.
     states: list = field(default_factory=list)  # Pairs of proposal and status.
     edits: list = field(default_factory=list)  # Pairs of path and a line that the owner wrote.
+    pulled: list = field(default_factory=list)  # Files from another machine.
+    erased: list = field(default_factory=list)  # Words that were forgotten, or have expired.
 
 
 def run(root, *arguments):
@@ -65,6 +67,7 @@ def require_kept(root, acknowledged):
         assert records[name].status in _LATER[status], name
     for path, line in acknowledged.edits:
         assert (root / path).read_text(encoding="utf-8").count(line) == 1, (path, line)
+    assert all((root / path).exists() for path in acknowledged.pulled)
     _require_only_the_owners_edits(repo, acknowledged.edits)
     _require_ledger_agrees_with_main(repo, records)
 

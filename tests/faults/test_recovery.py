@@ -7,10 +7,11 @@ import time
 
 import pytest
 
+from minne_git import Memory
 from minne_git.repo import abandoned, moving
 from tests.faults.crowd import crowd
 from tests.faults.killing import can_kill, run_until
-from tests.faults.operations import PAGE
+from tests.faults.operations import OPERATIONS, PAGE
 from tests.faults.promises import require_sound, run
 from tests.helpers import git, minne, minne_process, read, write
 
@@ -155,3 +156,17 @@ def test_concurrent_commands_survive_random_kills(tmp_path, no_waiting):
     tally = crowd(tmp_path.resolve() / "memory", processes=3, kills=6, seed=1)
 
     assert sum(times for (outcome, _), times in tally.items() if outcome == "killed") == 6
+
+
+def test_a_memory_that_stayed_open_finishes_a_killed_pull_before_it_prunes(scene, no_waiting):
+    plan, memory = OPERATIONS["pull"](scene), Memory.open(scene.root)
+    plan_file = scene.root.resolve() / ".git/minne/unfinished-pull.json"
+
+    def is_fatal(write):
+        return write.call.startswith("unlink") and write.path == plan_file
+
+    assert run_until(is_fatal, lambda: plan.attempt(scene)).killed_at
+    memory.prune()
+
+    assert not plan_file.exists()
+    plan.finish(scene)

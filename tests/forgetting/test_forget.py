@@ -7,6 +7,7 @@ import pexpect
 import pytest
 
 from minne_git import MinneError
+from minne_git.settings import Settings
 from tests.helpers import (
     commit,
     edit,
@@ -310,3 +311,14 @@ def test_another_git_that_commits_throughout_loses_nothing(memory, home):
     assert git(memory, "ls-tree", "--name-only", "main", "notes/").split() == sorted(committed)
     assert git(memory, "fsck", "--no-dangling") == ""
     assert is_gone(memory, home)
+
+
+def test_the_services_settings_are_named_and_not_masked(memory):
+    note(memory, f"My user name is {WORD}.")
+    variables = Settings(memory.root).state_folder() / "service.json"
+    variables.write_text(written := f'{{"PATH": "/home/{WORD}/bin"}}')
+
+    receipt = memory.forget(text=WORD)
+
+    assert variables.read_text() == written
+    assert [place.partition(": ")[0] for place in receipt.left] == [str(variables)]

@@ -45,6 +45,28 @@ def test_allowing_a_text_does_not_bring_back_what_was_forgotten(pair, remote):
     assert "door" in laptop.diff(waiting)
 
 
+def test_a_machine_that_hears_of_a_forget_and_its_end_at_once_still_erases(pair, remote, home):
+    desk, laptop = pair
+    desk.apply(propose(desk, SAID))
+    exchange(*pair)
+    note(laptop, "The quorvex shelf is heavy.")
+    edit(laptop, "wiki/kiln.md", "800", "900")
+    desk.forget(text="quorvex shelf")
+    desk.push()
+    desk.allow("quorvex shelf")
+    edit(desk, "wiki/kiln.md", "on Mondays.", "on Mondays.\n- The quorvex shelf is new.")
+    desk.push()
+
+    assert laptop.pull().forgotten == 1
+
+    exchange(laptop, desk)
+    require_converged(*pair)
+    for old in ("quorvex shelf is sold", "quorvex shelf is heavy"):
+        assert is_gone(old, home, remote, *pair)
+    assert all(line in read(laptop, "wiki/kiln.md") for line in ("900", "quorvex shelf is new"))
+    assert laptop.snapshot(note(laptop, SAID)).text == SAID
+
+
 def test_a_new_page_with_the_name_of_a_forgotten_one_keeps_its_links(pair, model):
     desk, laptop = pair
     desk.apply(propose_body(desk, model, "Shelf", "- It is made of blimtar. {cite}\n"))

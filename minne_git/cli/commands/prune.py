@@ -6,7 +6,7 @@ import click
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
 from minne_git.formats.text import count
-from minne_git.upkeep.retention import Pruned
+from minne_git.upkeep.pruning import Pruned
 
 
 @click.command("prune")

@@ -43,7 +43,7 @@ def finish_forget(
 ) -> int:
     """Return how many objects were deleted. The caller holds all three locks.
 
-    If only one tombstone is due, `previewed` may be the history that was read for it.
+    `previewed` is the history that was read for the last promise, to save reading it again.
     """
     if not (unfinished := Unfinished(repo, "forget")):
         return 0
@@ -55,6 +55,7 @@ def finish_forget(
         ledger.mark_read(filter(None, map(Citation.parse, tombstone.snapshots)))
     ledger.save("Record what is to be forgotten")
     drop_reflogs(repo)
+    previewed = previewed if len(tombstones) == 1 else None  # Another's rewrite would outdate it.
     for tombstone in tombstones:
         history = previewed or read_history(repo, tombstone.eraser())
         _rewrite(repo, history, tombstone.id)

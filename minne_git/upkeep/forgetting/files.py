@@ -14,6 +14,7 @@ from minne_git.formats.pages import Changes
 from minne_git.repo.disk import DRAFT_PREFIX, replace_file
 from minne_git.repo.repository import Repository
 from minne_git.upkeep.forgetting.history import erased_message
+from minne_git.upkeep.service.installing import VARIABLES_FILE
 
 _LARGEST = 50_000_000  # Bytes. A larger file is no note; it is scanned, and named if it must be.
 _GITS_NOTES = ("*MSG", "ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "gc.log", "gitk.cache")
@@ -92,7 +93,8 @@ def erase_in_git_folder(repo: Repository, eraser: Eraser) -> None:
 
 def erase_in_state(folder: Path, eraser: Eraser) -> None:
     for file in walk(folder):
-        if file.suffix == ".json":
+        # A mask in its key or its PATH would break the service without a word.
+        if file.suffix == ".json" and file.name != VARIABLES_FILE:
             with suppress(ValueError, RecursionError):
                 stored = json.loads(file.read_bytes())
                 if (kept := _erased_json(stored, eraser)) != stored:

@@ -87,7 +87,7 @@ def _require_pushed(repo: Repository, tombstones: list[Tombstone]) -> None:
         if any(tombstone not in pushed for tombstone in tombstones):
             raise MinneError(
                 "that forget has not been pushed, so the remote would bring the old text back",
-                hint="run `minne push`, let your other machines pull, and then allow it",
+                hint="run `minne push`, and then allow it",
             )
 
 

@@ -12,6 +12,7 @@ from minne_git.repo.repository import Repository
 from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.upkeep.remote.fetching import fetch
+from minne_git.upkeep.remote.missed import erase_missed
 from minne_git.upkeep.remote.pulling import Exchanged, take_in
 from minne_git.upkeep.remote.pushing import note_pushed, updates_for
 from minne_git.upkeep.remote.transport import Raced, Remote
@@ -57,6 +58,9 @@ class Exchange:
 
     def _attempt(self, remote: Remote, result: Exchanged, *, push: bool) -> None:
         repo, offer = self.repo, fetch(self.repo, remote)
+        if missed := erase_missed(repo, self.settings, self.index, offer):
+            result.forgotten += missed
+            offer = fetch(repo, remote)
         with repo.writing():
             take_in(repo, self.settings, self.index, offer, result, self.notify)
             updates = updates_for(repo, self.settings, offer, self.notify) if push else {}

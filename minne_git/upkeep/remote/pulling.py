@@ -51,8 +51,8 @@ def take_in(
     notify: Notify,
 ) -> None:
     """Adds to `result`. The caller holds the exchange lock and the write lock."""
+    require_same_memory(repo, offer)
     theirs = repo.ref(INCOMING_LEDGER)
-    _require_same_memory(repo, offer, theirs)
     save_hand_edits(repo, notify)
     Sources(repo).catch_up()
     # A remote whose ledger went back too is an older copy, and no decision to drop anything.
@@ -103,11 +103,11 @@ def finish_pull(repo: Repository) -> tuple[str, ...]:
     return tuple(opened)
 
 
-def _require_same_memory(repo: Repository, offer: Offer, theirs: str | None) -> None:
+def require_same_memory(repo: Repository, offer: Offer) -> None:
     if not (tip := repo.ref(offer.copy_of(offer.main_ref))):
         return
     refuse_newer_policy(repo.tree(tip).get(POLICY_FILE, b""))
-    ours = repo.ref(ledgers.REF)
+    ours, theirs = repo.ref(ledgers.REF), repo.ref(INCOMING_LEDGER)
     if not (repo.merge_base(repo.main, tip) or (ours and theirs and repo.merge_base(ours, theirs))):
         raise MinneError(
             f"the remote {offer.remote} holds another memory, or some other repository",

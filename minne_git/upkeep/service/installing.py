@@ -15,6 +15,7 @@ from minne_git.repo.disk import replace_file
 from minne_git.settings import Settings, state_root
 from minne_git.upkeep.service.managers import manager
 
+VARIABLES_FILE = "service.json"
 _CARRIED = (
     "PATH",
     "CLAUDE_CONFIG_DIR",
@@ -34,7 +35,7 @@ class Service:
         self._root, self._settings = root, Settings(root)
         self.state_folder = self._settings.state_folder()
         self._manager = manager(self.state_folder.name.rpartition("-")[2])
-        self._variables = self.state_folder / "service.json"
+        self._variables = self.state_folder / VARIABLES_FILE
         self.name, self.file = self._manager.name, self._manager.file
 
     def install(self) -> list[str]:
