@@ -1,4 +1,5 @@
 import os
+import shutil
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 
@@ -32,9 +33,18 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session")
+def new_memories():
+    """By the day on which they were made, which a fake clock changes."""
+    return {}
+
+
 @pytest.fixture
-def memory(tmp_path):
-    return Memory.create(tmp_path / "memory")
+def memory(new_memories, tmp_path, tmp_path_factory):
+    """A copy of a new memory, which is several times quicker than making each."""
+    if (day := clock.now().date()) not in new_memories:
+        new_memories[day] = Memory.create(tmp_path_factory.mktemp("new") / "memory").root
+    return Memory.open(shutil.copytree(new_memories[day], tmp_path / "memory"))
 
 
 class FakeClock:
