@@ -38,7 +38,7 @@ class Stack:
         self.repo = repo
         self.ledger = Ledger(repo)
         self.open = settle(repo, self.ledger)
-        self._main_at_start = repo.main
+        self._main_at_start, self._device = repo.main, repo.device
         self._retired: dict[str | None, Files] = {}
         self._dropped: Files = {}
 
@@ -48,7 +48,7 @@ class Stack:
         return [record for record in self.open if not self.is_anothers(record)]
 
     def is_anothers(self, record: Record) -> bool:
-        return record.device != self.repo.device and not self.repo.ref(BRANCHES + record.id)
+        return record.device != self._device and not self.repo.ref(BRANCHES + record.id)
 
     def everything(self) -> list[Record]:
         decided = (Record.load(self.ledger, name) for name in self.ledger.decided_ids())

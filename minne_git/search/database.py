@@ -140,5 +140,10 @@ def mark_changed(db: Connection, what: str) -> None:
     set_fact(db, what, os.urandom(8).hex())
 
 
+def others_writes(db: Connection) -> int:
+    """Differs from one call to the next if another connection has committed between them."""
+    return int(db.execute("PRAGMA data_version").fetchone()[0])
+
+
 def _version(db: Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])

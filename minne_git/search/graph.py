@@ -24,18 +24,22 @@ class Edge:
 
 
 class Graph:
-    def __init__(self, notes: list[Note]) -> None:
+    def __init__(self, notes: list[Note], earlier: "Graph | None" = None) -> None:
+        """While no page's name has changed, only the edited ones differ from an `earlier` graph."""
         self.notes = {note.path: note for note in notes}
-        self._resolver = Resolver({})
+        self._named = [(note.path, note.title, note.id) for note in notes]
         self._ids = {note.id: note.path for note in reversed(notes) if note.id}
-        for note in notes:
-            self._resolver.add(note.path, note.title)
-        written = {name for note in notes for _, name, _ in note.links}
-        self._targets = {name: self._linked(name) for name in written}
-        self._touching: dict[str | None, list[Note]] = defaultdict(list)
-        for note in notes:
-            for path in {note.path, *(self._targets[name] for _, name, _ in note.links)}:
-                self._touching[path].append(note)
+        self._resolver = Resolver({})
+        self._targets: dict[str, str | None] = {}
+        self._linking: dict[str | None, tuple[str, ...]] = {}  # Who links there, or once did.
+        if earlier and earlier._named == self._named:
+            self._resolver = earlier._resolver
+            self._targets, self._linking = dict(earlier._targets), dict(earlier._linking)
+            self._learn_links([note for note in notes if note is not earlier.notes[note.path]])
+        else:
+            for note in notes:
+                self._resolver.add(note.path, note.title)
+            self._learn_links(notes)
         self._edges = cache(self._edges_of)
 
     def find(self, name: str) -> str:
@@ -82,6 +86,15 @@ class Graph:
             steps.insert(0, edge)
         return steps
 
+    def _learn_links(self, notes: list[Note]) -> None:
+        written: dict[str, list[str]] = defaultdict(list)
+        for note in notes:
+            for _, name, _ in note.links:
+                written[name].append(note.path)
+        for name, paths in written.items():
+            target = self._targets[name] = self._linked(name)
+            self._linking[target] = tuple({*self._linking.get(target, ()), *paths})
+
     def _walk(
         self, start: str, depth: int, relation: str | None, layer: str | None
     ) -> Iterator[tuple[Edge, str, str]]:
@@ -101,7 +114,7 @@ class Graph:
         """Made when asked for, since showing one page needs those of a few."""
         return [
             Edge(note.path, target, relation, layer)
-            for note in self._touching[path]
+            for note in map(self.notes.__getitem__, sorted({path, *self._linking.get(path, ())}))
             for target, relation, layer in dict.fromkeys(
                 (self._targets[name], kind, layer) for kind, name, layer in note.links
             )

@@ -15,7 +15,7 @@ from minne_git.errors import MinneError, with_hint
 from minne_git.repo.locks import Lock
 from minne_git.repo.repository import Repository
 from minne_git.search import embedders, freshness, indexing
-from minne_git.search.database import Connection, Database, fact, reading, set_fact
+from minne_git.search.database import Connection, Database, fact, others_writes, reading, set_fact
 from minne_git.search.filters import Condition, Filters
 from minne_git.search.graph import Graph
 from minne_git.search.hits import Hits, make_hit
@@ -73,7 +73,8 @@ class Index:
         with self._one_thread:
             stamps = freshness.note_stamps(self.root)
             if stamps is None or self._graph is None or self._graph[0] != stamps:
-                self._graph = stamps, Graph(self._current(indexing.notes))
+                notes = self._current(indexing.notes)
+                self._graph = stamps, Graph(notes, self._graph[1] if self._graph else None)
             return self._graph[1]
 
     def rebuild(self, *, resume: bool, keyword: bool, progress: Progress) -> Rebuilt:
@@ -133,10 +134,12 @@ class Index:
     def _refresh(
         self, db: Connection, suspects: Iterable[str] = (), progress: Progress | None = None
     ) -> None:
-        if not freshness.find_changes(db, self._repo, suspects):
+        seen = others_writes(db)
+        if not (changes := freshness.find_changes(db, self._repo, suspects)):
             return
         with self._database.updating():
-            changes = freshness.find_changes(db, self._repo, suspects)
+            if others_writes(db) != seen:
+                changes = freshness.find_changes(db, self._repo, suspects)
             if len(changes.files) > _MANY_FILES and not progress:
                 self._notify(f"Indexing {len(changes.files):,} files, once.")
             report = progress or silent

@@ -118,3 +118,26 @@ def test_a_store_needs_a_memory_and_a_free_name(memory, tmp_path):
 def test_a_comment_in_a_code_block_is_no_title(memory):
     write(memory.root, {"wiki/setup.md": "```sh\n# install it\n```\n"})
     assert memory.graph().notes["wiki/setup.md"].title == "setup"
+
+
+def test_a_graph_that_is_kept_follows_edits_as_a_new_one_does(wiki):
+    def edges(graph):
+        return {path: graph.neighbours(path) for path in graph.notes}
+
+    first = wiki.graph()
+    was = edges(first)
+    for name, text in [
+        ("rent", page("Rent", "For the [[kiln]] and the [[Yard]].")),
+        ("tuva-ekre", page("Tuva Ekre", "Pays the [[rent]].")),
+        ("rent", page("Rent", "See [[k-7]] and the [[Yard]].")),
+        ("kiln", page("Yard")),
+        ("shed", page("Shed", "In the [[Yard]].")),
+    ]:
+        write(wiki.root, {f"wiki/{name}.md": text})
+        assert edges(wiki.graph()) == edges(Memory.open(wiki.root).graph()) != was
+
+    assert [edge.source for edge in wiki.graph().backlinks("Yard")] == [
+        "wiki/rent.md",
+        "wiki/shed.md",
+    ]
+    assert edges(first) == was
