@@ -5,6 +5,7 @@ import json
 import multiprocessing
 import random
 import re
+import time
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
@@ -35,6 +36,7 @@ _MIX = {
     "pull": (1.5, 300),
 }
 _PAGES = ("Kiln", "Glaze", "Clay", "Wheel")
+_PATIENCE = 300
 _BUSY = "holds this memory's lock|is pushing, pulling or erasing|history is half rewritten"
 _FAIR_REFUSALS = re.compile(
     f"{_BUSY}|another pass is running|is already|nothing to revert"
@@ -200,14 +202,15 @@ class _Worker:
             raise AssertionError(f"{error}, {occasion}") from error
 
     def _patiently(self, call, *arguments):
-        """The lock is not fair, so in such a crowd a command may give up waiting for it."""
-        for _ in range(9):
+        """Locks are not fair, and a killed forget is finished only by whoever gets all three."""
+        deadline = time.monotonic() + _PATIENCE
+        while True:
             try:
                 return call(*arguments)
             except MinneError as error:
-                if not re.search(_BUSY, str(error)):
+                if not re.search(_BUSY, str(error)) or time.monotonic() > deadline:
                     raise
-        return call(*arguments)
+            time.sleep(0.1)
 
     def _note(self, *entry):
         with self._log.open("a") as log:
