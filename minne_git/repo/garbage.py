@@ -45,26 +45,37 @@ def sweep(repo: Repository, seeds: Iterable[str], must_go: Callable[[pygit2.Obje
     garbage = present - reachable(repo) - {EMPTY_TREE}
     # Once some are gone the links between the rest are too, so a kill must not lose the list.
     listed = repo.private / "erasing"
-    doomed = garbage & {*seeds, *(listed.read_text().split() if listed.exists() else ())}
-    linked: dict[str, list[str]] = defaultdict(list)
-    for name in garbage:
-        if (found := repo.git.get(name)) is None:
-            continue
-        for other in filter(garbage.__contains__, parts(found)):
-            linked[name].append(other)
-            linked[other].append(name)
-        if must_go(found):
-            doomed.add(name)
-    waiting = list(doomed)
-    while waiting:
-        more = set(linked[waiting.pop()]) - doomed
-        doomed |= more
-        waiting += more
+    seeds = {*seeds, *(listed.read_text().split() if listed.exists() else ())}
+    doomed = _doomed(repo, garbage, garbage & seeds, must_go)
     if doomed or listed.exists():
         replace_file(listed, "\n".join(doomed).encode())
         delete_objects(repo, doomed)
         listed.unlink()
     return len(doomed)
+
+
+def _doomed(
+    repo: Repository, garbage: set[str], seeds: set[str], must_go: Callable[[pygit2.Object], bool]
+) -> set[str]:
+    linked: dict[str, list[str]] = defaultdict(list)
+    for name in garbage:
+        found = repo.git.get(name)
+        for other in filter(garbage.__contains__, parts(found) if found is not None else ()):
+            linked[name].append(other)
+            linked[other].append(name)
+    doomed: set[str] = set()
+
+    def doom(waiting: set[str]) -> None:
+        while waiting:
+            doomed.add(name := waiting.pop())
+            waiting.update(other for other in linked[name] if other not in doomed)
+
+    # The seeds come first, since `must_go` has to read an object and they account for most.
+    doom(seeds)
+    for name in garbage - doomed:
+        if name not in doomed and (found := repo.git.get(name)) is not None and must_go(found):
+            doom({name})
+    return doomed
 
 
 def parts(found: pygit2.Object) -> Iterator[str]:

@@ -106,9 +106,17 @@ class TextEraser(Eraser):
     def _spans(self, text: str, *, is_captured: bool = False) -> list[Span]:
         if not (spans := self.phrase.find(text)):
             return []
-        structure = [found.span() for found in _STRUCTURE.finditer(text)]
+        # No structure spans lines, and the index has thousands that hold no match.
+        lines = {_lines_around(text, span) for span in spans}
+        structure = sorted(
+            {found.span() for at in lines for found in _STRUCTURE.finditer(text, *at)}
+        )
         captured = list(_captured(text)) if is_captured else []
         return [span for span in spans if _touches(span, captured) or not _touches(span, structure)]
+
+
+def _lines_around(text: str, span: Span) -> Span:
+    return text.rfind("\n", 0, span[0]) + 1, text.find("\n", span[1]) + 1 or len(text)
 
 
 def _touches(span: Span, ordered: list[Span]) -> bool:
