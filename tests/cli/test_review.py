@@ -85,7 +85,7 @@ def test_a_claim_is_reworded_in_the_editor_and_the_rest_taken_with_one_key(waiti
 def test_a_refusal_keeps_the_review_open_and_ctrl_c_changes_nothing(waiting):
     terminal = Terminal(waiting)
     terminal.press("ya", until=["All decided"])
-    edit(waiting, "wiki/rent.md", "800", "950")
+    edit(waiting, "wiki/rent.md", "is 800", "is 950")
     commit(waiting, {"wiki/other.md": page("Other")})
     main = git(waiting, "rev-parse", "main")
 

@@ -135,7 +135,7 @@ def sync(scene):
 def apply(scene):
     def require_done(scene):
         assert [scene.state(n) for n in (1, 2, 3)] == ["applied", "applied", "approved"]
-        assert [scene.times(text) for text in ("locker 12", "3 September", "1100")] == [1, 1, 0]
+        assert [scene.times(text) for text in ("locker 12", "3 September", "at 1100")] == [1, 1, 0]
 
     return Plan(("proposals", "apply", *scene.proposals[1:3]), require_done, "already applied")
 

@@ -34,7 +34,7 @@ def use_editor(monkeypatch, old, new):
 
 
 def test_a_true_conflict_changes_nothing_and_names_the_lines(memory, rent_proposal):
-    edit(memory, "wiki/flat.md", "800", "950")
+    edit(memory, "wiki/flat.md", "is 800", "is 950")
 
     done = minne(memory, "proposals", "apply", rent_proposal)
 
@@ -61,7 +61,7 @@ def test_an_edit_to_the_next_line_is_no_conflict(memory, rent_proposal):
 
 
 def test_edit_resolves_a_conflict_without_a_marker(memory, rent_proposal):
-    edit(memory, "wiki/flat.md", "800", "950")
+    edit(memory, "wiki/flat.md", "is 800", "is 950")
     shown = []
 
     def editor(text):
@@ -97,7 +97,7 @@ def test_an_edit_that_breaks_a_link_is_refused_and_the_text_is_kept(
 
 
 def test_redo_reads_the_snapshots_again_on_todays_main(memory, model, rent_proposal):
-    edit(memory, "wiki/flat.md", "800", "950")
+    edit(memory, "wiki/flat.md", "is 800", "is 950")
     model.will(call("read_page", path="flat"), call("add_claims", page="flat", claims=["Was 900"]))
 
     (again,) = memory.redo(rent_proposal).proposals

@@ -120,7 +120,7 @@ def test_a_decision_on_a_proposal_that_changed_since_it_was_shown_is_refused(mem
     proposal = propose_body(memory, model, "Rent", "- Rent is 900. {cite}")
     shown = claim_with(memory, "900").id
     git(memory, "switch", f"proposal/{proposal}")
-    edit(memory, "wiki/rent.md", "900", "9000")
+    edit(memory, "wiki/rent.md", "is 900", "is 9000")
     git(memory, "commit", "--all", "--amend", "--no-edit")
     git(memory, "switch", "main")
 

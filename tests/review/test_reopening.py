@@ -42,7 +42,7 @@ def test_nothing_is_reopened_if_one_revert_would_lose_the_owners_words(memory, m
     first = propose_body(memory, model, "Rent", "- Rent is 900. {cite}")
     second = propose_body(memory, model, "Clay", "- Clay is grey. {cite}")
     memory.apply_all()
-    edit(memory, "wiki/rent.md", "900", "950")
+    edit(memory, "wiki/rent.md", "is 900", "is 950")
 
     with pytest.raises(MinneError, match="conflicts"):
         memory.reopen(first, second)

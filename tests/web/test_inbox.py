@@ -57,7 +57,7 @@ def test_two_servers_do_not_apply_a_claim_twice(web, memory, serve):
 
     assert ["Took 1 claim" in text for text in said] == [True, False]
     assert said[1].startswith("Nothing was applied")
-    assert read(memory, "wiki/rent.md").count("900") == 1
+    assert read(memory, "wiki/rent.md").count("is 900") == 1
 
 
 def test_take_all_reaches_every_screen_and_leaves_what_is_flagged(web, memory):
