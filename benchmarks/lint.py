@@ -17,7 +17,7 @@ from pathlib import Path
 
 from running import MINNE, run, scratch_home
 
-from minne_git.formats.links import place_links
+from minne_git.markdown.links import place_links
 from minne_git.shipped import template
 
 ROUNDS = 9

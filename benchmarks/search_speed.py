@@ -21,7 +21,7 @@ from minne_git import Memory
 from minne_git.formats.citations import Citation
 from minne_git.formats.snapshots import Snapshot, render_header, render_snapshot, source_path
 from minne_git.models.embedding_local import LocalModel
-from minne_git.search.english import STOP_WORDS
+from minne_git.text.words import STOP_WORDS
 
 DAYS, A_FILE = 90, 4
 COLD_RUNS, WARM_RUNS = 7, 60

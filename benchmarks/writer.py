@@ -18,9 +18,9 @@ from running import json_lines, scratch_home
 
 from minne_git import Memory
 from minne_git.formats.citations import INLINE, cited_in
-from minne_git.formats.links import unlinked
 from minne_git.formats.pages import Page, read_page
-from minne_git.formats.quoting import unescaped
+from minne_git.markdown.links import unlinked
+from minne_git.markdown.quoting import unescaped
 
 WORDS_NEEDED = 0.8
 FREQUENT_ATTENDEES = 15

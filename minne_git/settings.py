@@ -15,11 +15,11 @@ from typing import Any, Literal
 import yaml
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
 from minne_git.formats.pages import POLICY_FILE
-from minne_git.formats.text import NotText, decode, encode
 from minne_git.formats.version import FORMAT, require_format
+from minne_git.markdown import frontmatter
 from minne_git.repo.disk import replace_file
+from minne_git.text.encoding import NotText, decode, encode
 
 _MAX_BYTES = 1_000_000
 

@@ -52,6 +52,12 @@ class _Handler(BaseHTTPRequestHandler):
         answer = server.answer or answer
         self._send(answer if isinstance(answer, int) else 200, json.dumps(answer).encode())
 
+    def do_HEAD(self):
+        self.send_response(200)
+        for header in {"ETag": '"1"', "X-Repo-Commit": "0" * 40, "Content-Length": "23"}.items():
+            self.send_header(*header)
+        self.end_headers()
+
     def do_GET(self):
         self.server.requests.append((self.path, self.headers, None))
         self._send(200, b"a captive portal's page")

@@ -4,8 +4,8 @@ import re
 from urllib.parse import urlsplit
 
 from minne_git.capture.item import Item
-from minne_git.formats.text import fold
 from minne_git.settings import Settings
+from minne_git.text.folding import caseless
 
 _APPS = (
     *("com.1password.1password", "com.agilebits.onepassword7", "com.agilebits.onepassword-osx"),
@@ -24,11 +24,11 @@ _PRIVATE_WINDOW = re.compile("incognito|private browsing|private window|inprivat
 class Exclusions:
     def __init__(self, settings: Settings) -> None:
         apps, domains = settings.items("exclude_apps"), settings.items("exclude_domains")
-        self._apps = {fold(app) for app in (*_APPS, *apps)}
+        self._apps = {caseless(app) for app in (*_APPS, *apps)}
         self._domains = [_host(domain).lstrip("*.") for domain in (*_DOMAINS, *domains)]
 
     def reason(self, item: Item) -> str | None:
-        if {fold(item.app.strip()), fold(item.bundle_id.strip())} & self._apps:
+        if {caseless(item.app.strip()), caseless(item.bundle_id.strip())} & self._apps:
             return "its app is excluded"
         host = _host(item.url or "")
         if host and any(f".{host}".endswith(f".{domain}") for domain in self._domains):

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from minne_git.errors import MinneError
 from minne_git.formats.secrets import mask
-from minne_git.formats.text import one_line, shorten
 from minne_git.settings import number_from_environment
+from minne_git.text.strings import one_line, shorten
 
 QUICK, SLOW = 10, 60  # Seconds: to load, mask or answer, and to produce the next item.
 

@@ -10,7 +10,8 @@ from minne_git.capture.discovery import any_installed
 from minne_git.capture.item import Item
 from minne_git.formats.marking import without_own_output
 from minne_git.formats.secrets import MASK, mask
-from minne_git.formats.text import one_line, printable, unix_lines
+from minne_git.text.encoding import unix_lines
+from minne_git.text.strings import one_line, printable
 
 MAX_LABEL_CHARACTERS = 2000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

@@ -1,7 +1,6 @@
 """The one way into `sources/`: exclude, mask, cap, drop what is known, append, commit."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,21 +14,20 @@ from minne_git.capture.masking import MAX_LABEL_CHARACTERS, Masking
 from minne_git.capture.near_duplicates import RecentWindows
 from minne_git.capture.splitting import PART_CHARACTERS, Part, pack, paragraphs
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation, day_of
-from minne_git.formats.dates import YEARS, aware
-from minne_git.formats.quoting import cut_privately
 from minne_git.formats.secrets import MASK
 from minne_git.formats.slugs import app_slug
 from minne_git.formats.snapshots import Snapshot, render_header, render_snapshot, source_path
-from minne_git.formats.text import one_line, printable
+from minne_git.markdown import frontmatter
+from minne_git.markdown.quoting import cut_privately
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.settings import Settings
+from minne_git.text.dates import YEARS, aware
+from minne_git.text.strings import one_line, printable
 
 MAX_SNAPSHOT_BYTES = 50_000
-_AUTHOR = re.compile(r"^author: \S.{0,300}$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -223,7 +221,7 @@ def _part(item: Item, part: Part) -> Item:
     window = f"{item.window} › {part.section}" if continues else item.window
     text = part.text
     # A writer reads each part by itself, and has to know whose words they are.
-    author = _AUTHOR.search(frontmatter.split(item.text[:PART_CHARACTERS])[0])
+    author = frontmatter.lines_by_key(item.text[:PART_CHARACTERS]).get("author", "")[:300]
     if author and not text.startswith("---\n"):
-        text = f"---\n{author[0]}\n---\n\n{text}"
+        text = f"---\n{author}\n---\n\n{text}"
     return replace(item, text=text, window=printable(window)[:MAX_LABEL_CHARACTERS])

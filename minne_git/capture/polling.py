@@ -19,8 +19,8 @@ from minne_git.capture.intake import Intake
 from minne_git.capture.item import Item, Problem
 from minne_git.capture.plugin import Plugin
 from minne_git.errors import MinneError
-from minne_git.formats.dates import aware
 from minne_git.settings import Settings
+from minne_git.text.dates import aware
 
 # A new file may still be being copied, and an editor saves half-written sentences.
 _NEW_FILE_SECONDS, _EDITED_FILE_SECONDS = 2, 60

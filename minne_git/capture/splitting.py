@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from minne_git.formats.quoting import cut_privately, unbreakable
+from minne_git.markdown.document import Line, lines_in
+from minne_git.markdown.quoting import cut_privately
 
 # What a model is sent of one snapshot at a time, so that a part is read in one piece.
 PART_CHARACTERS = 4000
-_HEADING = re.compile(r"(#{1,6})[ \t]+\S")
 
 
 @dataclass(frozen=True)
@@ -31,41 +31,59 @@ class Part:
 
 
 def paragraphs(text: str) -> list[Paragraph]:
+    """Split a text at its headings, and where an unindented line follows a blank one.
+
+    The ledger knows an imported note by the hashes of these pieces, so the cuts must not move.
+    """
     found: list[Paragraph] = []
-    headings: dict[int, str] = {}
-    pending, has_words, opens, after_blank = "", False, False, False
-    for line, in_fence in unbreakable(text):
-        heading = None if in_fence else _HEADING.match(line)
-        if has_words and line.strip() and (heading or (after_blank and not line[0].isspace())):
-            found.append(Paragraph(pending, tuple(headings.values()), opens))
-            pending, has_words, opens = "", False, False
-        if heading:
-            level = len(heading[1])
-            headings = {k: v for k, v in headings.items() if k < level} | {level: line.strip()}
-        pending += line + "\n"
-        opens = opens or bool(heading)
-        has_words = has_words or (not heading and bool(line.strip()))
-        after_blank = not in_fence and not line.strip()
-    if pending.strip():
-        found.append(Paragraph(pending, tuple(headings.values()), opens))
+    lines: list[Line] = []
+    has_words = False
+    for line in lines_in(text, only_hashes=True):
+        if has_words and (line.is_heading or _starts_paragraph(lines[-1], line)):
+            found.append(_paragraph(lines))
+            lines, has_words = [], False
+        lines.append(line)
+        has_words = has_words or (not line.is_heading and bool(line.text.strip()))
+    if any(line.text.strip() for line in lines):
+        found.append(_paragraph(lines))
     return found
+
+
+def _starts_paragraph(above: Line, line: Line) -> bool:
+    return not above.is_enclosed and not above.text.strip() and bool(line.text[:1].strip())
+
+
+def _paragraph(lines: list[Line]) -> Paragraph:
+    return Paragraph(
+        text="".join(f"{line.text}\n" for line in lines),
+        headings=tuple(heading.text.strip() for heading in lines[-1].headings),
+        opens_section=any(line.is_heading for line in lines),
+    )
 
 
 def pack(chosen: list[Paragraph]) -> Iterator[Part]:
     """Fill each part with whole sections. Only a section too long for one part is cut."""
-    pending: list[str] = []
-    size, section = 0, ""
-    for headings, group in groupby(chosen, key=lambda paragraph: paragraph.headings):
-        members = list(group)
-        whole = "".join(paragraph.text for paragraph in members)
-        if headings and not members[0].opens_section:
-            whole = f"{headings[-1]}\n\n{whole}"
-        for number, piece in enumerate(cut_privately(whole, PART_CHARACTERS)):
-            if pending and (number or size + len(piece) > PART_CHARACTERS):
-                yield Part("".join(pending).strip("\n"), section)
-                pending, size = [], 0
+    text, section = "", ""
+    for headings, members in groupby(chosen, key=lambda paragraph: paragraph.headings):
+        for number, piece in enumerate(_pieces_of_section(list(members))):
+            if text and (number or len(text) + len(piece) > PART_CHARACTERS):
+                yield Part(text.strip("\n"), section)
+                text = ""
                 section = headings[-1].lstrip("# \t") if headings and number else ""
-            pending.append(piece)
-            size += len(piece)
-    if pending:
-        yield Part("".join(pending).strip("\n"), section)
+            text += piece
+    if text:
+        yield Part(text.strip("\n"), section)
+
+
+def _pieces_of_section(members: list[Paragraph]) -> Iterator[str]:
+    """Cut between paragraphs where possible, so that no piece starts inside a code block."""
+    first = members[0]
+    text = first.text
+    if first.headings and not first.opens_section:
+        text = f"{first.headings[-1]}\n\n{text}"
+    for paragraph in members[1:]:
+        if len(text) + len(paragraph.text) > PART_CHARACTERS:
+            yield from cut_privately(text, PART_CHARACTERS)
+            text = ""
+        text += paragraph.text
+    yield from cut_privately(text, PART_CHARACTERS)

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from minne_git.errors import MinneError, add_to_hint
-from minne_git.formats.text import decode
+from minne_git.text.encoding import decode
 
 
 @contextmanager

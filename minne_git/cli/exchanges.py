@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from minne_git.cli import output
 from minne_git.formats.pages import INDEX, LOG
-from minne_git.formats.text import count, listing
+from minne_git.text.strings import count, listing
 from minne_git.upkeep.remote.pulling import Exchanged
 
 

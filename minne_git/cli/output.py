@@ -13,8 +13,8 @@ import click
 
 from minne_git.cli.options import wants_json
 from minne_git.errors import MinneError
-from minne_git.formats.text import printable
 from minne_git.notices import logger
+from minne_git.text.strings import printable
 
 _PATIENCE = 0.5  # Seconds of silence before a spinner appears.
 

@@ -3,7 +3,7 @@
 import sys
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import NotText, decode
+from minne_git.text.encoding import NotText, decode
 
 _MAX_BYTES = 20_000_000  # What a command does with the text may have a lower limit.
 

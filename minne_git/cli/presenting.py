@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from minne_git.cli.output import Line, Part, styled, to_undo
 from minne_git.formats.citations import INLINE
-from minne_git.formats.links import unlinked
-from minne_git.formats.text import count, one_line, shorten
 from minne_git.formats.word_diff import word_diff
+from minne_git.markdown.links import unlinked
+from minne_git.text.strings import count, one_line, shorten
 
 if TYPE_CHECKING:
     from minne_git.review.deciding import Decided

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from minne_git.errors import MinneError
-from minne_git.formats.links import stem
 from minne_git.formats.slugs import name_key
+from minne_git.markdown.links import stem
 from minne_git.memory import Memory
 
 

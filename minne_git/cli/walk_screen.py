@@ -7,9 +7,9 @@ from rich.text import Text
 
 from minne_git.cli import presenting
 from minne_git.cli.output import Line, parts_of, styled
-from minne_git.formats.text import count
 from minne_git.review.inbox import Claim
 from minne_git.review.walk import Walk
+from minne_git.text.strings import count
 
 _KEYS = (
     "y take  n drop  e edit  a take page  d drop page  A take all unflagged\n"

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from minne_git.formats.entries import CATALOG, TYPES, Entry, entries_in, is_entry
-from minne_git.formats.links import link_to
 from minne_git.formats.overlay import Overlay
-from minne_git.formats.quoting import inert, without_private
-from minne_git.formats.text import one_line
+from minne_git.markdown.links import link_to
+from minne_git.markdown.quoting import inert, without_private
+from minne_git.text.strings import one_line
 
 _GENERATED = "<!-- Generated from the entries in this folder. Edit those, and not this file. -->"
 

@@ -2,7 +2,7 @@
 
 import re
 
-from minne_git.formats.dates import MONTHS, WEEKDAYS
+from minne_git.text.dates import MONTHS, WEEKDAYS
 
 CALENDAR = frozenset(MONTHS + WEEKDAYS) - {"may"}  # It is mostly a verb.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from minne_git.formats.citations import INLINE
 from minne_git.formats.merge_body import key_of, pair, place
-from minne_git.formats.outline import Node, parse_outline, render_outline
+from minne_git.markdown.document import Block, parse_lines, render
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,14 @@ def edits_between(old: str, new: str) -> list[Edit]:
 
 def rebuild(old: str, new: str, choose: Choose) -> str:
     """The new body with each edit as `choose` wants it. A new heading left empty is dropped."""
-    return render_outline(_rebuild(_outline(old), _outline(new), (), choose))
+    return render(_rebuild(_outline(old), _outline(new), (), choose))
 
 
-def _rebuild(old: Node, new: Node, section: tuple[str, ...], choose: Choose) -> Node:
+def _rebuild(old: Block, new: Block, section: tuple[str, ...], choose: Choose) -> Block:
     pairs = pair(old.children, new.children)
     was = {node: earlier for earlier, node in pairs.items()}
     result = replace(new, children=[])
-    anchors: dict[Node, Node] = {}
+    anchors: dict[Block, Block] = {}
     for node in new.children:
         if built := _one(was.get(node), node, section, choose):
             result.children.append(built)
@@ -56,8 +56,8 @@ def _rebuild(old: Node, new: Node, section: tuple[str, ...], choose: Choose) -> 
 
 
 def _one(
-    old: Node | None, new: Node | None, section: tuple[str, ...], choose: Choose
-) -> Node | None:
+    old: Block | None, new: Block | None, section: tuple[str, ...], choose: Choose
+) -> Block | None:
     node = new or old
     assert node
     inside = (*section, node.content) if node.level > 1 else section
@@ -72,28 +72,34 @@ def _one(
         empty = replace(node, children=[])
         built = _rebuild(old or empty, new or empty, inside, choose)
         return built if built.children or (new and node.level == 1) else None
-    whole = render_outline(Node("root", "", children=[replace(node, follows=None)])).strip("\n")
+    whole = render(Block("root", "", children=[replace(node, follows=None)])).strip("\n")
     text = choose(Edit(section, whole if old else None, whole if new else None, node.line))
     if text == whole:
         return node
     return None if text is None else replace(node, text=text, children=[])
 
 
-def _outline(body: str) -> Node:
-    root = parse_outline(body)
+def _outline(body: str) -> Block:
+    root = parse_lines(body)
     for parent in [root, *root.walk()]:
         _join_wrapped_lines(parent)
     return root
 
 
-def _join_wrapped_lines(parent: Node) -> None:
+def _join_wrapped_lines(parent: Block) -> None:
     """A sentence that is wrapped over several lines is one claim, with one citation."""
-    joined: list[Node] = []
+    joined: list[Block] = []
     for node in parent.children:
         last = joined[-1] if joined else parent
-        is_open = last.kind == "line" or (last.kind == "item" and not (joined and last.children))
+        is_open = last.kind == "paragraph" or (
+            last.kind == "item" and not (joined and last.children)
+        )
         is_row = node.text.lstrip().startswith("|")
-        if is_open and node.kind == "line" and not (node.gap or is_row or INLINE.search(last.text)):
+        if (
+            is_open
+            and node.kind == "paragraph"
+            and not (node.gap or is_row or INLINE.search(last.text))
+        ):
             last.text += "\n" + node.text
         else:
             joined.append(node)

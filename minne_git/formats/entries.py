@@ -8,14 +8,14 @@ from functools import lru_cache
 from typing import Self
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
-from minne_git.formats.frontmatter import Value, as_list
-from minne_git.formats.links import stem
-from minne_git.formats.loose_frontmatter import read_keys, with_keys
 from minne_git.formats.pages import Files, folder_of
-from minne_git.formats.quoting import without_private
 from minne_git.formats.slugs import free_slug
-from minne_git.formats.text import NotText, decode, one_line, shorten
+from minne_git.markdown import frontmatter
+from minne_git.markdown.frontmatter import Value, as_list
+from minne_git.markdown.links import stem
+from minne_git.markdown.quoting import without_private
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import one_line, shorten
 
 FOLDER, ARCHIVE, CATALOG = "entries/", "entries/archive/", "entries/catalog.md"
 TYPES = ("feedback", "project", "user", "reference")
@@ -53,7 +53,7 @@ class Entry:
         block, body = frontmatter.split(text.lstrip("\n"))
         if not block:
             frontmatter.require_block(text)
-        keys = read_keys(block)
+        keys = frontmatter.read(block)
         known = {_canonical(key): as_list(value) for key, value in keys.items()}
         said = {key: one_line(", ".join(known.get(key, []))) for key in (*_TEXTS, "category")}
         types = (stem(path).partition("-")[0].lower(), said["category"].lower())
@@ -79,14 +79,14 @@ class Entry:
 
     def render(self) -> str:
         was = self.parse(f"{self.type}-.md", self.block)._keys() if self.block else {}
-        spelled = {_canonical(key): key for key in read_keys(self.block) if _canonical(key)}
+        spelled = {_canonical(key): key for key in frontmatter.read(self.block) if _canonical(key)}
         now = self._keys()
         changed = [
             key for key in (now | was) if (key in now, now.get(key)) != (key in was, was.get(key))
         ]
         changed += [key for key in ("title", "description", "category") if key not in spelled]
-        block = with_keys(
-            self.block,
+        block = frontmatter.update(
+            self.block or "---\n---\n",
             {spelled.get(key, key): value for key, value in now.items() if key in changed},
             remove=[spelled.get(key, key) for key in changed if key not in now],
         )

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from minne_git.formats import frontmatter
-from minne_git.formats.links import find_links, link_to, parse_link, stem
-from minne_git.formats.outline import Node, insert, parse_outline, render_outline
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, Files, Page, is_page, read_page
-from minne_git.formats.text import NotText, decode, fold, one_line
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import Block, insert, parse_lines, render
+from minne_git.markdown.links import find_links, link_to, parse_link, stem
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.folding import caseless
+from minne_git.text.strings import one_line
 
 HEADINGS = {
     "person": "People",
@@ -36,7 +38,7 @@ def update_index(files: Overlay, before: Files, paths: Iterable[str], today: str
             index.remove(path, old)
         elif new and new.type in HEADINGS:
             index.put(path, old or new, new)
-    text = block + render_outline(index.root)
+    text = block + render(index.root)
     files.put_text(INDEX, frontmatter.update(text, {"last_updated": today}) if today else text)
 
 
@@ -52,7 +54,7 @@ def only_about(paths: list[str], before: Files, after: Files) -> tuple[bytes, by
         return stored
     pages = (read_page(files.get(path)) for path in paths for files in (before, after))
     spellings = (name for path in paths for name in (stem(path), path, path.removesuffix(".md")))
-    names = set(map(fold, [*spellings, *(page.title for page in pages if page)]))
+    names = set(map(caseless, [*spellings, *(page.title for page in pages if page)]))
     shared = set(old).intersection(new)
     others = {line for line in shared if (name := _listed_name(line)) and name not in names}
     was, now = ("\n".join("" if line in others else line for line in side) for side in (old, new))
@@ -62,7 +64,7 @@ def only_about(paths: list[str], before: Files, after: Files) -> tuple[bytes, by
 @lru_cache(maxsize=32768)
 def _listed_name(line: str) -> str:
     found = _DESTINATION.match(line)
-    return fold(parse_link(found[1]).target) if found else ""
+    return caseless(parse_link(found[1]).target) if found else ""
 
 
 def entry(path: str, page: Page) -> str:
@@ -83,13 +85,13 @@ def without_repeats(merged: str, ours: str) -> str:
 
 class _Index:
     def __init__(self, body: str) -> None:
-        self.root = parse_outline(body)
-        self._entries: dict[str, list[tuple[Node, Node]]] = {}
+        self.root = parse_lines(body)
+        self._entries: dict[str, list[tuple[Block, Block]]] = {}
         for parent in (self.root, *self.root.walk()):
             for node in parent.children:
                 found = _ENTRY.fullmatch(node.content) if node.kind == "item" else None
                 for link in find_links(found[1]) if found else ():
-                    self._entries.setdefault(fold(link.target), []).append((parent, node))
+                    self._entries.setdefault(caseless(link.target), []).append((parent, node))
 
     def put(self, path: str, old: Page, new: Page) -> None:
         listed = self._listed(path, old)
@@ -100,7 +102,7 @@ class _Index:
         self.remove(path, old)
         section = self._section(HEADINGS[new.type])
         section.children = [node for node in section.children if node.text.strip() != EMPTY]
-        insert(section, Node("item", entry(path, new)))
+        insert(section, Block("item", entry(path, new)))
 
     def remove(self, path: str, old: Page | None) -> None:
         for parent, node in self._listed(path, old):
@@ -108,20 +110,20 @@ class _Index:
                 at = parent.children.index(node)
                 parent.children[at : at + 1] = node.children
             if not parent.children and parent.content in HEADINGS.values():
-                parent.children.append(Node("line", EMPTY))
+                parent.children.append(Block("paragraph", EMPTY))
 
-    def _listed(self, path: str, page: Page | None) -> list[tuple[Node, Node]]:
+    def _listed(self, path: str, page: Page | None) -> list[tuple[Block, Block]]:
         names = {stem(path), path, path.removesuffix(".md")}
-        listed = [pair for name in names for pair in self._entries.get(fold(name), [])]
+        listed = [pair for name in names for pair in self._entries.get(caseless(name), [])]
         if listed or not page:
             return listed
         # A line with a label names a file, which may be another page's: `c` and the title `C`.
         return [
-            pair for pair in self._entries.get(fold(page.title), []) if _by_title(pair[1], page)
+            pair for pair in self._entries.get(caseless(page.title), []) if _by_title(pair[1], page)
         ]
 
     @staticmethod
-    def _reword(node: Node, path: str, old: Page, new: Page) -> None:
+    def _reword(node: Block, path: str, old: Page, new: Page) -> None:
         found = _ENTRY.fullmatch(node.content)
         in_owners_words = not found or one_line(found[2] or "") != one_line(old.summary)
         if found and not in_owners_words:
@@ -129,15 +131,15 @@ class _Index:
             if (old.title, old.summary) != (new.title, new.summary):
                 node.text = node.text.replace(node.content, f"{link} — {one_line(new.summary)}")
 
-    def _section(self, title: str) -> Node:
+    def _section(self, title: str) -> Block:
         for node in self.root.walk():
             if node.level == 2 and node.content.casefold() == title.casefold():
                 return node
-        section = Node("heading", f"## {title}")
+        section = Block("heading", f"## {title}")
         self.root.children.append(section)
         return section
 
 
-def _by_title(node: Node, page: Page) -> bool:
+def _by_title(node: Block, page: Page) -> bool:
     link = next(find_links(node.content))
-    return not link.label or fold(link.label) == fold(page.title)
+    return not link.label or caseless(link.label) == caseless(page.title)

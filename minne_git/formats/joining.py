@@ -3,13 +3,13 @@
 import re
 from itertools import count
 
-from minne_git.formats import frontmatter
-from minne_git.formats.anchors import BLOCK_ID, Anchors
-from minne_git.formats.frontmatter import Value, as_list
-from minne_git.formats.outline import Node, insert, parse_outline, render_outline
-from minne_git.formats.quoting import inert
 from minne_git.formats.summaries import follows_body, with_latest
-from minne_git.formats.text import fold
+from minne_git.markdown import frontmatter
+from minne_git.markdown.anchors import BLOCK_ID, Anchors
+from minne_git.markdown.document import Block, insert, parse_lines, render
+from minne_git.markdown.frontmatter import Value, as_list
+from minne_git.markdown.quoting import inert
+from minne_git.text.folding import caseless
 
 _FOOTNOTE = re.compile(r"\[\^([^\s\[\]]++)\]")
 # The page that stays speaks for both in these.
@@ -22,9 +22,9 @@ def retitled(text: str, title: str) -> str:
     if title == old:
         return text
     block, body = frontmatter.split(text)
-    if heading := _title_heading(parse_outline(body), old):
+    if heading := _title_heading(parse_lines(body), old):
         lines = body.split("\n")
-        lines[heading.line - 1] = f"# {inert(title)}"
+        lines[heading.line - 1] = heading.text.split("\n")[0].replace(heading.content, inert(title))
         body = "\n".join(lines)
     aliases = _aliases(title, [*as_list(values.get("aliases")), old])
     changes: dict[str, Value] = {"title": title}
@@ -38,12 +38,12 @@ def join_pages(source: str, target: str) -> tuple[str, dict[str, str]]:
     theirs, ours = frontmatter.values(source), frontmatter.values(target)
     block, body = frontmatter.split(target)
     added, renamed = _without_clashes(frontmatter.split(source)[1], body)
-    outline, other = parse_outline(body), parse_outline(added)
+    outline, other = parse_lines(body), parse_lines(added)
     if heading := _title_heading(other, str(theirs.get("title"))):
         at = other.children.index(heading)
         other.children[at : at + 1] = heading.children
     _join(next((node for node in outline.children if node.level == 1), outline), other)
-    text = frontmatter.update(block + render_outline(outline), _joined_keys(theirs, ours))
+    text = frontmatter.update(block + render(outline), _joined_keys(theirs, ours))
     return with_latest(text) if follows_body(str(ours.get("summary"))) else text, renamed
 
 
@@ -78,20 +78,22 @@ def _joined_keys(theirs: dict[str, Value], ours: dict[str, Value]) -> dict[str, 
 
 
 def _aliases(title: str, names: list[str]) -> list[str]:
-    spellings = {fold(name): name for name in reversed(names)}
+    spellings = {caseless(name): name for name in reversed(names)}
     return [
-        spellings[key] for key in dict.fromkeys(map(fold, names)) if key not in (fold(title), "")
+        spellings[key]
+        for key in dict.fromkeys(map(caseless, names))
+        if key not in (caseless(title), "")
     ]
 
 
-def _title_heading(outline: Node, title: str) -> Node | None:
-    spellings = fold(title), fold(inert(title))
+def _title_heading(outline: Block, title: str) -> Block | None:
+    spellings = caseless(title), caseless(inert(title))
     return next(
-        (n for n in outline.children if n.level == 1 and fold(n.content) in spellings), None
+        (n for n in outline.children if n.level == 1 and caseless(n.content) in spellings), None
     )
 
 
-def _join(ours: Node, theirs: Node) -> None:
+def _join(ours: Block, theirs: Block) -> None:
     """Sections with one heading become one section, and its lists one list."""
     loose = [node for node in theirs.children if not node.level]
     present = [node for node in ours.children if not node.level]
@@ -105,15 +107,15 @@ def _join(ours: Node, theirs: Node) -> None:
         last = [present[-1], *present[-1].walk()][-1] if present else ours
         loose[0].gap, loose[0].follows = "\n", last.text
         ours.children[len(present) : len(present)] = loose
-    sections = {fold(node.content): node for node in reversed(ours.children) if node.level}
+    sections = {caseless(node.content): node for node in reversed(ours.children) if node.level}
     for section in (node for node in theirs.children if node.level):
-        if same := sections.get(fold(section.content)):
+        if same := sections.get(caseless(section.content)):
             _join(same, section)
         else:
             insert(ours, section)
 
 
-def _whole(node: Node) -> str:
+def _whole(node: Block) -> str:
     return "\n".join(part.text for part in (node, *node.walk()))
 
 

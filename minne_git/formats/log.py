@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
-from minne_git.formats.links import link_to
 from minne_git.formats.pages import Files, is_page, read_page
-from minne_git.formats.text import listing, with_blank_line
+from minne_git.markdown.links import link_to
+from minne_git.text.strings import listing, with_blank_line
 
 PASSES = ("bootstrap", "sync", "lint", "chat")
 TIMESTAMP = r"[0-9]{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
@@ -15,7 +15,7 @@ HEADING = re.compile(rf"## ({TIMESTAMP}) +— +(\S(?:.*\S)?)\s*")
 
 
 def append_entry(log: str, time: datetime, kind: str, message: str) -> str:
-    from minne_git.formats.dates import stamp  # Too slow to import for the commit hook.
+    from minne_git.text.dates import stamp  # Too slow to import for the commit hook.
 
     return _insert(log, f"## {stamp(time)} — {kind}\n\n{message}\n")
 
@@ -82,7 +82,7 @@ def _insert(log: str, entry: str) -> str:
 
 
 def _time(entry: str) -> datetime | None:
-    from minne_git.formats.dates import first_time
+    from minne_git.text.dates import first_time
 
     found = HEADING.fullmatch(entry.partition("\n")[0])
     return first_time(found[1]) if found else None

@@ -3,7 +3,8 @@
 import re
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import fenced, with_blank_line
+from minne_git.markdown.scan import fenced
+from minne_git.text.strings import with_blank_line
 
 START, END = "<!-- minne:start -->", "<!-- minne:end -->"
 _MARK = re.compile(r"<!--(?= *minne:(?:start|end))")

@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from minne_git.formats import frontmatter
 from minne_git.formats.catalog import is_generated
 from minne_git.formats.citations import cited_in
 from minne_git.formats.entries import CATALOG, is_entry
-from minne_git.formats.frontmatter import Value, as_list
 from minne_git.formats.index import is_listing, without_repeats
 from minne_git.formats.log import merge_logs
 from minne_git.formats.merge_body import Clash, merge_bodies
-from minne_git.formats.outline import parse_outline
 from minne_git.formats.pages import INDEX, LOG, is_page, read_page
 from minne_git.formats.summaries import description, follows_body, plain_summary, with_latest
-from minne_git.formats.text import NotText, decode, encode
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import parse_lines
+from minne_git.markdown.frontmatter import Value, as_list
+from minne_git.text.encoding import NotText, decode, encode
 
 
 def merge_file(
@@ -48,12 +48,12 @@ def skeleton(text: str) -> str:
         {"summary": plain_summary(title), "sources": []},
         remove=tuple(key for key in fields if key not in kept),
     )
-    outline = parse_outline(frontmatter.split(text)[1])
+    outline = parse_lines(frontmatter.split(text)[1])
     return block + "".join(f"\n{node.text}\n" for node in outline.children[:1] if node.level == 1)
 
 
 def has_content(text: str) -> bool:
-    outline = parse_outline(frontmatter.split(text)[1])
+    outline = parse_lines(frontmatter.split(text)[1])
     return any(node.kind != "heading" for node in outline.walk())
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from minne_git.formats.citations import without_citations
-from minne_git.formats.outline import Node, insert, parse_outline, render_outline
+from minne_git.markdown.document import Block, insert, parse_lines, render
 
 _SAME_LINE_REWORDED = 0.6
 _MAX_COMPARISONS = 2500
@@ -27,14 +27,14 @@ def merge_bodies(base: str, ours: str, theirs: str) -> tuple[str, list[Clash]]:
         return theirs, []
     if base == theirs:
         return ours, []
-    roots = [parse_outline(text) for text in (base, ours, theirs)]
+    roots = [parse_lines(text) for text in (base, ours, theirs)]
     merger = _Merger(*roots)
     merged = merger.merge(*roots)
     merger.remove_strays(merged)
-    return render_outline(merged), merger.clashes
+    return render(merged), merger.clashes
 
 
-def pair(old: list[Node], new: list[Node]) -> dict[Node, Node]:
+def pair(old: list[Block], new: list[Block]) -> dict[Block, Block]:
     """Match each old node with the new one that is the same, or is its edited form."""
     old_keys, new_keys = _keys(old), _keys(new)
     by_key = dict(zip(new_keys, new, strict=True))
@@ -51,14 +51,14 @@ def pair(old: list[Node], new: list[Node]) -> dict[Node, Node]:
 
 
 class _Merger:
-    def __init__(self, base: Node, ours: Node, theirs: Node) -> None:
+    def __init__(self, base: Block, ours: Block, theirs: Block) -> None:
         self.clashes: list[Clash] = []
         self._strays: set[str] = set()
         self._base, self._ours, self._theirs = (
             Counter(map(key_of, root.walk())) for root in (base, ours, theirs)
         )
 
-    def merge(self, base: Node, ours: Node, theirs: Node) -> Node:
+    def merge(self, base: Block, ours: Block, theirs: Block) -> Block:
         """Return `ours` with its children merged."""
         in_ours, in_theirs = (pair(base.children, side.children) for side in (ours, theirs))
         self._strays.update(map(key_of, set(base.children) - in_ours.keys() - in_theirs.keys()))
@@ -86,18 +86,18 @@ class _Merger:
                 anchors[node] = result
         return merged
 
-    def remove_strays(self, parent: Node) -> None:
+    def remove_strays(self, parent: Block) -> None:
         """Remove lines that theirs deleted and ours had moved to another section."""
         for node in parent.children:
             self.remove_strays(node)
         parent.children = [node for node in parent.children if not self._is_stray(node)]
 
-    def _is_stray(self, node: Node) -> bool:
+    def _is_stray(self, node: Block) -> bool:
         key = key_of(node)
         deleted = key in self._strays and not self._theirs[key] and self._ours[key] == 1
         return deleted and not node.children and node.kind != "heading"
 
-    def _kept(self, old: Node, ours: Node, theirs: Node | None) -> Node | None:
+    def _kept(self, old: Block, ours: Block, theirs: Block | None) -> Block | None:
         untouched = not (old.children or ours.children or (theirs and theirs.children))
         merged = ours if untouched else self.merge(old, ours, theirs or _empty(old))
         if theirs is None:
@@ -114,7 +114,7 @@ class _Merger:
             return replace(merged, text=theirs.text, kind=theirs.kind)
         return merged
 
-    def _revived(self, old: Node, theirs: Node) -> Node | None:
+    def _revived(self, old: Block, theirs: Block) -> Block | None:
         """Ours lacks this node. A heading returns for the sake of new lines beneath it."""
         merged = self.merge(old, _empty(theirs), theirs)
         if theirs.kind == "heading":
@@ -124,7 +124,7 @@ class _Merger:
             self.clashes.append(Clash(old.text, None, wanted.text))
         return None
 
-    def _new(self, theirs: Node) -> Node | None:
+    def _new(self, theirs: Block) -> Block | None:
         """Theirs added this node, or moved it here. Moving cannot bring back what ours lacks."""
         key = key_of(theirs)
         moved = self._base[key] >= self._theirs[key]
@@ -134,7 +134,7 @@ class _Merger:
 
 
 def place(
-    parent: Node, node: Node, siblings: list[Node], position: int, placed: dict[Node, Node]
+    parent: Block, node: Block, siblings: list[Block], position: int, placed: dict[Block, Block]
 ) -> None:
     """Insert `node` among `parent`'s children, next to where its own `siblings` were placed."""
     sides = (reversed(siblings[:position]), siblings[position + 1 :])
@@ -143,20 +143,20 @@ def place(
     insert(parent, node, start=start, stop=parent.children.index(after) if after else None)
 
 
-def _reworded(gone: list[Node], come: list[Node]) -> dict[Node, Node]:
+def _reworded(gone: list[Block], come: list[Block]) -> dict[Block, Block]:
     if len(gone) == len(come) == 1 and not gone[0].level and gone[0].kind == come[0].kind:
         return {gone[0]: come[0]}
     if len(gone) * len(come) > _MAX_COMPARISONS:
         return {}
     scored = [(_likeness(old, new), old, new) for old in gone for new in come]
-    pairs: dict[Node, Node] = {}
+    pairs: dict[Block, Block] = {}
     for likeness, old, new in sorted(scored, key=lambda row: -row[0]):
         if likeness >= _SAME_LINE_REWORDED and old not in pairs and new not in pairs.values():
             pairs[old] = new
     return pairs
 
 
-def _likeness(old: Node, new: Node) -> float:
+def _likeness(old: Block, new: Block) -> float:
     if old.level or new.level:
         # `### 2026-03-01` looks much like `### 2026-03-02`, so sections match by what they hold.
         shared = {key_of(n) for n in old.walk() if not n.level} & set(map(key_of, new.walk()))
@@ -165,11 +165,11 @@ def _likeness(old: Node, new: Node) -> float:
     return SequenceMatcher(None, words[0], words[1], autojunk=False).ratio()
 
 
-def key_of(node: Node) -> str:
+def key_of(node: Block) -> str:
     return node.text.strip() if node.kind != "item" else "- " + node.content
 
 
-def _keys(nodes: list[Node]) -> list[tuple[str, int]]:
+def _keys(nodes: list[Block]) -> list[tuple[str, int]]:
     seen: Counter[str] = Counter()
     keys = []
     for key in map(key_of, nodes):
@@ -178,5 +178,5 @@ def _keys(nodes: list[Node]) -> list[tuple[str, int]]:
     return keys
 
 
-def _empty(node: Node) -> Node:
+def _empty(node: Block) -> Block:
     return replace(node, children=[])

@@ -7,10 +7,10 @@ from contextlib import suppress
 import yaml
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
-from minne_git.formats.dates import first_time, stamp
 from minne_git.formats.entries import Entry, is_entry
 from minne_git.formats.rules import kind_of, name_in
+from minne_git.markdown import frontmatter
+from minne_git.text.dates import first_time, stamp
 
 _ORIGINAL = "minne_frontmatter"
 
@@ -42,7 +42,7 @@ def render_record(entry: Entry, changed: str | None) -> str:
         "source": "minne",
         "source_ref": entry.path,
         "content_hash": f"sha256:{_hash(entry.body)}",
-        _ORIGINAL: frontmatter.lines_in(frontmatter.require_block(entry.render())),
+        _ORIGINAL: frontmatter.inner_lines(frontmatter.require_block(entry.render())),
     }
     given = {key: value for key, value in fields.items() if value}
     block = yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=2**30)
@@ -52,9 +52,9 @@ def render_record(entry: Entry, changed: str | None) -> str:
 def exported_entry(text: str) -> Entry | None:
     """The entry behind a record that `render_record` wrote, with the record's body as it is now."""
     block, body = frontmatter.split(text)
-    with suppress(MinneError, yaml.YAMLError, RecursionError):
-        keys = yaml.load(block.rstrip()[3:-3], yaml.BaseLoader) if _ORIGINAL in block else None
-        if isinstance(keys, dict) and isinstance(lines := keys.get(_ORIGINAL), list):
+    with suppress(MinneError):
+        keys = frontmatter.load_yaml(block.rstrip()[3:-3])[0] if _ORIGINAL in block else {}
+        if isinstance(lines := keys.get(_ORIGINAL), list):
             path, original = str(keys.get("source_ref")), "\n".join(map(str, lines))
             body = re.sub(r"\A\n*# .*\n", "", body)
             return Entry.parse(path, f"---\n{original}\n---\n{body}") if is_entry(path) else None

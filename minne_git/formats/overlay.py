@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from minne_git.formats.pages import Changes, Files
-from minne_git.formats.text import decode, encode
+from minne_git.text.encoding import decode, encode
 
 
 class Overlay(Mapping[str, bytes]):

@@ -6,9 +6,10 @@ from functools import cached_property, lru_cache
 from posixpath import normpath
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
-from minne_git.formats.links import Link, stem
-from minne_git.formats.text import decode, fold
+from minne_git.markdown import frontmatter
+from minne_git.markdown.links import Link, stem
+from minne_git.text.encoding import decode
+from minne_git.text.folding import caseless
 
 Files = Mapping[str, bytes]
 Changes = dict[str, bytes | None]  # None removes the file.
@@ -99,12 +100,12 @@ class Resolver:
             self.add(path, "")
 
     def add(self, path: str, title: str) -> None:
-        name = fold(path)
+        name = caseless(path)
         self._by_path.setdefault(name, path)
         while name := name.partition("/")[2]:
             self._by_ending.setdefault(name, []).append(path)
         if title:
-            self._added_titles.setdefault(fold(title), path)
+            self._added_titles.setdefault(caseless(title), path)
 
     def including(self, path: str, title: str) -> "Resolver":
         """A copy that knows one more page."""
@@ -119,7 +120,7 @@ class Resolver:
         return self.file(name) or self.titled(name)
 
     def titled(self, title: str) -> str | None:
-        return self._by_title.get(fold(title)) or self._added_titles.get(fold(title))
+        return self._by_title.get(caseless(title)) or self._added_titles.get(caseless(title))
 
     def resolve(self, link: Link, origin: str) -> str | None:
         return self.file(link.target, origin) or self.by_title(link)
@@ -140,11 +141,11 @@ class Resolver:
         return min(matches, key=lambda path: (not path.startswith(here), len(path), path))
 
     def candidates(self, name: str, origin: str = "", *, nearest_first: bool = False) -> list[str]:
-        name = fold(name)
+        name = caseless(name)
         for spelled in (name, name + ".md") if "." in name else (name + ".md",):
             is_relative = spelled.startswith(("./", "../"))
             if is_relative or nearest_first:
-                beside = normpath(fold(folder_of(origin)) + spelled)
+                beside = normpath(caseless(folder_of(origin)) + spelled)
                 if spelled[0] != "/" and beside in self._by_path:
                     return [self._by_path[beside]]
             if exact := self._by_path.get(spelled.removeprefix("/")):
@@ -164,7 +165,7 @@ class Resolver:
     def _by_title(self) -> dict[str, str]:
         paths = filter(is_page, reversed(self._may_be_titled))
         pages = ((path, read_page(self.files.get(path))) for path in paths)
-        return {fold(page.title): path for path, page in pages if page and page.title}
+        return {caseless(page.title): path for path, page in pages if page and page.title}
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and bool(self.candidates(name))

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from minne_git.formats.links import unlinked
 from minne_git.formats.pages import PROFILE, Files
 from minne_git.formats.slugs import name_key
-from minne_git.formats.text import NotText, decode
+from minne_git.markdown.links import unlinked
+from minne_git.text.encoding import NotText, decode
 
 FIELD = re.compile(r"(?m)^(?:[-*+] +)?[*_]*([^\W\d][\w -]{0,30}?)[*_]*:[*_]*[ \t]*(.*)$")
 ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")

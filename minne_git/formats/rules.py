@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from minne_git.formats.dates import first_time
 from minne_git.formats.entries import ARCHIVE, KINDS, Entry, compose, is_entry
-from minne_git.formats.links import stem
 from minne_git.formats.pages import Files
+from minne_git.markdown.links import stem
+from minne_git.text.dates import first_time
 
 _USUAL_KINDS = {"feedback": "procedure", "project": "decision"}
 _DECLINE = re.compile(r" Declined on \d{4}-\d\d-\d\d: .*")

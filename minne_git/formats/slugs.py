@@ -6,7 +6,8 @@ from collections.abc import Container
 from functools import lru_cache
 from itertools import count
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
+from minne_git.text.folding import fold, without_accents
+
 _ROOT_PAGES = ("index", "log", "schema", "profile")
 
 
@@ -16,13 +17,15 @@ def app_slug(app: str, bundle_id: str = "") -> str:
 
 @lru_cache(maxsize=8192)
 def name_key(name: str) -> str:
-    """Spellings of one name share a key: `Søren Åberg` and `søren-aberg`, but not `C` and `C++`."""
-    spelled = re.sub(r"(?<=\w)\+\+", " plus plus ", re.sub(r"(?<=\w)#(?!\w)", " sharp ", name))
-    return _hyphenate(spelled)
+    """Return a key that the spellings of one name share.
+
+    `Søren Åberg` and `soren-aberg` get the same key. `C` and `C++` do not.
+    """
+    return _hyphenate(_with_signs_spelled(fold(name)))
 
 
 def page_slug(title: str) -> str:
-    units = name_key(title).encode("utf-16-le")[:120]
+    units = _hyphenate(_with_signs_spelled(title)).encode("utf-16-le")[:120]
     return units.decode("utf-16-le", "ignore").strip("-") or "page"
 
 
@@ -39,10 +42,13 @@ def free_slug(title: str, taken: Container[str]) -> str:
 def _hyphenate(name: str) -> str:
     if name.isascii():
         return "-".join(re.findall("[a-z0-9]+", name.lower()))
-    # Recomposing keeps kana and Hangul readable; marks stay because Indic scripts need them.
-    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", name)))
-    kept = (c if is_slug_character(c) else " " for c in bare.lower())
+    kept = (c if is_slug_character(c) else " " for c in without_accents(name).lower())
     return "-".join("".join(kept).split())
+
+
+def _with_signs_spelled(name: str) -> str:
+    name = re.sub(r"(?<=\w)#(?!\w)", " sharp ", name)
+    return re.sub(r"(?<=\w)\+\+", " plus plus ", name)
 
 
 def is_slug_character(character: str) -> bool:

@@ -5,14 +5,13 @@ from collections.abc import Set
 from dataclasses import dataclass
 from datetime import datetime
 
-from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation, day_of
-from minne_git.formats.dates import first_time, parse_time, stamp
-from minne_git.formats.text import decode_damaged
+from minne_git.markdown import frontmatter
+from minne_git.text.dates import first_time, parse_time, stamp
+from minne_git.text.encoding import decode_damaged
 
 _HEADING = re.compile(r"## Snapshot ([0-9]{1,9})\b")
 _OPENING = re.compile(r"(`{3,})(\w*)\s*")
-_FIELD = re.compile(r"^(\w+): *(.*)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def render_snapshot(snapshot: Snapshot) -> str:
 def parse_source(path: str, data: bytes) -> SourceFile:
     """Read whatever is whole. A damaged file never raises, so it cannot block the rest."""
     text = decode_damaged(data)
-    app = _fields(frontmatter.split(text)[0]).get("app", "")
+    app = frontmatter.read_texts(text).get("app", "")
     snapshots: dict[int, Snapshot] = {}
     highest = number = start = 0
     fence = kind = metadata = ""
@@ -132,9 +131,8 @@ def _snapshot(
     )
 
 
-def _fields(block: str) -> dict[str, str]:
-    pairs = ((key, value.strip()) for key, value in _FIELD.findall(block))
-    return {key: frontmatter.unquote(value) if value[:1] == '"' else value for key, value in pairs}
+def _fields(lines: str) -> dict[str, str]:
+    return frontmatter.read_texts(f"---\n{lines}\n---\n")
 
 
 def _flat(text: str) -> str:

@@ -5,12 +5,13 @@ It is derived from the body after every change, so it never outlives the line th
 
 import re
 
-from minne_git.formats import frontmatter
 from minne_git.formats.citations import cited_in
 from minne_git.formats.cues import COMMITMENT, DECISION, NUMBER, WHEN
-from minne_git.formats.outline import Node, parse_outline
-from minne_git.formats.quoting import inert, unescaped, without_private
-from minne_git.formats.text import one_line, shorten
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import Block, parse_lines
+from minne_git.markdown.quoting import inert, unescaped, without_private
+from minne_git.text.sentences import sentence_spans
+from minne_git.text.strings import one_line, shorten
 
 _LONGEST_TAIL = 110
 _TAIL = re.compile(r" Latest: “.*”$")
@@ -36,13 +37,13 @@ def with_latest(text: str) -> str:
     summary = frontmatter.values(text).get("summary")
     if not isinstance(summary, str):
         return text
-    quotes = _newest_quotes(parse_outline(without_private(frontmatter.split(text)[1])))
+    quotes = _newest_quotes(parse_lines(without_private(frontmatter.split(text)[1])))
     best = max(reversed(quotes), key=_weight, default="")
     tail = f" Latest: “{inert(_opening(best))}”" if best else ""
     return frontmatter.update(text, {"summary": description(summary) + tail})
 
 
-def _newest_quotes(outline: Node) -> list[str]:
+def _newest_quotes(outline: Block) -> list[str]:
     dated = [node for node in outline.walk() if node.kind == "heading" and node.date]
     for day in sorted(dated, key=lambda node: node.date or "", reverse=True):
         quoted = [(_source(n.text), words) for n in day.walk() if (words := _quote(n.text))]
@@ -65,9 +66,11 @@ def _quote(line: str) -> str:
 
 
 def _opening(quote: str) -> str:
-    """As many whole sentences as fit, or else as many words."""
-    whole = re.match(r"(.{30,}[.!?]) [A-Z]", quote[: _LONGEST_TAIL + 2])
-    return whole[1] if whole and len(quote) > _LONGEST_TAIL else shorten(quote, _LONGEST_TAIL)
+    """Return as many whole sentences as fit in a summary, or else as many words."""
+    end = max((end for _, end in sentence_spans(quote) if end <= _LONGEST_TAIL), default=0)
+    if end > 30 and len(quote) > _LONGEST_TAIL:
+        return quote[:end]
+    return shorten(quote, _LONGEST_TAIL)
 
 
 def _weight(quote: str) -> int:

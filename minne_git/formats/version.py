@@ -4,7 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import NotText, decode, lazy_pattern
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import lazy_pattern
 
 FORMAT = 1
 

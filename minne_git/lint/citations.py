@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from itertools import repeat
 from typing import Literal
 
-from minne_git.formats import frontmatter
 from minne_git.formats.citations import INLINE, Citation, day_of, is_source
-from minne_git.formats.text import decode_damaged
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.note import impossible, is_real_time
 from minne_git.lint.page import Scan, key_line
+from minne_git.markdown import frontmatter
+from minne_git.text.encoding import decode_damaged
 
 # A source file's bytes, or None if it is not there. A caller that only knows whether the file
 # exists may say so, and its snapshot numbers are then taken on trust.

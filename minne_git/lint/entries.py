@@ -6,16 +6,16 @@ Links are not checked, because a link to an entry that nobody has written yet is
 import re
 from collections.abc import Iterable, Iterator
 
-from minne_git.formats import frontmatter
-from minne_git.formats.dates import UnclearDate, parse_time
 from minne_git.formats.entries import HOW, KINDS, NOT_ENTRIES, SHARED, TYPES, WHY
-from minne_git.formats.links import stem
 from minne_git.formats.pages import Files, folder_of, is_hidden
 from minne_git.formats.slugs import is_slug_character
-from minne_git.formats.text import fenced
 from minne_git.lint.fields import Fields, check_file
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.names import check_names
+from minne_git.markdown import frontmatter
+from minne_git.markdown.links import stem
+from minne_git.markdown.scan import fenced
+from minne_git.text.dates import UnclearDate, parse_time
 
 
 def check_entries(files: Files, paths: Iterable[str], home: str = "entries/") -> Iterator[Finding]:

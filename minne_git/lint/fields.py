@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from minne_git.formats.frontmatter import FrontmatterError, lines_in, require_block
-from minne_git.formats.text import NotText, decode, shorten
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.note import conflict_markers, impossible, is_real_time, not_text
-from minne_git.lint.strict_yaml import load_yaml
+from minne_git.markdown.frontmatter import FrontmatterError, inner_lines, load_yaml, require_block
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import shorten
 
 
 class Fields:
@@ -15,7 +15,7 @@ class Fields:
 
     def __init__(self, path: str, text: str) -> None:
         self.path, self.content = path, text
-        inside = "\n".join(lines_in(require_block(text)))
+        inside = "\n".join(inner_lines(require_block(text)))
         self._values, self._lines = load_yaml(inside, first_line=2)
 
     def get(self, key: str) -> object:

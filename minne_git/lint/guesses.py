@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from minne_git.formats.links import stem
 from minne_git.formats.pages import Files, is_hidden, read_page
 from minne_git.formats.slugs import name_key
+from minne_git.markdown.links import stem
 
 _LONGEST = 80  # Longer names get no search for typos, whose cost is the square of the length.
 

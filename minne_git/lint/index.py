@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from minne_git.formats.index import HEADINGS
-from minne_git.formats.links import place_links
 from minne_git.formats.pages import INDEX
-from minne_git.formats.text import one_line
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.links import LinkRules
 from minne_git.lint.page import Scan
+from minne_git.markdown.links import place_links
+from minne_git.text.strings import one_line
 
 ENTRY = re.compile(r"[-*+] \[\[([^\[\]|#]++)(?:\|[^\[\]]*+)?\]\] +[—–-] +(\S.*)")
 _TYPES = {f"## {heading}".casefold(): kind for kind, heading in HEADINGS.items()}

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from minne_git.formats import frontmatter
 from minne_git.formats.pages import POLICY_FILE, Files, is_titled, read_page
-from minne_git.formats.text import fold
 from minne_git.lint.citations import HasSource, edited_snapshots
 from minne_git.lint.findings import Finding, introduced
 from minne_git.lint.links import Exists, exists_above
 from minne_git.lint.note import text_of
 from minne_git.lint.policy import Policy, read_policy
+from minne_git.markdown import frontmatter
+from minne_git.text.folding import caseless
 
 LAYOUTS = ("wiki", "vault", "entries", "okf")
 # Where a layout's files are in a project. Without such a folder, they are at the top.
@@ -110,10 +110,10 @@ def _rivals(files: Files, added: Iterable[str]) -> Iterator[str]:
     """Every page that has the title of a new one, and a few that nearly do."""
     # Quoting changes a title's signs, but not its words.
     titles = [_title(files, path) for path in added if is_titled(path)]
-    wanted = [re.findall(r"\w+", fold(title)) for title in titles if title]
+    wanted = [re.findall(r"\w+", caseless(title)) for title in titles if title]
     for path in filter(is_titled, files) if wanted else ():
         block = frontmatter.split(text_of(files[path]))[0]
-        line = fold(block.partition("\ntitle:")[2].partition("\n")[0])
+        line = caseless(block.partition("\ntitle:")[2].partition("\n")[0])
         if any(all(word in line for word in words) for words in wanted):
             yield path
 

@@ -6,15 +6,15 @@ from functools import cache, cached_property
 from posixpath import normpath
 from typing import TYPE_CHECKING
 
-from minne_git.formats.links import Link, Placed, parse_link, place_links, possible_destinations
 from minne_git.formats.pages import Resolver, folder_of, folders_in
-from minne_git.formats.text import shorten
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.note import text_of
+from minne_git.markdown.links import Link, Placed, parse_link, place_links, possible_destinations
+from minne_git.text.strings import shorten
 
 if TYPE_CHECKING:
-    from minne_git.formats.anchors import Anchors
     from minne_git.lint.guesses import Guesser
+    from minne_git.markdown.anchors import Anchors
 
 # Whether something is at a path that is not among the linted files: hidden, or above the folder.
 # A leading slash stands for the top of the repository.
@@ -151,7 +151,7 @@ class LinkRules:
         return not path.endswith(".md") or self._anchors_in(self._text(path)).has(anchor)
 
     def _anchors_in(self, text: str) -> "Anchors":
-        from minne_git.formats.anchors import Anchors
+        from minne_git.markdown.anchors import Anchors
 
         if text not in self._anchors:
             self._anchors[text] = Anchors(text)

@@ -4,16 +4,17 @@ from collections.abc import Callable
 from functools import partial
 from posixpath import normpath
 
-from minne_git.formats.anchors import Anchors, heading_key
 from minne_git.formats.index import update_index
 from minne_git.formats.joining import join_pages, retitled
-from minne_git.formats.links import Placed, for_cell, link_to, stem
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, Changes, Files, Resolver, folder_of, is_hidden, read_page
-from minne_git.formats.text import encode, fold
 from minne_git.lint.links import LinkRules
 from minne_git.lint.note import text_of
 from minne_git.lint.relinking import relinked, respelled
+from minne_git.markdown.anchors import Anchors, heading_key
+from minne_git.markdown.links import Placed, for_cell, link_to, stem
+from minne_git.text.encoding import encode
+from minne_git.text.folding import caseless
 
 
 def rename_page(files: Files, old: str, new: str, title: str) -> Changes:
@@ -86,7 +87,7 @@ class _Move:
             return link.shown
         if origin == INDEX and was == self._old and not anchor and placed.form == "wikilink":
             old_title, title = self._titles
-            if title and fold(link.shown) in (fold(old_title), fold(stem(was))):
+            if title and caseless(link.shown) in (caseless(old_title), caseless(stem(was))):
                 entry = link_to(target, title)
                 return for_cell(entry) if placed.in_cell else entry
         if anchor == link.anchor and self._now.target(placed, here) == target:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from minne_git.formats.pages import folders_in, is_hidden
-from minne_git.formats.text import fold
 from minne_git.lint.findings import Finding, finding
+from minne_git.text.folding import caseless
 
 _FORBIDDEN = r'[<>:"\\|?*\x01-\x1f]'
 _BAD_END = r"[. ][/\0]"
@@ -30,8 +30,8 @@ def check_names(files: Iterable[str], home: str = "") -> Iterator[Finding]:
 
 def _collisions(paths: Sequence[str]) -> Iterator[Finding]:
     # Two spellings of a folder merge into one, which harms nothing until their files collide.
-    seen = {fold(folder[:-1]): folder for folder in sorted(folders_in(paths))}
+    seen = {caseless(folder[:-1]): folder for folder in sorted(folders_in(paths))}
     for path in paths:
-        if (other := seen.setdefault(fold(path), path)) != path:
+        if (other := seen.setdefault(caseless(path), path)) != path:
             message = f"`{path}` and `{other}` are one name on macOS or Windows"
             yield finding("name_collision", path, None, message)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
 
-from minne_git.formats.text import NotText, decode, fenced
 from minne_git.lint.findings import Finding, finding
+from minne_git.markdown.scan import fenced
+from minne_git.text.encoding import NotText, decode
 
 
 def text_of(data: bytes) -> str:

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from minne_git.formats import frontmatter, log
-from minne_git.formats.frontmatter import Value
+from minne_git.formats import log
 from minne_git.formats.pages import FOLDERS, INDEX, LOG
-from minne_git.formats.text import NotText, decode, fenced
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.note import conflict_markers, impossible, is_real_time, not_text
+from minne_git.markdown import frontmatter
+from minne_git.markdown.frontmatter import Value
+from minne_git.markdown.scan import fenced
+from minne_git.text.encoding import NotText, decode
 
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _NEEDED = "; it needs title, type, summary, sources and last_updated"

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from minne_git.errors import MinneError, with_hint
 from minne_git.formats.pages import POLICY_FILE
-from minne_git.formats.text import decode
 from minne_git.lint.findings import SEVERITIES, Finding, finding
+from minne_git.text.encoding import decode
 
 _LEVELS = ("error", "warning", "off")
 
@@ -65,7 +65,7 @@ def _read(
     # Most files have no such section, and importing yaml would slow every commit.
     if not any("lint" in line.partition("#")[0] for line in text.lower().split("\n")):
         return
-    from minne_git.lint.strict_yaml import load_yaml
+    from minne_git.markdown.frontmatter import load_yaml
 
     section = _lowered(load_yaml(text)[0]).get("lint") or {}
     if not isinstance(section, dict):

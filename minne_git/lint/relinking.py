@@ -4,10 +4,11 @@ from collections.abc import Callable
 from posixpath import relpath
 from urllib.parse import quote
 
-from minne_git.formats import frontmatter
-from minne_git.formats.links import Placed, for_cell, place_links, spliced
 from minne_git.formats.pages import Resolver, folder_of
-from minne_git.formats.text import decode, encode_edited
+from minne_git.markdown import frontmatter
+from minne_git.markdown.links import Placed, for_cell, place_links
+from minne_git.text.encoding import decode, encode_edited
+from minne_git.text.strings import spliced
 
 # Given a link and how it is written, returns how it should be written.
 Rewrite = Callable[[Placed, str], str]

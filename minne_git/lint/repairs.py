@@ -6,10 +6,8 @@ from functools import partial
 from minne_git.formats.catalog import update_catalog
 from minne_git.formats.entries import CATALOG
 from minne_git.formats.index import EMPTY, HEADINGS, update_index
-from minne_git.formats.links import Placed, for_cell, stem
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, Changes, Files, Resolver, is_hidden, read_page
-from minne_git.formats.text import encode_edited, one_line
 from minne_git.lint import vault, wiki
 from minne_git.lint.index import ENTRY, stale_lines
 from minne_git.lint.layouts import Subject
@@ -17,6 +15,9 @@ from minne_git.lint.links import LinkRules
 from minne_git.lint.note import text_of
 from minne_git.lint.policy import Policy
 from minne_git.lint.relinking import is_linkable, relinked, respelled
+from minne_git.markdown.links import Placed, for_cell, stem
+from minne_git.text.encoding import encode_edited
+from minne_git.text.strings import one_line
 
 
 def safe_repairs(files: Files) -> Changes:

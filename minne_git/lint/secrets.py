@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from minne_git.formats.pages import Files
 from minne_git.formats.secrets import find_secrets
-from minne_git.formats.text import NotText, decode, unix_lines
 from minne_git.lint.findings import Finding, finding
+from minne_git.text.encoding import NotText, decode, decode_damaged
 
 MAX_BYTES = 10_000_000
 ALLOW = "minne: allow"
@@ -35,4 +35,4 @@ def _text(data: bytes) -> str:
     try:
         return decode(data)
     except NotText:
-        return "" if b"\0" in data else unix_lines(data.decode("latin-1"))
+        return "" if b"\0" in data else decode_damaged(data)

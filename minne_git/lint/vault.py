@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from minne_git.formats import frontmatter
 from minne_git.formats.pages import Files, Resolver, is_hidden
-from minne_git.formats.text import NotText, decode, lazy_pattern
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.links import Exists, LinkRules
 from minne_git.lint.names import check_names
 from minne_git.lint.note import conflict_markers, impossible, is_real_time, not_text
+from minne_git.markdown import frontmatter
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import lazy_pattern
 
 _DATED = lazy_pattern(
     r"(?im)^(?:\w*date\w*|created|modified|(?:last_)?updated|published|due): *[\"']?"

@@ -14,7 +14,6 @@ from minne_git.formats.pages import (
     is_page,
     is_titled,
 )
-from minne_git.formats.text import fold
 from minne_git.lint.citations import CitationRules, HasSource
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.links import Exists, LinkRules, exists_above
@@ -22,6 +21,7 @@ from minne_git.lint.names import check_names
 from minne_git.lint.note import conflict_markers, text_of
 from minne_git.lint.page import Scan, scan
 from minne_git.lint.policy import read_policy
+from minne_git.text.folding import caseless
 
 _ROOT_PAGES = {INDEX: "index_missing", LOG: "log_missing", SCHEMA: "schema_missing"}
 _FREE_FORM = (SCHEMA, PROFILE)
@@ -102,7 +102,7 @@ def _duplicate_titles(scans: Mapping[str, Scan]) -> Iterator[Finding]:
     by_title: dict[str, list[str]] = {}
     for path, page in scans.items():
         if title := page.field("title"):
-            by_title.setdefault(fold(title), []).append(path)
+            by_title.setdefault(caseless(title), []).append(path)
     for paths in by_title.values():
         for path in paths if len(paths) > 1 else ():
             message = f"another page also has the title `{scans[path].field('title')}`"

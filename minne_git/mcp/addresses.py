@@ -6,9 +6,9 @@ A client reaches only the memories that the owner linked to this one, whose own 
 from collections.abc import Iterator, Sequence
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import listing
 from minne_git.memory import Memory
 from minne_git.search.stores import Store
+from minne_git.text.strings import listing
 
 
 class Addresses:

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import NotText, decode, encode
 from minne_git.repo.disk import replace_file
 from minne_git.settings import state_root
+from minne_git.text.encoding import NotText, decode, encode
 
 CLIENTS = ("claude-code", "claude-desktop", "cursor", "codex")
 

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import count, one_line, shorten
 from minne_git.mcp.addresses import Addresses, address_of
 from minne_git.memory import Memory
 from minne_git.search.background import embed_later
 from minne_git.search.graph import Edge, Graph
 from minne_git.search.hits import Hit
+from minne_git.text.strings import count, one_line, shorten
 
 MAX_CHARACTERS = 40_000
 _MAX_HITS = 25

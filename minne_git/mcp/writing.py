@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from minne_git.formats.text import count, one_line
 from minne_git.memory import Memory
+from minne_git.text.strings import count, one_line
 from minne_git.writers.agent import AgentWriter
 
 _MAX_BATCH = 48

@@ -1,34 +1,32 @@
-"""Fetching the default model, once for all memories."""
+"""Fetching the default embedding model, once for all memories."""
 
 import hashlib
 import os
-import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
+from minne_git.text.strings import one_line, shorten
 
 NAME = "all-MiniLM-L6-v2"
-_REPOSITORY = f"Xenova/{NAME}/resolve/751bff37182d3f1213fa05d7196b954e230abad9"
-# Each file's size and SHA-256.
-_FILES = {
-    "tokenizer.json": (711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"),
-    "onnx/model_quantized.onnx": (
-        22_972_370,
-        "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-    ),
+_REPOSITORY, _REVISION = f"Xenova/{NAME}", "751bff37182d3f1213fa05d7196b954e230abad9"
+_SHA256 = {
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
 }
-_TIMEOUT = 15
-_REST_AFTER_FAILURE = 3600  # Seconds. Offline, each search would otherwise wait for the timeout.
-_SECONDS_A_REPORT = 2
+_REST_AFTER_FAILURE = 3600  # Seconds. Offline, each search would otherwise wait for a timeout.
 _RETRY = "`minne rebuild` tries again, and `minne config embeddings none` ends this notice"
 
 
 def fetch(models: Path, notify: Notify, *, insist: bool) -> Path:
-    """The model's folder. With `insist`, an earlier failure is no reason not to try."""
+    """Return the model's folder, downloading what is missing from it.
+
+    After a failure, it is not tried again for an hour unless the caller insists.
+    """
     folder, failed = models / NAME, models / f"{NAME}.failed"
-    missing = [name for name, (size, _) in _FILES.items() if _size(folder / name) != size]
+    missing = [name for name in _SHA256 if not (folder / name).is_file()]
     if not missing:
         return folder
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
@@ -36,24 +34,17 @@ def fetch(models: Path, notify: Notify, *, insist: bool) -> Path:
             "the embedding model is not downloaded, and HF_HUB_OFFLINE is set",
             hint="unset it, or run `minne config embeddings none`",
         )
-    if (
-        not insist
-        and failed.exists()
-        and time.time() - failed.stat().st_mtime < _REST_AFTER_FAILURE
-    ):
+    has_just_failed = failed.exists() and time.time() - failed.stat().st_mtime < _REST_AFTER_FAILURE
+    if has_just_failed and not insist:
         raise MinneError("the embedding model could not be downloaded", hint=_RETRY)
-    from http.client import HTTPException
-
-    hub = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
-    megabytes = sum(_FILES[name][0] for name in missing) / 1e6
-    notify(f"Downloading the embedding model {NAME} ({megabytes:.0f} MB) from {hub}, once.")
+    notify(f"Downloading the embedding model {NAME} (24 MB) from Hugging Face, once.")
     models.mkdir(parents=True, exist_ok=True)
     try:
         for name in missing:
-            _download(f"{hub}/{_REPOSITORY}/{name}", folder / name, *_FILES[name], notify)
-    except (OSError, ValueError, HTTPException) as error:
+            _download(name, folder)
+    except Exception as error:  # Those of the library and its HTTP client share no narrower base.
         failed.touch()
-        reason = getattr(error, "reason", error)
+        reason = shorten(one_line(str(error.__cause__ or error)), 200)
         raise MinneError(
             f"the embedding model could not be downloaded ({reason})", hint=_RETRY
         ) from None
@@ -62,24 +53,20 @@ def fetch(models: Path, notify: Notify, *, insist: bool) -> Path:
     return folder
 
 
-def _download(url: str, file: Path, size: int, sha256: str, notify: Notify) -> None:
-    from urllib.request import urlopen
+def _download(name: str, folder: Path) -> None:
+    """Put the file in the folder, but only once its checksum is known to be right."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    file.parent.mkdir(parents=True, exist_ok=True)
-    digest, reported = hashlib.sha256(), time.monotonic()
-    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
-        draft = Path(scratch, file.name)
-        with urlopen(url, timeout=_TIMEOUT) as response, draft.open("wb") as out:
-            while out.tell() <= size and (block := response.read(1 << 16)):
-                digest.update(block)
-                out.write(block)
-                if time.monotonic() - reported > _SECONDS_A_REPORT:
-                    notify(f"  {file.name}: {out.tell() / size:.0%}")
-                    reported = time.monotonic()
-        if digest.hexdigest() != sha256:
-            raise ValueError(f"{file.name} does not have the expected checksum")
-        draft.replace(file)
-
-
-def _size(file: Path) -> int:
-    return file.stat().st_size if file.is_file() else 0
+    place: dict[str, Any] = {"revision": _REVISION, "endpoint": os.environ.get("HF_ENDPOINT")}
+    # Offline this fails at once, where the download would keep trying for half a minute.
+    get_hf_file_metadata(hf_hub_url(_REPOSITORY, name, **place), token=False)
+    downloaded = hf_hub_download(
+        _REPOSITORY, name, local_dir=folder / "partial", token=False, **place
+    )
+    file = Path(downloaded)
+    if hashlib.sha256(file.read_bytes()).hexdigest() != _SHA256[name]:
+        file.unlink()
+        raise ValueError(f"{file.name} does not have the expected checksum")
+    (folder / name).parent.mkdir(exist_ok=True)
+    file.replace(folder / name)

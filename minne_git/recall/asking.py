@@ -8,17 +8,18 @@ from pathlib import Path
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
-from minne_git.formats.dates import parse_time
 from minne_git.formats.pages import PROFILE
 from minne_git.formats.secrets import mask
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.text import one_line
 from minne_git.models.chat import Model, OnText
 from minne_git.notices import notify
 from minne_git.repo.disk import Folder
 from minne_git.review.evidence import judge
 from minne_git.review.terms import terms
 from minne_git.search.hits import Hit, Hits
+from minne_git.text.dates import parse_time
+from minne_git.text.sentences import sentences_in
+from minne_git.text.strings import one_line
 from minne_git.writers.prompts import DATA_IS_DATA, enclosed, owners_files
 
 MAX_QUESTION = 2000
@@ -30,7 +31,6 @@ End every sentence with the number of the passage that says it, like this [2]. U
 that you know. Where passages disagree, go by the later one and say so. If they do not answer the
 question, reply only: {_NOT_KNOWN}"""
 _MARKER = re.compile(r" ?\[(\d{1,4}(?:, ?\d{1,4})*)\]")
-_SENTENCE = re.compile(rf"\S.*?(?:[.!?](?:{_MARKER.pattern})*(?= +[^a-z\[]| *$)|$)", re.MULTILINE)
 
 Search = Callable[[str, int], Hits]
 
@@ -96,11 +96,11 @@ def _prompt(question: str, hits: Sequence[Hit], earlier: Sequence[tuple[str, str
 
 
 def _checked(answer: str, hits: Sequence[Hit]) -> Iterator[Statement]:
-    for found in _SENTENCE.finditer(answer):
-        text = _MARKER.sub("", found[0]).removeprefix("- ").strip()
+    for sentence in sentences_in(answer):
+        text = _MARKER.sub("", sentence).removeprefix("- ").strip()
         if text == _NOT_KNOWN or text.endswith(":") or not terms(text):
             continue
-        numbers = [int(n) for marker in _MARKER.findall(found[0]) for n in marker.split(",")]
+        numbers = [int(n) for marker in _MARKER.findall(sentence) for n in marker.split(",")]
         known = tuple(n for n in dict.fromkeys(numbers) if 1 <= n <= len(hits))
         doubts = [f"there is no passage {n}" for n in numbers if n not in known]
         if known:

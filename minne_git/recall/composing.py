@@ -14,7 +14,6 @@ from minne_git.formats.mail import read_mail
 from minne_git.formats.marking import marked
 from minne_git.formats.pages import PROFILE
 from minne_git.formats.secrets import MASK
-from minne_git.formats.text import one_line, printable, unix_lines
 from minne_git.models.chat import Model
 from minne_git.notices import notify
 from minne_git.recall.grounding import recipient_named, recipient_pages, style_pages
@@ -22,6 +21,8 @@ from minne_git.repo.disk import Folder
 from minne_git.repo.repository import Repository
 from minne_git.search.documents import concealed
 from minne_git.settings import Settings
+from minne_git.text.encoding import unix_lines
+from minne_git.text.strings import one_line, printable
 from minne_git.writers.conversing import last_words
 from minne_git.writers.draft import Draft
 from minne_git.writers.drafting import open_draft

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 from minne_git import clock
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
 from minne_git.formats.entries import Entry
 from minne_git.formats.pages import PROFILE
-from minne_git.formats.quoting import inert
 from minne_git.formats.rules import kind_of, parts_of
 from minne_git.formats.summaries import description
-from minne_git.formats.text import shorten
+from minne_git.markdown import frontmatter
+from minne_git.markdown.quoting import inert
 from minne_git.recall.candidates import Candidate, candidates
 from minne_git.recall.excerpts import entry_line, page_lines, profile_lines, snapshot_line
 from minne_git.recall.packing import BYTES_A_TOKEN, Packer, size_of
@@ -24,6 +23,7 @@ from minne_git.review.terms import terms, weight
 from minne_git.search.filters import Filters
 from minne_git.search.library import Library
 from minne_git.search.query import parse_query
+from minne_git.text.strings import shorten
 
 BUDGETS = range(100, 100_001)
 _PROFILE, _ENTRIES = "Profile (`profile.md`)", "Entries"

@@ -4,20 +4,22 @@ import re
 from collections.abc import Callable, Iterator
 
 from minne_git.formats.entries import Entry
-from minne_git.formats.links import unlinked
-from minne_git.formats.quoting import inert
 from minne_git.formats.rules import kind_of, parts_of
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.text import cut, one_line, shorten
+from minne_git.markdown.document import lines_in
+from minne_git.markdown.links import unlinked
+from minne_git.markdown.quoting import inert, without_comments
 from minne_git.recall.packing import size_of
 from minne_git.review.terms import terms
+from minne_git.text.sentences import cut
+from minne_git.text.strings import one_line, shorten
 
 _SNAPSHOT_CHARACTERS = 500
 
 
 def profile_lines(text: str) -> Iterator[str]:
     """Without its title, its comments and the fields that were never filled in."""
-    for line in re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text).split("\n"):
+    for line in without_comments(text).split("\n"):
         if line.strip() and not re.fullmatch(r"# .*|- [\w ]+: *", line):
             yield from cut(re.sub(r"^#+ ", "### ", line), 300)
 
@@ -32,20 +34,18 @@ def entry_line(entry: Entry, *, with_reasons: bool) -> str:
 def page_lines(body: str, wanted: set[str], size: int) -> Iterator[str]:
     """The lines that hold most of the `wanted` terms, in the page's order under their headings."""
     rows: list[tuple[int, str, str]] = []
-    heading = ""
-    for line in filter(str.strip, unlinked(body).split("\n")):
-        if re.match(r"#{1,6} ", line):
-            heading = "" if line[1] == " " else f"  {line.lstrip('# ')}:"
-        else:
-            rows.append((len(rows), heading, f"  {shorten(line, 1000)}"))
+    for line in lines_in(unlinked(body)):
+        if line.text.strip() and not line.is_heading:
+            above = [f"  {heading.content}:" for heading in line.headings if heading.level > 1]
+            rows.append((len(rows), "".join(above[-1:]), f"  {shorten(line.text, 1000)}"))
     kept, headings = [], {""}
     for row in sorted(rows, key=lambda row: -len(wanted & terms(row[2]).keys()) if wanted else 0):
         if (cost := sum(size_of(text) + 1 for text in row[1:] if text not in headings)) <= size:
             kept.append(row)
             headings.add(row[1])
             size -= cost
-    for _, heading, line in sorted(kept):
-        yield from [heading, line] if heading and heading in headings else [line]
+    for _, heading, text in sorted(kept):
+        yield from [heading, text] if heading and heading in headings else [text]
         headings.discard(heading)
 
 

@@ -7,17 +7,18 @@ from pathlib import Path
 
 from minne_git.errors import MinneError
 from minne_git.formats.entries import FOLDER, Entry
-from minne_git.formats.links import unlinked
 from minne_git.formats.marking import marked, with_block
 from minne_git.formats.okf_records import exported_entry, record_id, render_record
-from minne_git.formats.quoting import closed, inert
 from minne_git.formats.rules import kind_of
-from minne_git.formats.text import NotText, decode, encode, fold
+from minne_git.markdown.links import unlinked
+from minne_git.markdown.quoting import closed, inert
 from minne_git.recall.standing import Standing, is_project
 from minne_git.repo.disk import replace_file
 from minne_git.repo.git import run_git
 from minne_git.repo.repository import Repository
 from minne_git.search.files import read_file
+from minne_git.text.encoding import NotText, decode, encode
+from minne_git.text.folding import caseless
 
 FORMATS = {"agents-md": "AGENTS.md", "claude-md": "CLAUDE.md", "okf": ""}
 _INSTRUCTIONS = ("risk", "warning", "decision", "procedure")  # Facts are left to search.
@@ -54,7 +55,7 @@ def export(
         changes = _records_into(into, files) if into else {}
     else:
         entries = [entry for entry in entries if kind_of(entry) in _INSTRUCTIONS]
-        entries.sort(key=lambda e: (_INSTRUCTIONS.index(kind_of(e)), fold(e.title), e.name))
+        entries.sort(key=lambda e: (_INSTRUCTIONS.index(kind_of(e)), caseless(e.title), e.name))
         name, block = FORMATS[format], marked("\n\n".join(_instructions(entries, format)))
         files = {name: block}
         changes = _block_into(into / name if into.is_dir() else into, block) if into else {}

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from minne_git.formats.outline import Node, parse_outline, render_outline
 from minne_git.formats.pages import Page
 from minne_git.formats.slugs import name_key
+from minne_git.markdown.document import Block, parse_lines, render
 from minne_git.search.documents import concealed
 from minne_git.writers.draft import Draft
 from minne_git.writers.style.counters import ANYWHERE, style_title
@@ -43,7 +43,7 @@ def style_pages(wiki: Draft, places: Iterable[str], recipient: str) -> dict[str,
             body = concealed(wiki.pages[path].body)
             sections = list(_sections(body, lacking))
             if not chosen or sections:
-                part = render_outline(Node("root", "", children=sections))
+                part = render(Block("root", "", children=sections))
                 chosen[path] = (part if chosen else body).strip()
     return chosen
 
@@ -66,8 +66,8 @@ def recipient_pages(wiki: Draft, recipient: str) -> dict[str, str]:
     }
 
 
-def _sections(body: str, lacking: set[str]) -> Iterator[Node]:
-    for node in parse_outline(body).walk():
+def _sections(body: str, lacking: set[str]) -> Iterator[Block]:
+    for node in parse_lines(body).walk():
         if node.level and node.children and node.content.lower() in lacking:
             lacking.remove(node.content.lower())
             yield node

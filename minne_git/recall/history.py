@@ -8,14 +8,14 @@ from datetime import UTC, datetime
 
 import pygit2
 
-from minne_git.formats.dates import stamp
 from minne_git.formats.entries import ARCHIVE, CATALOG, FOLDER, is_entry, is_private
-from minne_git.formats.links import stem
 from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA, is_page
+from minne_git.markdown.links import stem
 from minne_git.repo.repository import Repository
 from minne_git.review.messages import action_in
 from minne_git.review.proposal import Record
 from minne_git.search.files import entry_files
+from minne_git.text.dates import stamp
 
 _ROOT_FILES = (SCHEMA, PROFILE, POLICY_FILE)
 _WRITERS = ("owner", "builtin", "claude", "openai", "mcp", "lint")

@@ -4,10 +4,10 @@ from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
 from minne_git.formats.pages import is_hidden
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.text import decode
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.search.files import MAX_FILE_BYTES, is_inside, read_file
+from minne_git.text.encoding import decode
 
 
 def page_text(repo: Repository, path: str) -> str:

@@ -7,8 +7,8 @@ from os.path import normpath
 from pathlib import Path
 
 from minne_git.formats.entries import Entry
-from minne_git.formats.text import fold
 from minne_git.recall.standing import is_project
+from minne_git.text.folding import caseless
 
 
 class Place:
@@ -60,7 +60,7 @@ def _expanded(written: str) -> str:
 
 
 def _parts(path: str) -> list[str]:
-    return [part for part in fold(path).split("/") if part not in ("", ".")]
+    return [part for part in caseless(path).split("/") if part not in ("", ".")]
 
 
 def _main_checkout(top: Path) -> list[str]:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from minne_git import clock
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, cited_in
-from minne_git.formats.links import link_to
-from minne_git.formats.quoting import inert
-from minne_git.formats.text import shorten
+from minne_git.markdown.links import link_to
+from minne_git.markdown.quoting import inert
 from minne_git.recall.asking import Answer
 from minne_git.repo.repository import Repository
 from minne_git.review.proposal import Record
@@ -15,6 +14,7 @@ from minne_git.review.stack import open_stack
 from minne_git.review.terms import terms
 from minne_git.search.hits import Hit
 from minne_git.search.stores import Stores
+from minne_git.text.strings import shorten
 from minne_git.writers.draft import Draft
 from minne_git.writers.drafting import open_draft
 

@@ -9,13 +9,15 @@ from minne_git import clock
 from minne_git.callbacks import Notify
 from minne_git.errors import MinneError, with_hint
 from minne_git.formats.entries import FOLDER, Entry, is_entry, is_private, read_entry
-from minne_git.formats.links import stem
 from minne_git.formats.pages import Files
 from minne_git.formats.rules import has_expired, kind_of, name_in
 from minne_git.formats.slugs import name_key
-from minne_git.formats.text import decode, fold, printable
+from minne_git.markdown.links import stem
 from minne_git.search.documents import concealed
 from minne_git.search.files import entry_files
+from minne_git.text.encoding import decode
+from minne_git.text.folding import caseless
+from minne_git.text.strings import printable
 
 STATES = ("active", "expired", "superseded", "retired")
 _WITHHELD = "a private entry"
@@ -41,9 +43,9 @@ class Standing:
     def __init__(self, root: Path, notify: Notify) -> None:
         self._files, self._notify = entry_files(root), notify
         self._entries = list(self._read(self._files))
-        self._private = {fold(stem(p)) for p, data in self._files.items() if is_private(data)}
+        self._private = {caseless(stem(p)) for p, data in self._files.items() if is_private(data)}
         self._superseded = {
-            fold(name_in(name))
+            caseless(name_in(name))
             for entry in self._entries
             for name in entry.supersedes
             if not entry.retired and name_in(name) != entry.name
@@ -77,9 +79,9 @@ class Standing:
 
     def cleaned(self, text: str) -> str:
         def unless_private(found: re.Match[str]) -> str:
-            return _WITHHELD if fold(name_in(found[0])) in self._private else found[0]
+            return _WITHHELD if caseless(name_in(found[0])) in self._private else found[0]
 
-        folded = fold(text := printable(concealed(text)))
+        folded = caseless(text := printable(concealed(text)))
         if any(name in folded for name in self._private):
             text = re.sub(r"\[\[[^\[\]\n]++\]\]", unless_private, text)
             text = re.sub(rf"(?:{FOLDER}(?:archive/)?)?[\w-]++(?:\.md)?", unless_private, text)
@@ -88,14 +90,14 @@ class Standing:
     def _fit_to_share(self, entry: Entry) -> Entry | None:
         if self.cleaned(text := decode(self._files[entry.path])) == text:
             return entry
-        kept = (name for name in entry.supersedes if fold(name_in(name)) not in self._private)
+        kept = (name for name in entry.supersedes if caseless(name_in(name)) not in self._private)
         text = self.cleaned(replace(entry, supersedes=tuple(kept)).render())
         return read_entry(entry.path, text.encode())
 
     def _status(self, entry: Entry) -> str:
         if entry.retired:
             return "retired"
-        if fold(entry.name) in self._superseded:
+        if caseless(entry.name) in self._superseded:
             return "superseded"
         return "expired" if has_expired(entry.expires, clock.now()) else "active"
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 from minne_git.formats.citations import Citation, is_source
-from minne_git.formats.dates import stamp
-from minne_git.formats.text import one_line, shorten
 from minne_git.recall.originals import is_readable
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.settings import Settings
+from minne_git.text.dates import stamp
+from minne_git.text.strings import one_line, shorten
 from minne_git.writers.spending import days_spent, spent_on
 
 _OPENING_CHARACTERS = 200

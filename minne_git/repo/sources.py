@@ -15,11 +15,11 @@ from pathlib import Path
 from minne_git.formats.citations import Citation, day_of, is_source
 from minne_git.formats.pages import Changes
 from minne_git.formats.snapshots import Snapshot, SourceFile, parse_source
-from minne_git.formats.text import count
 from minne_git.repo.disk import append_durably, replace_file
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
+from minne_git.text.strings import count
 
 CAPTURES = "refs/captures/"
 INCOMING = "refs/minne/incoming/captures/"  # Fetched, and not yet checked.

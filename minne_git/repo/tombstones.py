@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
 from minne_git import clock
-from minne_git.formats.dates import stamp
 from minne_git.formats.erasing.by_snapshot import SnapshotEraser, digest_of
 from minne_git.formats.erasing.by_text import TextEraser
 from minne_git.formats.erasing.eraser import Eraser
@@ -15,6 +14,7 @@ from minne_git.formats.erasing.phrase import Phrase, squeezed
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import Files
 from minne_git.repo.ledger import FORGOTTEN, Ledger, damaged
+from minne_git.text.dates import stamp
 
 _LIFTED = "lifted"
 _TOO_PLAIN = 20  # Letters. A shorter text, such as `ok thanks`, may be said again.

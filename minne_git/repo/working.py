@@ -7,11 +7,12 @@ from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA
 from minne_git.formats.secrets import find_secrets
-from minne_git.formats.text import NotText, decode, listing
 from minne_git.repo.git import GitError, run_git
 from minne_git.repo.hooks import run_post_merge
 from minne_git.repo.moving import moving_main
 from minne_git.repo.repository import Repository
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import listing
 
 _COMMIT = ("commit", "--quiet", "--allow-empty", "--cleanup=whitespace")
 _MEMORY_FILES = (

@@ -6,14 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
 from minne_git.formats.index import EMPTY
-from minne_git.formats.links import unlinked
 from minne_git.formats.pages import INDEX, PROFILE, read_page
 from minne_git.formats.profile import FIELD
 from minne_git.formats.secrets import find_secrets
 from minne_git.formats.summaries import description
-from minne_git.formats.text import NotText, decode, one_line
+from minne_git.markdown import frontmatter
+from minne_git.markdown.links import unlinked
 from minne_git.repo.git import run_git
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
@@ -22,6 +21,8 @@ from minne_git.review.caching import by_trees
 from minne_git.review.claims import MECHANICAL_KEYS, index_versions, short_hash
 from minne_git.review.messages import PROPOSAL, trailers
 from minne_git.review.proposal import Record, changed_pages
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import one_line
 
 
 def blame(repo: Repository, commit: str | None, path: str) -> dict[int, str]:

@@ -6,10 +6,11 @@ from functools import cache, lru_cache
 
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.entries import is_entry, read_entry
-from minne_git.formats.links import unlinked
 from minne_git.formats.pages import Files, read_page
 from minne_git.formats.rules import parts_of
 from minne_git.formats.snapshots import Snapshot
+from minne_git.markdown.document import is_heading
+from minne_git.markdown.links import unlinked
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
@@ -112,7 +113,7 @@ def _has_new_words(written: str, old: str) -> bool:
     new = unlinked(written)
     if only_links(written) or not terms(new):
         return False
-    return not new.startswith("#") and new != unlinked(old)
+    return not is_heading(new) and new != unlinked(old)
 
 
 def _was_cited(citation: str, change: Change) -> bool:

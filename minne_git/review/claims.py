@@ -8,21 +8,22 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from minne_git.formats import frontmatter
 from minne_git.formats.citations import cited_in, without_citations
 from minne_git.formats.edits import Edit, edits_between
 from minne_git.formats.entries import read_entry
 from minne_git.formats.index import EMPTY, only_about, update_index
-from minne_git.formats.links import find_links, rewrite_links, unlinked
 from minne_git.formats.merge import has_content
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, read_page
 from minne_git.formats.rules import archived, retired_by
 from minne_git.formats.summaries import description, plain_summary
-from minne_git.formats.text import NotText, decode, one_line
+from minne_git.markdown import frontmatter
+from minne_git.markdown.links import find_links, rewrite_links, unlinked
 from minne_git.repo.tree import Tree
 from minne_git.review.caching import by_trees
 from minne_git.review.proposal import changed_pages
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import one_line
 
 MECHANICAL_KEYS = ("sources", "last_updated")
 RETIRED = ("Moved to the archive",)  # The section of a claim that retires an entry.

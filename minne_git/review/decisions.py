@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import count
 from minne_git.review.authorship import owners_lines_removed
 from minne_git.review.claims import digest
 from minne_git.review.merging import Landing, Refusal
 from minne_git.review.proposal import Proposal, Record
 from minne_git.review.seen import Seen
 from minne_git.review.stack import Stack
+from minne_git.text.strings import count
 
 
 @dataclass(frozen=True)

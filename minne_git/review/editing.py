@@ -7,7 +7,6 @@ from minne_git.errors import MinneError
 from minne_git.formats.entries import ARCHIVE, is_entry
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import read_page
-from minne_git.formats.text import decode, encode, listing, unix_lines
 from minne_git.repo.tree import Tree
 from minne_git.review.authorship import lines_added, require_no_secret
 from minne_git.review.claims import digest
@@ -16,6 +15,8 @@ from minne_git.review.replay import Conflict, mend_links
 from minne_git.review.seen import Seen
 from minne_git.review.selection import with_root_pages, with_sources
 from minne_git.review.stack import Stack
+from minne_git.text.encoding import decode, encode, unix_lines
+from minne_git.text.strings import listing
 
 _HELP = """\
 <!-- minne: These are the pages as proposal {id} would leave them (version {version}). -->

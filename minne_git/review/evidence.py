@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from minne_git.formats.citations import without_citations
-from minne_git.formats.dates import stamp
-from minne_git.formats.links import find_links, rewrite_links, unlinked
-from minne_git.formats.quoting import unescaped
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.text import listing
+from minne_git.markdown.document import Line, lines_in, unwrapped
+from minne_git.markdown.links import find_links, rewrite_links, unlinked
+from minne_git.markdown.quoting import unescaped
 from minne_git.review import particulars
 from minne_git.review.terms import neighbours, terms, weight
+from minne_git.text.dates import stamp
+from minne_git.text.sentences import cut, sentence_spans
+from minne_git.text.strings import listing
 
 # Support is the share of a claim's words, by weight, that the passage's lines hold, plus a bonus
 # for words that keep their neighbours. benchmarks/evidence.py measures these values.
@@ -21,9 +23,10 @@ _FAR_CREDIT = 0.4  # For a word that is only elsewhere in the snapshot.
 _OTHER_SPEAKER_CREDIT = 0.6  # For a word that the person whom the claim is about did not say.
 _NEIGHBOUR_BONUS = 0.25
 _PASSAGE_SENTENCES = 3
-_SENTENCE = re.compile(r"\S(?:.{0,500}?(?:[.!?](?= )|[。！？]|$)|.{0,500})", re.MULTILINE)
 _TURN = re.compile(r"^([^\n:]{1,30}): (.*)", re.MULTILINE)
 _QUOTE = re.compile(r"“(.+)”")
+_LONGEST_SENTENCE = 500  # A longer one is compared in pieces.
+_unwrapped = lru_cache(maxsize=32)(unwrapped)
 
 
 @dataclass(frozen=True)
@@ -53,26 +56,31 @@ class Verdict:
 
 
 def judge(claim: str, snapshots: Sequence[Snapshot], *, subject: str = "") -> Verdict:
-    """`subject` is the title of the claim's page, which the claim may take for granted."""
+    """Compare a claim with the snapshots that it cites.
+
+    `subject` is the title of the claim's page, which the claim may take for granted.
+    """
     written = re.sub(r"^\s*(?:[-*+]|\d+[.)]) +", "", without_citations(claim))
+    unquoted = written
     quoted = _QUOTE.search(written) if "”" in written else None
     for snapshot in snapshots:
         if quoted and (span := _find_verbatim(unescaped(quoted[1]), snapshot.text)):
+            unquoted = written.replace(quoted[0], "“”")
             # Around a quote, links are cross-references and claim nothing.
-            rest = rewrite_links(written.replace(quoted[0], " "), lambda _: " ")
-            if not terms(rest).keys() - {"see"}:
+            if terms(rewrite_links(unquoted, lambda _: " ")).keys() <= {"see"}:
                 return Verdict((_evidence(snapshot, span, verbatim=True),), (), 1.0)
     text = unescaped(unlinked(written))
-    source = "\n".join(f"{s.app}\n{s.window}\n{s.url or ''}\n{s.text}" for s in snapshots)
+    source = "\n".join(map(_all_words_of, snapshots))
     granted = " ".join([subject, *_known_links(written, source)])
-    pairs = [(snapshot, _best_passage(text, snapshot.text)) for snapshot in snapshots]
-    near = "\n".join(_lines_around(*pair) for pair in pairs)
+    passages = [(snapshot, _best_passage(text, snapshot.text)) for snapshot in snapshots]
+    near = "\n".join(_lines_around(snapshot, span) for snapshot, span in passages)
     # A number that the snapshot has only in talk of something else supports nothing.
     on_topic = "\n".join([near, granted, *_sentences_about(text, snapshots)])
+    own_words = unescaped(unlinked(unquoted))
     lacking = {
-        "date": particulars.missing_dates(text, source, [s.time for s in snapshots]),
-        "number": particulars.missing_numbers(text, on_topic),
-        "name": particulars.missing_names(text, f"{source}\n{granted}"),
+        "date": particulars.missing_dates(own_words, source, [s.time for s in snapshots]),
+        "number": particulars.missing_numbers(own_words, on_topic),
+        "name": particulars.missing_names(own_words, source, granted),
     }
     flags = [
         Flag(kind, f"the source does not give the {kind} {listing(missing)}")
@@ -82,7 +90,12 @@ def judge(claim: str, snapshots: Sequence[Snapshot], *, subject: str = "") -> Ve
     support = _support(text, near, source, granted)
     if support < SUPPORTED_FROM:
         flags.append(Flag("unsupported", "no passage of the source says this"))
-    return Verdict(tuple(_evidence(*pair) for pair in pairs), tuple(flags), support)
+    evidence = tuple(_evidence(snapshot, span) for snapshot, span in passages)
+    return Verdict(evidence, tuple(flags), support)
+
+
+def _all_words_of(snapshot: Snapshot) -> str:
+    return "\n".join([snapshot.app, snapshot.window, snapshot.url or "", _unwrapped(snapshot.text)])
 
 
 def _sentences_about(claim: str, snapshots: Sequence[Snapshot]) -> Iterator[str]:
@@ -122,9 +135,9 @@ def _support(text: str, passage: str, source: str, granted: str) -> float:
 
 def _lines_around(snapshot: Snapshot, span: tuple[int, int]) -> str:
     """The passage's whole lines, with the title and the headings that they stand under."""
-    text = snapshot.text
+    text = _unwrapped(snapshot.text)
     start, end = text.rfind("\n", 0, span[0]) + 1, f"{text}\n".find("\n", span[1])
-    above = re.findall(r"^#+ .*", text[:start], re.MULTILINE)[-1:]
+    above = [heading.content for heading in _lines(text)[text.count("\n", 0, start)].headings[-1:]]
     if text[start : start + 1].isspace():
         above += re.findall(r"^\S.*", text[:start], re.MULTILINE)[-1:]
     return "\n".join([snapshot.window, *above, text[start:end]])
@@ -163,7 +176,13 @@ def _best_passage(claim: str, text: str) -> tuple[int, int]:
 
 @lru_cache(maxsize=32)
 def _sentences(text: str) -> list[tuple[int, int, set[str]]]:
-    return [(*found.span(), set(terms(found[0]))) for found in _SENTENCE.finditer(text)]
+    """Return the start, the end and the terms of each sentence."""
+    text, found = _unwrapped(text), []
+    for start, end in sentence_spans(text):
+        for piece in cut(text[start:end], _LONGEST_SENTENCE):
+            found.append((start, start + len(piece), set(terms(piece))))
+            start += len(piece)
+    return found
 
 
 def _evidence(snapshot: Snapshot, span: tuple[int, int], *, verbatim: bool = False) -> Evidence:
@@ -176,3 +195,8 @@ def _evidence(snapshot: Snapshot, span: tuple[int, int], *, verbatim: bool = Fal
         start=span[0],
         verbatim=verbatim,
     )
+
+
+@lru_cache(maxsize=32)
+def _lines(text: str) -> list[Line]:
+    return list(lines_in(text))

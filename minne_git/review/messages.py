@@ -6,11 +6,11 @@ from itertools import groupby
 from minne_git.formats.citations import Citation
 from minne_git.formats.entries import is_entry, is_private
 from minne_git.formats.pages import read_page
-from minne_git.formats.quoting import without_private
 from minne_git.formats.rules import archived, retired_by
-from minne_git.formats.text import count, listing, one_line, printable, shorten
+from minne_git.markdown.quoting import without_private
 from minne_git.repo.tree import Tree
 from minne_git.review.proposal import Record, changed_pages
+from minne_git.text.strings import count, listing, one_line, printable, shorten
 
 PROPOSAL, APPLIED, REVERTED = "Minne-Proposal", "Minne-Applied", "Minne-Reverted"
 _LISTED_PAGES = 40

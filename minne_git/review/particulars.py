@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
-from minne_git.formats.dates import MONTHS, WEEKDAYS, month_number
-from minne_git.review.terms import is_ordinary, plain, terms
+from minne_git.review.terms import is_ordinary
+from minne_git.text.dates import WEEKDAYS, WrittenDate, find_dates
+from minne_git.text.folding import fold
+from minne_git.text.strings import spliced
+from minne_git.text.words import stem, words_in
 
 _UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
@@ -26,20 +30,14 @@ _NUMBER = re.compile(
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?",
     re.IGNORECASE,
 )
-_MONTH = "|".join(f"{name[:3].title()}(?:{name[3:]})?" for name in MONTHS)
-_DAY = r"\d\d?(?!\d)(?:st|nd|rd|th)?"
-_DATE = re.compile(
-    r"\b(?:(?P<iso>\d{4}-\d\d-\d\d)"
-    rf"|(?:(?P<before>{_DAY})\.? (?:of )?)?(?P<month>{_MONTH})\b"
-    rf"(?(before)|(?: (?P<after>{_DAY}))?)(?:,? (?P<year>\d{{4}}))?"
-    rf"|(?P<weekday>{'|'.join(name.title() for name in WEEKDAYS)})"
-    r"|(?:in|since|of) (?P<only_year>(?:19|20)\d\d))(?!\d)"
-)
 _RELATIVE_DAYS = {"yesterday": -1, "last night": -1, "tomorrow": 1}
-_CAPITALISED = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W\d_]+")
+_CAPITALISED = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W\d_]++(?!\d)")
 _URL = re.compile(r"https?://\S+")
 
 _Date = tuple[int | None, int | None, int | None]  # Year, month and day, where given.
+_WEEKDAY = re.compile(rf"\b({'|'.join(name.title() for name in WEEKDAYS)})s?\b")
+_FULL_NAME = re.compile(rf"(?=({_CAPITALISED.pattern}) ({_CAPITALISED.pattern}))")
+_NICKNAME_SAVES = 3  # Letters. `Mel` may be Melanie, but `Paul` is not Paula.
 
 
 def missing_numbers(claim: str, source: str) -> list[str]:
@@ -49,38 +47,20 @@ def missing_numbers(claim: str, source: str) -> list[str]:
 
 
 def missing_dates(claim: str, source: str, times: Sequence[datetime]) -> list[str]:
-    """A date may also be the snapshot's own, or follow from it by a word such as `yesterday`."""
-    stated = [found for found in _DATE.finditer(claim) if _is_date(found)]
-    if not stated:
-        return []
-    lowered = source.lower()
-    days = [day for time in times for day in _implied_days(time.date(), lowered)]
-    written = (_parts(found) for found in _DATE.finditer(source) if not found["weekday"])
-    known = [*((day.year, day.month, day.day) for day in days), *written]
-    years = {time.year + step for time in times for step in _implied_years(lowered)}
-    years |= set(map(int, re.findall(r"\b(?:19|20)\d\d\b", source)))
-    months = {(t.month + step - 1) % 12 + 1 for t in times for step in _steps("month", lowered)}
-    known += [(None, m, None) for m, name in enumerate(MONTHS, 1) if m in months or name in lowered]
+    """Return the claim's dates and weekdays that the source does not give.
 
-    def is_known(found: re.Match[str]) -> bool:
-        if name := (found["weekday"] or "").lower():
-            on_that_day = any(WEEKDAYS[time.weekday()] == name for time in times)
-            return on_that_day or bool(
-                re.search(rf"\b{name[:3]}(?:{name[3:]}s?|[sr]{{0,2}})\b", lowered)
-            )
-        year, month, day = _parts(found)
-        if not month:
-            return year in years
-        return any(
-            month == m and day in (None, d) and (year in (None, y) or (y is None and year in years))
-            for y, m, d in known
-        )
-
-    return [found["only_year"] or found[0] for found in stated if not is_known(found)]
+    A date may also be the snapshot's own, or follow from it by a word such as `yesterday`.
+    """
+    missing = [name for name in _WEEKDAY.findall(claim) if not _has_weekday(name, source, times)]
+    if stated := _dates_in(claim):
+        known = _known_dates(source, times)
+        missing += [written.text for written in stated if not _is_known(written, known)]
+    return missing
 
 
 def without_dates(text: str) -> str:
-    return _DATE.sub(lambda found: " " if _is_date(found) else found[0], text)
+    undated = spliced(text, ((written.start, written.end, " ") for written in _dates_in(text)))
+    return _WEEKDAY.sub(" ", undated)
 
 
 def _names(claim: str) -> list[str]:
@@ -98,12 +78,99 @@ def _names(claim: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def missing_names(claim: str, source: str) -> list[str]:
-    known = terms(source)
-    # A source may say `Mel` for Melanie.
-    short = [plain(word) for word in set(_CAPITALISED.findall(source)) if len(word) > 2]
-    lacking = (name for name in _names(claim) if terms(name).keys() - known.keys())
-    return [name for name in lacking if not plain(name).startswith(tuple(short))]
+def missing_names(claim: str, source: str, granted: str) -> list[str]:
+    """Return the claim's names that the source does not give.
+
+    Names in `granted` need no source, unless the source gives that surname to somebody else.
+    """
+    taken_for_granted = set(words_in(granted)) - _other_peoples_names(claim, source)
+    names = (name for name in _names(claim) if fold(name) not in taken_for_granted)
+    return [name for name in names if not _has_name(source, name)]
+
+
+def _has_name(source: str, name: str) -> bool:
+    # Stems join `Christine` and `Christina`, so they count only for words that are no names.
+    if stem(fold(name)) in _lower_case_stems(source):
+        return True
+    known = set(words_in(source))
+    if all(known & {word, f"{word}s", word.removesuffix("s")} for word in words_in(name)):
+        return True
+    return any(_is_nickname(word, name) for word in _CAPITALISED.findall(source))
+
+
+@lru_cache(maxsize=32)
+def _lower_case_stems(text: str) -> set[str]:
+    return set(map(stem, words_in(_CAPITALISED.sub(" ", text))))
+
+
+def _is_nickname(short: str, name: str) -> bool:
+    is_start = fold(name).startswith(fold(short)) and not is_ordinary(short)
+    return is_start and 2 < len(short) <= len(name) - _NICKNAME_SAVES
+
+
+def _other_peoples_names(claim: str, source: str) -> set[str]:
+    """Return the claim's first names whose surname has another first name in the source."""
+    surnames = {
+        fold(last)
+        for first, last in _FULL_NAME.findall(source)
+        if len(first) > 3 and not is_ordinary(first)
+    }
+    return {fold(first) for first, last in _FULL_NAME.findall(claim) if fold(last) in surnames}
+
+
+@lru_cache(maxsize=256)
+def _dates_in(text: str) -> list[WrittenDate]:
+    return list(filter(_is_surely_a_date, find_dates(text)))
+
+
+def _is_surely_a_date(written: WrittenDate) -> bool:
+    """By themselves, `May` and `Jan` are more often a verb and a name, and `2000` is a number."""
+    if not written.is_lone:
+        return not written.may_be_verb
+    if written.year:
+        return written.lead in ("in", "since", "of")
+    return not written.may_be_verb and (len(written.text) > 3 or written.lead not in ("", "of"))
+
+
+def _known_dates(source: str, times: Sequence[datetime]) -> set[_Date]:
+    """Return the dates that the source gives or implies."""
+    lowered, known = source.lower(), set[_Date]()
+    for written in find_dates(source):
+        if written.year or written.day or _is_surely_a_date(written):
+            known.update(_orders(written))
+    for time in times:
+        known.update((day.year, day.month, day.day) for day in _implied_days(time.date(), lowered))
+        known.update((time.year + step, None, None) for step in _implied_years(lowered))
+        for step in _steps("month", lowered):
+            known.add((None, (time.month + step - 1) % 12 + 1, None))
+    return known
+
+
+def _is_known(written: WrittenDate, known: set[_Date]) -> bool:
+    years = {year for year, _, _ in known}
+    if not written.month:
+        return written.year in years
+    for year, month, day in _orders(written):
+        for known_year, known_month, known_day in known:
+            fits_year = year in (None, known_year) or (known_year is None and year in years)
+            if fits_year and month == known_month and day in (None, known_day):
+                return True
+    return False
+
+
+def _orders(written: WrittenDate) -> list[_Date]:
+    """Return the date's parts, and for `03/04/2026` also those of its other reading."""
+    as_read = written.year, written.month, written.day
+    return (
+        [as_read, (written.year, written.day, written.month)] if written.is_ambiguous else [as_read]
+    )
+
+
+def _has_weekday(name: str, source: str, times: Sequence[datetime]) -> bool:
+    name = name.lower()
+    if any(WEEKDAYS[time.weekday()] == name for time in times):
+        return True
+    return bool(re.search(rf"\b{name[:3]}(?:{name[3:]}s?|[sr]{{0,2}})\b", source.lower()))
 
 
 def _value(found: re.Match[str]) -> str:
@@ -123,24 +190,6 @@ def _readings(found: re.Match[str]) -> Iterator[str]:
     for part in re.split(r"[ \u00a0\u202f]|(?<=\d)(?=[a-zA-Z])", found[0]):
         if alone := _NUMBER.fullmatch(part):
             yield _value(alone)
-
-
-def _is_date(found: re.Match[str]) -> bool:
-    """`May` and `Jan` by themselves are more often a verb and a name."""
-    return found[0] != found["month"] or len(found[0]) > 3
-
-
-def _parts(found: re.Match[str]) -> _Date:
-    if found["iso"]:
-        year, month, day = map(int, found["iso"].split("-"))
-        return year, month, day
-    written_day = re.sub(r"\D", "", found["before"] or found["after"] or "")
-    written_year = found["year"] or found["only_year"]
-    return (
-        int(written_year) if written_year else None,
-        month_number(found["month"]) if found["month"] else None,
-        int(written_day) if written_day else None,
-    )
 
 
 def _implied_days(day: date, source: str) -> Iterator[date]:

@@ -9,14 +9,14 @@ from typing import Literal, Self
 
 from minne_git import clock
 from minne_git.errors import MinneError
-from minne_git.formats.dates import stamp
 from minne_git.formats.entries import CATALOG
 from minne_git.formats.pages import INDEX, LOG
-from minne_git.formats.text import one_line, printable, shorten
 from minne_git.repo.ledger import Ledger, damaged
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
 from minne_git.review.caching import by_trees
+from minne_git.text.dates import stamp
+from minne_git.text.strings import one_line, printable, shorten
 
 Status = Literal["pending", "approved", "applied", "rejected", "reverted"]
 OPEN: tuple[Status, ...] = ("pending", "approved")

@@ -7,12 +7,11 @@ from difflib import get_close_matches
 import pygit2
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation, cited_in
-from minne_git.formats.dates import stamp
 from minne_git.formats.entries import is_entry, read_entry
 from minne_git.formats.pages import Files, Resolver, is_page
-from minne_git.formats.text import NotText, count, decode
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import lines_in
 from minne_git.repo.disk import Folder
 from minne_git.repo.git import run_git
 from minne_git.repo.repository import Repository
@@ -20,6 +19,9 @@ from minne_git.repo.sources import Sources
 from minne_git.review.authorship import blame, record_behind, writer_of
 from minne_git.review.evidence import Evidence, judge
 from minne_git.review.messages import PROPOSAL, action_in, trailers
+from minne_git.text.dates import stamp
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import count
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,9 @@ def why(repo: Repository, page: str, line: int | range | None) -> list[Origin]:
     lines = dict(enumerate(text.removesuffix("\n").split("\n"), 1))
     if isinstance(line, int) and line not in lines:
         raise MinneError(f"{path} has {count(len(lines), 'line')}", hint=f"run `minne why {path}`")
-    first = frontmatter.split(text)[0].count("\n") + 1
-    wanted = (
-        [line]
-        if isinstance(line, int)
-        else [n for n, t in lines.items() if n >= first and t.strip() and t[0] != "#"]
-    )
-    wanted = [n for n in wanted if n in line] if isinstance(line, range) else wanted
+    wanted = [line] if isinstance(line, int) else _lines_with_words(text)
+    if isinstance(line, range):
+        wanted = [number for number in wanted if number in line]
     commits = blame(repo, None, path) if path in repo.tree(repo.ref("HEAD")) else {}
     # An entry cites in its frontmatter, for all that it says.
     cited = entry.sources if (entry := read_entry(path, files[path])) else ()
@@ -123,3 +121,10 @@ def _event(commit: pygit2.Commit) -> Event:
 def _time(who: pygit2.Signature) -> str:
     zone = timezone(timedelta(minutes=who.offset))
     return stamp(datetime.fromtimestamp(who.time, UTC).astimezone(zone))
+
+
+def _lines_with_words(text: str) -> list[int]:
+    """Return the numbers of the body's lines that are neither blank nor headings."""
+    block, body = frontmatter.split(text)
+    numbered = enumerate(lines_in(body), block.count("\n") + 1)
+    return [number for number, line in numbered if line.text.strip() and not line.is_heading]

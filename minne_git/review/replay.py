@@ -4,17 +4,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 
-from minne_git.formats import frontmatter
 from minne_git.formats.catalog import follow_entries
 from minne_git.formats.index import update_index
 from minne_git.formats.joining import join_pages
-from minne_git.formats.links import Link, find_links, link_to, rewrite_links, stem
 from minne_git.formats.merge import merge_file, skeleton
 from minne_git.formats.merge_body import Clash
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, Files, Page, Resolver, is_page, pages_in, read_page
-from minne_git.formats.text import decode, fold, shorten
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import text_lines
+from minne_git.markdown.links import Link, find_links, link_to, rewrite_links, stem
 from minne_git.repo.tree import Tree
+from minne_git.text.encoding import decode
+from minne_git.text.folding import caseless
+from minne_git.text.strings import shorten
 
 
 @dataclass(frozen=True)
@@ -86,18 +89,18 @@ def _moves(before: Tree, after: Tree, onto: Tree, retired: Files) -> dict[str, s
         path: other
         for path, page in absent.items()
         for other, candidate in arrived.items()
-        if fold(path) == fold(other)
-        or fold(page.title) in map(fold, (candidate.title, *candidate.aliases))
+        if caseless(path) == caseless(other)
+        or caseless(page.title) in map(caseless, (candidate.title, *candidate.aliases))
         or (path in retired and _holds_most_of(candidate, page))
     }
 
 
 def _is_alias(page: Page, of: Page | None) -> bool:
-    return of is not None and fold(page.title) in map(fold, of.aliases)
+    return of is not None and caseless(page.title) in map(caseless, of.aliases)
 
 
 def _holds_most_of(candidate: Page, page: Page) -> bool:
-    lines = {line for line in page.body.split("\n") if line.strip() and line[0] != "#"}
+    lines = set(text_lines(page.body))
     return 2 * len(lines & set(candidate.body.split("\n"))) > len(lines)
 
 
@@ -159,9 +162,9 @@ def _linked_from_others(result: Overlay, removed: list[str], resolver: Resolver)
     gone = pages_in({path: result.base[path] for path in removed})
     if gone:
         finder = Resolver({path: result.base[path] for path in gone})
-        names = {fold(name) for path, page in gone.items() for name in (stem(path), page.title)}
+        names = {caseless(name) for path, page in gone.items() for name in (stem(path), page.title)}
         bodies = (page.body for page in pages_in(result).values())
-        suspects = (body for body in bodies if any(name in fold(body) for name in names))
+        suspects = (body for body in bodies if any(name in caseless(body) for name in names))
         targets = {link.target for body in suspects for link in find_links(body)}
         yield from {path for t in targets if not resolver.find(t) and (path := finder.find(t))}
 

@@ -3,24 +3,26 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from minne_git.formats import frontmatter, log
+from minne_git.formats import log
 from minne_git.formats.catalog import follow_entries
 from minne_git.formats.citations import cited_in
 from minne_git.formats.edits import rebuild
 from minne_git.formats.index import update_index
-from minne_git.formats.links import find_links
 from minne_git.formats.merge import merge_file
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, LOG, Files, Resolver, read_page
 from minne_git.formats.rules import archived, retired_by
 from minne_git.formats.summaries import description, follows_body, plain_summary, with_latest
-from minne_git.formats.text import count, decode, encode
+from minne_git.markdown import frontmatter
+from minne_git.markdown.links import find_links
 from minne_git.repo.tree import Tree
 from minne_git.review.caching import by_trees
 from minne_git.review.claims import Change, changes_in, mechanical_index
 from minne_git.review.proposal import Record
 from minne_git.review.replay import mend_links
 from minne_git.review.terms import terms
+from minne_git.text.encoding import decode, encode
+from minne_git.text.strings import count
 
 
 def select(

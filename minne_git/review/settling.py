@@ -5,7 +5,6 @@ from itertools import islice
 
 from minne_git import clock
 from minne_git.formats.citations import Citation
-from minne_git.formats.dates import stamp
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.review.authorship import lines_added
@@ -13,6 +12,7 @@ from minne_git.review.checking import check_proposal, stored_form
 from minne_git.review.messages import APPLIED, PROPOSAL, REVERTED, reads_in, trailers
 from minne_git.review.proposal import BRANCHES, KEPT, Record, Status, changed_pages
 from minne_git.review.replay import replay
+from minne_git.text.dates import stamp
 
 _RECENT_COMMITS = 20
 

@@ -8,7 +8,6 @@ from typing import Any
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
 from minne_git.formats.pages import Changes, Files, is_page
-from minne_git.formats.text import listing
 from minne_git.repo.hooks import commit_through_hook
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
@@ -19,6 +18,7 @@ from minne_git.review.messages import proposal_message
 from minne_git.review.proposal import BRANCHES, Record, Status, changed_pages, new_id
 from minne_git.review.replay import Conflict, Replayed, replay
 from minne_git.review.settling import close, drop_branch, is_absorbed, is_checked_out, settle
+from minne_git.text.strings import listing
 
 
 @contextmanager

@@ -1,35 +1,32 @@
 """The words of a text that carry its meaning, reduced so that their forms match."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
-import snowballstemmer
+from minne_git.text.folding import fold
+from minne_git.text.words import FORMS, STOP_WORDS, stem, words_in
 
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u9fff]+")
-_GRAMMAR = """
-    a about above after again against all along also although am among an and another any are
-    around as at be because been before being between both but by can could d did do does doing
-    don down due during each either even ever every few for from further had has have having he
-    her here hers herself him himself his how however i if in including into is it its itself just
-    ll m may me might more most much must my myself no nor not now of off on once one only onto or
-    other others our out over own re s same shall she should so some someone something such t than
-    that the their them themselves then there these they this those though through to too toward
-    towards under until up upon us ve very was we well were what when where whether which while
-    who whom whose why will with within without would you your
-"""
 # How a summary tells of what somebody said. The source has the saying, and not these words.
 _REPORTING = """
-    according acknowledge admire advise affirm agree aim announce appreciate ask assure attend
-    aware base believe cause cherish comment compliment confirm consider consist continue
-    conversation currently demonstrate describe despite discuss effort emotion emphasize encourage
-    engage enjoy enthusiasm enthusiastic essential explain express face feel find focus gratitude
-    highlight importance include indicate individual inquire intend interest involve mention note
-    offer oneself opportunity participate prepare previously provide pursue reassure receive
-    recently recognize recommend refer reflect regard regularly relate remark report reveal role
-    said say see seek sense serve share show showcase significant situation source specifically
-    state suggest tell think told understand value various view willing
+    according acknowledge admire advise affirm agree aim announce appreciate ask assure attend aware
+    base believe cause cherish comment compliment confirm consider consist continue conversation
+    currently demonstrate describe despite discuss effort emotion emphasize encourage engage enjoy
+    enthusiasm enthusiastic essential explain express face feel find focus gratitude highlight
+    importance include indicate individual inquire intend interest involve mention note offer
+    oneself opportunity participate prepare previously provide pursue reassure receive recently
+    recognize recommend refer reflect regard regularly relate remark report reveal role said say see
+    seek sense serve share show showcase significant situation source specifically state suggest
+    tell think told understand value various view willing
 """
+# A search may turn on one of these, but a paraphrase freely adds and drops them.
+_LINKING = """
+    above again against along although among another around because between don down due either even
+    ever every few further here herself himself however including itself just may more most must
+    myself no nor not now off once one only onto other others out over own same shall someone
+    something such themselves though through too toward towards under until up upon very well
+    whether within without
+"""
+_IGNORED = STOP_WORDS | frozenset(_LINKING.split())
 # Everyday words turn up in any text, so finding one there says less.
 _EVERYDAY = """
     able activity always amazing awesome back bad best better big bring call change come cool
@@ -39,17 +36,9 @@ _EVERYDAY = """
     place plan positive put real really right set small special start still stuff support sure
     take talk thing time today together try use want way week work world year
 """
-_IRREGULAR = """
-    ate:eat became:become began:begin bought:buy broke:break brought:bring built:build came:come
-    caught:catch children:child chose:choose dad:father drew:draw drove:drive fell:fall felt:feel
-    flew:fly found:find gave:give gone:go got:get grew:grow held:hold kept:keep kid:child
-    kids:child knew:know led:lead left:leave lost:lose made:make met:meet mom:mother mum:mother
-    paid:pay pic:photo pics:photo picture:photo pictures:photo ran:run sang:sing saw:see seen:see
-    sent:send sold:sell spent:spend spoke:speak taken:take taught:teach thought:think took:take
-    went:go won:win written:write wrote:write
-"""
-_BASE_FORMS = dict(pair.split(":") for pair in _IRREGULAR.split())
-_GRAMMAR_WORDS = frozenset(_GRAMMAR.split())
+# Everyday words for one thing, which no stemmer joins.
+_BASE_FORMS = {"dad": "father", "mom": "mother", "mum": "mother", "kid": "child", "kids": "child"}
+_BASE_FORMS |= dict.fromkeys(("pic", "pics", "picture", "pictures"), "photo")
 _STEM_LENGTH = 6  # The stemmer leaves `decision` and `decisive` apart; cutting joins most such.
 
 
@@ -73,27 +62,22 @@ def weight(word: str) -> float:
 
 
 def is_ordinary(word: str) -> bool:
-    return plain(word) in _GRAMMAR_WORDS or weight(plain(word)) < 1
-
-
-def plain(text: str) -> str:
-    """Lower case, without accents."""
-    if text.isascii():
-        return text.lower()
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    """Say whether the word is too common to be taken for a name."""
+    return fold(word) in _IGNORED or weight(fold(word)) < 1
 
 
 def _words(text: str) -> list[str]:
-    joined = re.sub(r"(?<=\d),(?=\d{3}\b)", "", plain(text))
-    return [word for word in _WORD.findall(joined) if word not in _GRAMMAR_WORDS]
+    without_thousands_marks = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
+    return [word for word in words_in(without_thousands_marks) if word not in _IGNORED]
 
 
 @lru_cache(maxsize=20_000)
 def _term(word: str) -> str:
     if not word.isalpha():
         return word
-    stem = snowballstemmer.stemmer("english").stemWord(_BASE_FORMS.get(word, word))
-    return str(stem)[:_STEM_LENGTH]
+    base = FORMS[word][0] if word in FORMS else _BASE_FORMS.get(word, word)
+    # The stemmer keeps the ending of an adverb, so that `monthly` becomes `monthli`.
+    return re.sub(r"(?<=\w{4})li$", "", stem(base))[:_STEM_LENGTH]
 
 
 @lru_cache

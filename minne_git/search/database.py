@@ -19,10 +19,10 @@ from typing import TypeVar
 from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.repo.locks import Lock
-from minne_git.search.words import TOKENIZER
+from minne_git.text.words import TOKENIZER
 
 # Raise the first number when the tables change, or the way that text is cut, masked or folded.
-_VERSION = 2 * 1000 + int(unicodedata.unidata_version.partition(".")[0])
+_VERSION = 3 * 1000 + int(unicodedata.unidata_version.partition(".")[0])
 _PATIENCE = 600
 _TABLES = f"""
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;

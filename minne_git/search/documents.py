@@ -4,22 +4,26 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
-from minne_git.formats.dates import find_time, stamp
-from minne_git.formats.links import find_links, stem
-from minne_git.formats.loose_frontmatter import lines_by_key, read_keys
-from minne_git.formats.quoting import without_private
 from minne_git.formats.secrets import MASK, find_secrets
 from minne_git.formats.snapshots import parse_source
-from minne_git.formats.text import cut, decode, fenced, fold, one_line, shorten
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import Block, lines_in, parse_lines
+from minne_git.markdown.links import find_links, stem
+from minne_git.markdown.quoting import without_private
 from minne_git.search.passages import readable
+from minne_git.text.dates import find_time, stamp
+from minne_git.text.encoding import decode
+from minne_git.text.folding import caseless
+from minne_git.text.sentences import cut
+from minne_git.text.strings import one_line, shorten
 
 _SECTION_CHARACTERS = 8000
 _LABEL_CHARACTERS = 300
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _MARKER = re.compile(r"<!--\s{0,8}type:\s{0,8}([\w-]{1,40})\s{0,8}-->", re.IGNORECASE)
 _PRIVATE_END = re.compile("</private>", re.IGNORECASE)
 
@@ -103,7 +107,7 @@ def read_note(path: str, data: bytes) -> tuple[Note, list[Section]]:
     about = " · ".join(filter(None, [note.summary, *note.aliases, *fields.get("tags", [])]))
     kind, sections = path.partition("/")[0], list[Section]()
     for start, headings, lines in _under_headings(body, block.count("\n") + 1):
-        heading = " › ".join(h for h in headings if fold(h) != fold(note.title))
+        heading = " › ".join(h for h in headings if caseless(h) != caseless(note.title))
         for line, piece in _pieces("\n".join(lines), start):
             if piece.strip() or not sections:
                 labels = (_day(heading) or changed, note.title, heading, "" if sections else about)
@@ -114,17 +118,12 @@ def read_note(path: str, data: bytes) -> tuple[Note, list[Section]]:
 
 
 def _fields(block: str) -> _Fields:
-    """An entry may come from another tool, and nest some keys or fold a long value."""
-    try:
-        values = frontmatter.values(block)
-    except frontmatter.FrontmatterError:
-        values = read_keys(block)
+    values = frontmatter.read(block)
     return {key.lower(): frontmatter.as_list(value) for key, value in values.items()}
 
 
 def _note(path: str, fields: _Fields, block: str, body: str) -> Note:
-    prose = (line for line, is_code in fenced(body.split("\n")) if not is_code)
-    headings = (line[2:] for line in prose if line.startswith("# ") and line[2:].strip())
+    headings = (b.content for b in parse_lines(body).children if b.level == 1 and b.content)
     title = _one(fields, "title", "name") or next(headings, stem(path))
     confidence = _one(fields, "confidence")
     return Note(
@@ -144,7 +143,7 @@ def _note(path: str, fields: _Fields, block: str, body: str) -> Note:
 
 
 def _links(fields: _Fields, block: str, body: str) -> Iterator[tuple[str, str, str]]:
-    lines = {key.lower(): text for key, text in lines_by_key(block)} if "[[" in block else {}
+    lines = {key.lower(): text for key, text in frontmatter.lines_by_key(block).items()}
     for key, items in fields.items():
         written = list(find_links(lines.get(key, "").rstrip()))
         if key not in ("title", "summary", "description"):
@@ -164,19 +163,20 @@ def _typed_link(key: str, item: str) -> tuple[str, str, str]:
 
 
 def _under_headings(body: str, first: int) -> Iterator[tuple[int, list[str], list[str]]]:
-    """Each run of lines, with its first line's number and the headings above it."""
-    above: dict[int, str] = {}
-    lines: list[str] = []
-    for number, (line, in_fence) in enumerate(fenced(body.split("\n")), start=first):
-        if found := not in_fence and _HEADING.match(line):
-            if any(map(str.strip, lines)):
-                yield first, list(above.values()), lines
-            level, first, lines = len(found[1]), number + 1, []
-            above = {depth: name for depth, name in above.items() if depth < level}
-            above[level] = shorten(one_line(readable(found[2][:2000])), _LABEL_CHARACTERS)
-        else:
-            lines.append(line)
-    yield first, list(above.values()), lines
+    """Yield each run of lines, after its first line's number and the headings above it.
+
+    The last run is yielded even if it is blank, so that an empty page is found by its title.
+    """
+    runs = [list(run) for _, run in groupby(lines_in(body), key=attrgetter("headings"))]
+    for run in runs:
+        lines = [line.text for line in run if not line.is_heading]
+        if any(map(str.strip, lines)) or run is runs[-1]:
+            yield first + len(run) - len(lines), list(map(_label, run[0].headings)), lines
+        first += len(run)
+
+
+def _label(heading: Block) -> str:
+    return shorten(one_line(readable(heading.content[:2000])), _LABEL_CHARACTERS)
 
 
 def _pieces(text: str, line: int) -> Iterator[tuple[int, str]]:

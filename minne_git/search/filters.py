@@ -7,11 +7,11 @@ from datetime import date
 from typing import NamedTuple
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import fold
 from minne_git.search.database import Connection
 from minne_git.search.documents import Note
 from minne_git.search.indexing import expired, notes
 from minne_git.search.periods import parse_period
+from minne_git.text.folding import caseless
 
 SCOPES = ("all", "wiki", "sources", "entries")
 
@@ -44,7 +44,7 @@ class Filters:
             tests["? IN (type, marker)"] = _storable(self.type).lower()
         if self.app:
             apps = [app for (app,) in db.execute("SELECT DISTINCT app FROM sections")]
-            wanted = [app for app in apps if fold(app) == fold(self.app)]
+            wanted = [app for app in apps if caseless(app) == caseless(self.app)]
             tests["app IN (SELECT value FROM json_each(?))"] = json.dumps(wanted)
         if self.since:
             tests["day >= ?"] = parse_period(self.since, today).first.isoformat()
@@ -68,7 +68,7 @@ class Filters:
 
 
 def _shares(wanted: Sequence[str], declared: list[str]) -> bool:
-    return not wanted or not set(map(fold, wanted)).isdisjoint(map(fold, declared))
+    return not wanted or not set(map(caseless, wanted)).isdisjoint(map(caseless, declared))
 
 
 def _storable(text: str) -> str:

@@ -7,11 +7,11 @@ from difflib import get_close_matches
 from functools import cache, cached_property
 
 from minne_git.errors import MinneError
-from minne_git.formats.links import Link, stem
 from minne_git.formats.pages import Resolver
 from minne_git.formats.slugs import name_key
-from minne_git.formats.text import fold
+from minne_git.markdown.links import Link, stem
 from minne_git.search.documents import Note
+from minne_git.text.folding import caseless
 
 
 @dataclass(frozen=True)
@@ -134,4 +134,4 @@ class Graph:
 
 
 def _is(value: str, wanted: str | None) -> bool:
-    return not wanted or fold(value).replace("_", "-") == fold(wanted).replace("_", "-")
+    return not wanted or caseless(value).replace("_", "-") == caseless(wanted).replace("_", "-")

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from minne_git.formats.text import one_line, shorten
+from minne_git.markdown.document import is_heading
 from minne_git.search.passages import offsets_of, passages_of
 from minne_git.search.query import Term
 from minne_git.search.ranking import Candidate
-from minne_git.search.words import UNSPACED, searchable
+from minne_git.text.strings import one_line, shorten
+from minne_git.text.words import UNSPACED, searchable
 
 _SNIPPET_CHARACTERS = 240
 _LEAD_CHARACTERS = 60
@@ -64,7 +65,7 @@ def make_hit(candidate: Candidate, terms: list[Term], summary: str) -> Hit:
     text = "\n".join(section.text.split("\n")[first : last + 1])
     if len(text) > _PASSAGE_CHARACTERS:
         text = "\n".join(around)
-    following = takewhile(lambda line: line[0] != "#", lines[centre + 1 : centre + 3])
+    following = takewhile(lambda line: not is_heading(line), lines[centre + 1 : centre + 3])
     shown = " ".join(_BULLET.sub("", line) for line in (*lines[centre : centre + 1], *following))
     if section.kind != "sources" and (by_label or not shown):
         shown = summary or shown

@@ -10,7 +10,7 @@ from minne_git import clock
 from minne_git.formats.rules import has_expired
 from minne_git.search.database import Connection, fact, mark_changed, set_fact, writing
 from minne_git.search.documents import Note, Section
-from minne_git.search.words import searchable
+from minne_git.text.words import searchable
 
 _COLUMNS = ", ".join(Section._fields)
 _PLACE = 7  # A section's fields up to here are in `sections`, and the rest in `texts`.

@@ -11,7 +11,7 @@ from minne_git.search.documents import Section
 from minne_git.search.filters import Condition
 from minne_git.search.periods import FADES_AFTER, FADES_BEFORE
 from minne_git.search.query import Query, Term
-from minne_git.search.words import searchable
+from minne_git.text.words import searchable
 
 # Common words add no more sections to rank once rarer ones gave this many.
 _SECTIONS_TO_RANK = 1500

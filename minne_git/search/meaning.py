@@ -6,16 +6,15 @@ from functools import lru_cache
 
 from minne_git.callbacks import Progress
 from minne_git.errors import MinneError
-from minne_git.formats.text import count
 from minne_git.models.embedding import Embedder
 from minne_git.search import indexing, vectors
 from minne_git.search.database import Connection, fact, mark_changed, set_fact, writing
 from minne_git.search.documents import Section, concealed
-from minne_git.search.english import POSSESSIVE, STOP_WORDS
 from minne_git.search.passages import lines_of, passages_of
 from minne_git.search.ranking import Likeness
 from minne_git.search.vectors import Scanner, Vectors
-from minne_git.search.words import searchable
+from minne_git.text.strings import count
+from minne_git.text.words import POSSESSIVE, STOP_WORDS, words_in
 
 _PASSAGES_A_COMMIT = 64
 # Models differ in how alike they find texts that share nothing. These measure it.
@@ -116,7 +115,7 @@ class Meaning:
 
     def understands(self, text: str) -> bool:
         """A model gives gibberish a vector too, and something is always near it."""
-        words = [word for word in searchable(text).split() if word not in STOP_WORDS]
+        words = [word for word in words_in(text) if word not in STOP_WORDS]
         return 2 * sum(map(self.embedder.knows, words)) > len(words)
 
     def compare(self, db: Connection, ids: Iterable[int], question: Vectors) -> dict[int, Likeness]:
@@ -150,4 +149,4 @@ def _passages(section: Section) -> list[str]:
 
 
 def _bare(word: str) -> str:
-    return " ".join(searchable(POSSESSIVE.sub("", word)).split())
+    return " ".join(words_in(POSSESSIVE.sub("", word)))

@@ -3,8 +3,8 @@
 import re
 
 from minne_git.formats.citations import INLINE
-from minne_git.formats.links import unlinked
-from minne_git.formats.text import cut
+from minne_git.markdown.links import unlinked
+from minne_git.text.sentences import cut
 
 _LINE_CHARACTERS = 500
 _PASSAGE_CHARACTERS = 350

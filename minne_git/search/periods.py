@@ -9,31 +9,9 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from minne_git.errors import MinneError
-from minne_git.formats.dates import (
-    MONTH_NAME,
-    WEEKDAYS,
-    UnclearDate,
-    find_time,
-    month_number,
-    parse_time,
-)
+from minne_git.text.dates import WEEKDAYS, WrittenDate, find_dates, parse_time
+from minne_git.text.strings import spliced
 
-_MONTH = rf"(?P<month>{MONTH_NAME})\b\.?"
-_DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?\b"
-_YEAR = r"(?P<year>(?:19|20)[0-9][0-9])\b"
-_NUMERIC = re.compile(r"\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
-_CALENDAR = [
-    re.compile(rf"(?<![\w-]){spelling}", re.IGNORECASE)
-    for spelling in (
-        rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
-        rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?",
-        rf"{_MONTH},? (?:of )?{_YEAR}",
-        rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])\b",
-        # Alone, `may` and `march` are verbs, and `April` and `Jan` are people.
-        rf"(?:in|of|during|early|late|mid|last|this|around|until)[ -]{_MONTH}(?!['’])",
-        rf"(?<![#.]){_YEAR}(?!-)",
-    )
-]
 _RELATIVE = re.compile(
     r"\b(?:(?P<word>today|yesterday)|(?P<which>this|last|past) (?P<span>week|month|year)"
     r"|(?P<count>\d{1,3}|a|one|two|three) (?P<unit>day|week|month|year)s? ago"
@@ -58,15 +36,33 @@ class Period(NamedTuple):
 
 
 def find_periods(question: str, today: date) -> tuple[list[Period], str]:
-    """The periods that the question may mean, and the question without the words for them."""
+    """Return the periods that the question may mean, and the question without their words."""
     periods: list[Period] = []
-    for pattern in (_NUMERIC, *_CALENDAR, _RELATIVE):
-        # `Last week` beside a date counts from that date, and not from today.
-        for found in () if periods and pattern is _RELATIVE else pattern.finditer(question):
-            if named := list(_periods(found, today)):
-                periods += named
-                question = question.replace(found[0], " ", 1)
-    return periods[: 4 * _YEARS_BACK], question
+    spans = []
+    for written in find_dates(question):
+        if named := list(_calendar_periods(written, today)):
+            periods += named
+            spans.append((written.start, written.end, " "))
+    # `Last week` beside a date counts from that date, and not from today.
+    if not periods:
+        for found in _RELATIVE.finditer(question):
+            with suppress(ValueError, OverflowError):
+                periods.append(_relative(found, today))
+                spans.append((*found.span(), " "))
+    return periods[: 4 * _YEARS_BACK], spliced(question, spans)
+
+
+def _calendar_periods(written: WrittenDate, today: date) -> Iterator[Period]:
+    """Yield the days that a date names. Without a year, it names some in each recent year."""
+    # With no word such as `in` before them, `April` and `Jan` are people.
+    if written.is_lone and not written.year and (not written.lead or written.may_be_verb):
+        return
+    if written.is_ambiguous:
+        return
+    years = [written.year] if written.year else range(today.year, today.year - _YEARS_BACK, -1)
+    for year in years:
+        with suppress(ValueError):
+            yield _calendar(year, written.month or 0, written.day or 0)
 
 
 def parse_period(written: str | date, today: date) -> Period:
@@ -80,23 +76,6 @@ def parse_period(written: str | date, today: date) -> Period:
     if not written.strip():
         raise MinneError("the date is empty", hint="write it as 2026-08-17")
     return parse_period(parse_time(written), today)
-
-
-def _periods(found: re.Match[str], today: date) -> Iterator[Period]:
-    if found.re is _RELATIVE:
-        with suppress(ValueError, OverflowError):
-            yield _relative(found, today)
-    elif found.re is _NUMERIC:
-        with suppress(UnclearDate):
-            if time := find_time(found[0]):
-                yield Period(time.date(), time.date())
-    else:
-        parts = found.groupdict()
-        year, name = parts.get("year"), parts.get("month") or "0"
-        month = int(name) if name.isdecimal() else month_number(name)
-        for each in [int(year)] if year else range(today.year, today.year - _YEARS_BACK, -1):
-            with suppress(ValueError):
-                yield _calendar(each, month, int(parts.get("day") or 0))
 
 
 def _calendar(year: int, month: int = 0, day: int = 0) -> Period:

@@ -7,16 +7,25 @@ from functools import cached_property
 from itertools import pairwise
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import one_line
-from minne_git.search.english import FORMS, POSSESSIVE, STOP_WORDS
 from minne_git.search.periods import Period, find_periods
-from minne_git.search.words import UNSPACED, searchable, stem
+from minne_git.text.strings import one_line
+from minne_git.text.words import (
+    FORMS,
+    POSSESSIVE,
+    STOP_WORDS,
+    UNSPACED,
+    completions,
+    stem,
+    stem_starts,
+    words_in,
+)
 
 MAX_CHARACTERS = 10_000
 MAX_TERMS = 64
 
 _PHRASE = re.compile(r'(?<![^\s(])["“„]([^"“”]+)["”“](?![^\W_])')
 _DATE_WORD_WEIGHT = 0.3
+_IGNORED = STOP_WORDS | {"kind", "type", "likely"}  # These only frame a question.
 
 
 @dataclass(frozen=True)
@@ -30,34 +39,41 @@ class Term:
 
     @property
     def expression(self) -> str:
-        star = " *" if self.prefix else ""
-        return "(" + " OR ".join(f'"{" ".join(form)}"{star}' for form in self._forms) + ")"
+        """The term in FTS5's query syntax."""
+        phrases = (f'"{" ".join(words)}"{" *" * is_start}' for words, is_start in self._forms)
+        return f"({' OR '.join(phrases)})"
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        """Where the term is in searchable text, from the space that has to come before it."""
-        spans: list[tuple[int, int]] = []
+        """Find the term in searchable text. Each span starts at the space before it."""
+        spans: set[tuple[int, int]] = set()
         for pattern, stems in self._patterns:
             found = list(pattern.finditer(text))
             for place, wanted in stems:
                 found = [match for match in found if stem(match[place]) == wanted]
-            spans += map(re.Match.span, found)
-        return spans
+            spans.update(map(re.Match.span, found))
+        return sorted(spans)
 
-    @property
-    def _forms(self) -> list[tuple[str, ...]]:
-        if self.prefix or self.required or len(self.words) > 1:
-            return [self.words]
-        return [(form,) for form in FORMS.get(self.words[0], self.words)]
+    @cached_property
+    def _forms(self) -> list[tuple[tuple[str, ...], bool]]:
+        """Each way to write the term, and whether its last word is only a start."""
+        *before, last = self.words
+        if self.prefix:
+            starts = [((*before, word), True) for word in stem_starts(last)]
+            return starts + [((*before, word), False) for word in completions(last)]
+        if self.required or before:
+            return [(self.words, False)]
+        return [((form,), False) for form in FORMS.get(last, self.words)]
 
     @cached_property
     def _patterns(self) -> list[tuple[re.Pattern[str], list[tuple[int, str]]]]:
         patterns = []
-        for form in self._forms:
+        for form, is_start in self._forms:
             stems = list(map(stem, form))
             # A stem is the start of its word, but for a last letter that the stemmer may have put.
             starts = [s[:-1] if len(s) > 1 and s[-1] in "eil" else s for s in stems]
-            if self.prefix:
-                starts[-1] = stems.pop()
+            if is_start:
+                last = stems.pop()
+                starts[-1] = last if form[-1].startswith(last) else starts[-1]
             pattern = re.compile(" " + r"\s+".join(rf"({start}\S*)" for start in starts))
             patterns.append((pattern, list(enumerate(stems, start=1))))
         return patterns
@@ -105,7 +121,7 @@ def _sequence(text: str, *, keep_all: bool) -> list[Term | None]:
         # Capitals set `IT` and `Will` apart from `it` and `will`.
         is_name = place and written[0].isupper() and written not in ("I", "A", "AND", "OR")
         if len(whole.words) == 1:
-            matters = keep_all or whole.prefix or is_name or whole.words[0] not in STOP_WORDS
+            matters = keep_all or whole.prefix or is_name or whole.words[0] not in _IGNORED
             sequence.append(whole if matters else None)
         elif whole.words:
             parts = [w for w in whole.words if w not in STOP_WORDS and len(w.encode()) > 2]
@@ -116,7 +132,7 @@ def _sequence(text: str, *, keep_all: bool) -> list[Term | None]:
 
 
 def _together(written: str) -> Term:
-    words = searchable(written).split()
+    words = words_in(written)
     # In the index, the last character of a run may be the first of a pair.
     if len(words) > 1 and _is_lone(words[-1]) and words[-2][1:] == words[-1]:
         words.pop()

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, is_source
-from minne_git.formats.dates import stamp
 from minne_git.formats.pages import INDEX, LOG, PROFILE, SCHEMA
 from minne_git.formats.snapshots import Snapshot, parse_source
-from minne_git.formats.text import decode, listing
 from minne_git.search.documents import concealed
 from minne_git.search.files import is_inside, read_file
 from minne_git.search.graph import Graph
+from minne_git.text.dates import stamp
+from minne_git.text.encoding import decode
+from minne_git.text.strings import listing
 
 _ROOT_PAGES = {INDEX: "index", LOG: "log", SCHEMA: "schema", PROFILE: "other"}
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import NotText, decode, listing
 from minne_git.repo.disk import replace_file
 from minne_git.repo.locks import Lock
 from minne_git.repo.repository import open_memory_repository
 from minne_git.settings import state_root
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import listing
 
 _NAME = re.compile(r"\w[\w.-]{0,39}")
 

@@ -10,7 +10,6 @@ from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.index import update_index
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA, pages_in
-from minne_git.formats.text import NotText, decode, encode, listing
 from minne_git.repo.devices import new_device_name
 from minne_git.repo.disk import Folder, replace_file
 from minne_git.repo.git import run_git
@@ -22,6 +21,8 @@ from minne_git.repo.sources import CAPTURES, Sources
 from minne_git.repo.working import commit_as_owner, commit_staged, hand_edits, obstacle
 from minne_git.settings import Settings
 from minne_git.shipped import template
+from minne_git.text.encoding import NotText, decode, encode
+from minne_git.text.strings import listing
 
 _IGNORED = ("/sources/", ".obsidian/workspace*.json", ".trash/", ".DS_Store")
 # ripgrep reads .ignore after .gitignore, so this keeps the sources searchable.

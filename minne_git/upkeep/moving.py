@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.joining import dropped_keys
-from minne_git.formats.links import stem
 from minne_git.formats.pages import (
     MAX_TITLE,
     Changes,
@@ -16,16 +15,19 @@ from minne_git.formats.pages import (
     read_page,
 )
 from minne_git.formats.slugs import free_slug, is_portable, page_slug
-from minne_git.formats.text import decode, fold, one_line, printable
 from minne_git.lint.guesses import Guesser
 from minne_git.lint.layouts import Subject, new_errors
 from minne_git.lint.moves import merge_pages, rename_page
 from minne_git.lint.relinking import is_linkable
+from minne_git.markdown.links import stem
 from minne_git.repo.disk import source_files
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
 from minne_git.repo.working import advance_main, hand_edits, obstacle, save_hand_edits
 from minne_git.review.stack import open_stack
+from minne_git.text.encoding import decode
+from minne_git.text.folding import caseless
+from minne_git.text.strings import one_line, printable
 
 
 @dataclass(frozen=True)
@@ -111,8 +113,14 @@ def _destination(old: str, page: Page, written: str, title: str | None) -> tuple
 
 def _require_free(tree: Tree, old: str, new: str) -> None:
     # Links name files without their folder, so a name is taken wherever its file is.
-    taken = (p for p in tree if p != old and p.endswith(".md") and fold(stem(p)) == fold(stem(new)))
-    if other := next((p for p in taken if stem(old) != stem(new) or fold(p) == fold(new)), None):
+    taken = (
+        p
+        for p in tree
+        if p != old and p.endswith(".md") and caseless(stem(p)) == caseless(stem(new))
+    )
+    if other := next(
+        (p for p in taken if stem(old) != stem(new) or caseless(p) == caseless(new)), None
+    ):
         hint = f"`minne merge {stem(old)} {other}` joins the two" if is_page(other) else None
         raise MinneError(f"{other} has that name already", hint=hint or "give another name")
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
-from minne_git.formats.anchors import heading_key
+from minne_git.markdown.anchors import heading_key
 from minne_git.review.evidence import Evidence
 
 

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 from mistune.core import BlockState, InlineState
 
 from minne_git.formats.citations import INLINE, Citation
-from minne_git.formats.links import Link, find_links
+from minne_git.markdown.links import Link, find_links
 from minne_git.web import wording
 from minne_git.web.addresses import Addresses, heading_id
 

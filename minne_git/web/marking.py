@@ -8,9 +8,9 @@ from markupsafe import Markup, escape
 
 from minne_git.formats.citations import INLINE, cited_in
 from minne_git.formats.entries import is_entry
-from minne_git.formats.text import one_line, shorten
 from minne_git.formats.word_diff import Run, word_diff
 from minne_git.review.inbox import Claim
+from minne_git.text.strings import one_line, shorten
 from minne_git.web.markdown import Prose
 
 _TAG = re.compile(r"(<[^>]*>)")

@@ -12,8 +12,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from minne_git.errors import MinneError, explained, wants_traceback
-from minne_git.formats.text import unix_lines
 from minne_git.notices import notify
+from minne_git.text.encoding import unix_lines
 from minne_git.web import changes, inbox, search, sources, wiki
 from minne_git.web.site import Site, Visit
 

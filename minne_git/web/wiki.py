@@ -1,19 +1,20 @@
 """The list of pages, and one page: its text, where each line came from, and its history."""
 
-import re
 from collections import Counter
 
 from starlette.responses import Response
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
 from minne_git.formats.entries import FOLDER
 from minne_git.formats.index import HEADINGS
-from minne_git.formats.links import Link, stem
 from minne_git.formats.pages import INDEX, LOG, PROFILE, SCHEMA, is_page
-from minne_git.formats.text import cut, fold
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import title_heading
+from minne_git.markdown.links import Link, stem
 from minne_git.search.documents import Note
 from minne_git.search.graph import Graph
+from minne_git.text.folding import caseless
+from minne_git.text.sentences import cut
 from minne_git.web import changes
 from minne_git.web.cards import passage
 from minne_git.web.markdown import Prose
@@ -23,15 +24,14 @@ from minne_git.web.site import Visit
 
 _PAGES_A_SCREEN, _LINES_A_SCREEN, _LINKS_A_SCREEN = 60, 80, 20
 _CHARACTERS_A_SCREEN = 60_000
-_ROOT_PAGES = {fold(stem(path)): path for path in (INDEX, LOG, SCHEMA, PROFILE)}
+_ROOT_PAGES = {caseless(stem(path)): path for path in (INDEX, LOG, SCHEMA, PROFILE)}
 _GROUPS = [*HEADINGS.values(), "Entries", "Other"]
-_TITLE = re.compile(r"\A\s*# +(.*)\n?")
 
 
 def pages(visit: Visit) -> Response:
     notes = list((visit.memory.graph().notes | _entries(visit)).values())
     sizes, wanted = Counter(map(_group, notes)), visit.text("group")
-    notes.sort(key=lambda note: fold(note.title))
+    notes.sort(key=lambda note: caseless(note.title))
     days = [note for note in reversed(notes) if note.type == "daily"]
     listed = [(_group(note), note) for note in [*(n for n in notes if n.type != "daily"), *days]]
     listed = [pair for pair in listed if pair[0] == wanted or wanted not in sizes]
@@ -52,7 +52,9 @@ def page(visit: Visit) -> Response:
     note = known.get(path) or Note(path, stem(path).capitalize())
 
     def resolve(link: Link) -> str | None:
-        return graph.resolve(link, path) or _ROOT_PAGES.get(fold(link.target.removesuffix(".md")))
+        return graph.resolve(link, path) or _ROOT_PAGES.get(
+            caseless(link.target.removesuffix(".md"))
+        )
 
     prose, view = Prose(visit.site.to, path, resolve), visit.text("view")
     if view == "history":
@@ -69,8 +71,8 @@ def _reading(visit: Visit, note: Note, prose: Prose, text: str, graph: Graph) ->
             frontmatter.parse(block)
     except MinneError as error:
         visit.tell(f"this page's properties cannot be read: {error}", error.hint, is_problem=True)
-    if (title := _TITLE.match(body)) and fold(title[1].strip()) == fold(note.title):
-        body = body[title.end() :]
+    if (title := title_heading(body)) and caseless(title.content) == caseless(note.title):
+        body = body.partition(title.text)[2]
     pieces = list(cut(body, _CHARACTERS_A_SCREEN))
     screen = screen_of(pieces, visit.number("screen"), 1)
     above = text[: len(text) - sum(map(len, pieces[screen.number - 1 :]))]

@@ -7,10 +7,10 @@ from datetime import date
 from markupsafe import Markup, escape
 
 from minne_git import clock
-from minne_git.formats.links import unlinked
-from minne_git.formats.quoting import unescaped
 from minne_git.formats.summaries import description
-from minne_git.formats.text import count, listing, printable, shorten
+from minne_git.markdown.links import unlinked
+from minne_git.markdown.quoting import unescaped
+from minne_git.text.strings import count, listing, printable, shorten
 
 # The library's hints name commands. Where the page has a button for the job, they name that.
 _ON_THIS_PAGE = {

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from minne_git.formats.citations import cited_in, without_citations
-from minne_git.formats.links import link_to, unlinked
-from minne_git.formats.outline import Node, parse_outline, render_outline
 from minne_git.formats.pages import Page
-from minne_git.formats.quoting import inert, unescaped, without_private
 from minne_git.formats.slugs import name_key
-from minne_git.formats.text import shorten
+from minne_git.markdown.document import Block, parse_lines, render
+from minne_git.markdown.links import link_to, unlinked
+from minne_git.markdown.quoting import inert, unescaped, without_private
 from minne_git.review.claims import only_links
 from minne_git.review.terms import terms
+from minne_git.text.strings import shorten
 from minne_git.writers.revising import HISTORY
 
 TO_CHECK = "To check"
@@ -34,7 +34,7 @@ def find_doubts(pages: Mapping[str, Page]) -> Iterator[Doubt]:
         yield from (Doubt(path, note) for note in _contradictions(page))
 
 
-def current_claims(outline: Node) -> list[tuple[Node, Node]]:
+def current_claims(outline: Block) -> list[tuple[Block, Block]]:
     """Cited claims with their parents, less history and notes."""
     aside = {n for s in outline.walk() if s.content in (HISTORY, TO_CHECK) for n in (s, *s.walk())}
     parents = (parent for parent in (outline, *outline.walk()) if parent not in aside)
@@ -44,8 +44,8 @@ def current_claims(outline: Node) -> list[tuple[Node, Node]]:
 
 def without_repeats(body: str) -> str:
     """Where a section makes one claim twice, keep the first, with the citations of both."""
-    outline = parse_outline(body)
-    first: dict[tuple[Node, str], Node] = {}
+    outline = parse_lines(body)
+    first: dict[tuple[Block, str], Block] = {}
     for parent, node in current_claims(outline):
         kept = first.setdefault((parent, without_citations(node.content)), node)
         if kept is not node and not node.children and not only_links(node.text):
@@ -53,7 +53,7 @@ def without_repeats(body: str) -> str:
                 f" `{c}`" for c in cited_in(node.text) if c not in cited_in(kept.text)
             )
             parent.children.remove(node)
-    return render_outline(outline)
+    return render(outline)
 
 
 def _duplicates(pages: Mapping[str, Page]) -> Iterator[Doubt]:
@@ -80,8 +80,8 @@ def _name_keys(page: Page) -> Iterator[str]:
 
 def _contradictions(page: Page) -> Iterator[str]:
     """Claims in the same words that differ in a number, or in a `not`."""
-    latest: dict[frozenset[str], tuple[Node, set[str]]] = {}
-    for _, node in current_claims(parse_outline(without_private(page.body))):
+    latest: dict[frozenset[str], tuple[Block, set[str]]] = {}
+    for _, node in current_claims(parse_lines(without_private(page.body))):
         text = _words(node)
         found = terms(re.sub(r"https?://\S+", "", text))
         frame = frozenset(
@@ -98,5 +98,5 @@ def _contradictions(page: Page) -> Iterator[str]:
             yield f"These disagree: {' and '.join(both)}"
 
 
-def _words(node: Node) -> str:
+def _words(node: Block) -> str:
     return re.sub("[“”]", "", unescaped(without_citations(unlinked(node.content))))

@@ -1,18 +1,15 @@
 """The wiki as one batch is changing it. This is all that a writer can reach."""
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from minne_git import clock
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter, log
+from minne_git.formats import log
 from minne_git.formats.catalog import follow_entries
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.entries import CATALOG
 from minne_git.formats.index import update_index
-from minne_git.formats.links import stem
-from minne_git.formats.outline import Node, insert, parse_outline, render_outline, section_of
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import (
     FOLDERS,
@@ -25,15 +22,27 @@ from minne_git.formats.pages import (
     pages_in,
     read_page,
 )
-from minne_git.formats.quoting import inert
 from minne_git.formats.secrets import mask
 from minne_git.formats.slugs import free_slug, name_key
 from minne_git.formats.snapshots import Snapshot
 from minne_git.formats.summaries import follows_body, with_latest
-from minne_git.formats.text import count, encode, fold, one_line, printable, shorten, unix_lines
 from minne_git.lint.citations import HasSource
 from minne_git.lint.findings import Finding
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import (
+    Block,
+    insert,
+    parse_lines,
+    render,
+    section_of,
+    title_heading,
+)
+from minne_git.markdown.links import stem
+from minne_git.markdown.quoting import inert
 from minne_git.shipped import template
+from minne_git.text.encoding import encode, unix_lines
+from minne_git.text.folding import caseless
+from minne_git.text.strings import count, one_line, printable, shorten
 from minne_git.writers.gate import Refused, check_not_shrunk, check_path, check_write
 
 
@@ -118,7 +127,9 @@ class Draft:
             fields["date"] = date
         known = [was.title, *was.aliases] if was else [title]
         names = [
-            name for name in (title, *map(_line, aliases)) if fold(name) not in map(fold, known)
+            name
+            for name in (title, *map(_line, aliases))
+            if caseless(name) not in map(caseless, known)
         ]
         if names:
             fields["aliases"] = [*known[1:], *dict.fromkeys(names)]
@@ -131,13 +142,13 @@ class Draft:
     def add_claims(self, page: str, sections: Mapping[tuple[str, ...], Sequence[str]]) -> Written:
         """Add list items under chains of headings, and leave every other line as it is."""
         path, body = self.body_of(page)
-        outline, present = parse_outline(body), set(body.split("\n"))
+        outline, present = parse_lines(body), set(body.split("\n"))
         for headings, claims in sections.items():
             for item in dict.fromkeys(map(as_item, filter(str.strip, claims))):
                 if item not in present:
                     titles = [_line(heading).lstrip("# ") for heading in headings]
-                    insert(section_of(outline, titles), Node("item", item))
-        return self.save_body(path, render_outline(outline))
+                    insert(section_of(outline, titles), Block("item", item))
+        return self.save_body(path, render(outline))
 
     def body_of(self, page: str) -> tuple[str, str]:
         """The path and body of a page that exists."""
@@ -186,9 +197,9 @@ class Draft:
         )
         if found and path and self.find(path) not in (None, found):
             raise Refused(f"{found} already has that title", hint="write to that page instead")
-        if not found and fold(title) in ("index", "log"):
+        if not found and caseless(title) in ("index", "log"):
             raise Refused(f"a root page has the title `{title}`", hint="give another")
-        if not found and path and fold(stem(path)) in self._resolver:
+        if not found and path and caseless(stem(path)) in self._resolver:
             raise Refused(f"another file is called `{stem(path)}`", hint="leave `path` out")
         return found or path or f"{FOLDERS[type]}/{free_slug(date or title, self._resolver)}.md"
 
@@ -244,6 +255,4 @@ def _line(text: str) -> str:
 
 def _body(body: str, title: str) -> str:
     text = printable(mask(unix_lines(body))[0]).strip("\n")
-    return (
-        f"\n{text}\n" if re.match(r"# ", text) else f"\n# {inert(title)}\n\n{text}".rstrip() + "\n"
-    )
+    return f"\n{text}\n" if title_heading(text) else f"\n# {inert(title)}\n\n{text}".rstrip() + "\n"

@@ -6,9 +6,9 @@ from itertools import islice
 from minne_git.formats.citations import Citation
 from minne_git.formats.entries import ARCHIVE, FOLDER, is_entry, is_private
 from minne_git.formats.pages import Files
-from minne_git.formats.quoting import without_private
 from minne_git.formats.secrets import mask
 from minne_git.formats.snapshots import Snapshot
+from minne_git.markdown.quoting import without_private
 from minne_git.repo.disk import source_files
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository

@@ -7,9 +7,10 @@ from typing import Any
 from minne_git.formats.citations import Citation
 from minne_git.formats.rules import parts_of
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.text import fold, one_line, shorten
 from minne_git.review.terms import terms
 from minne_git.search.documents import concealed
+from minne_git.text.folding import caseless
+from minne_git.text.strings import one_line, shorten
 from minne_git.writers.draft import Draft
 from minne_git.writers.entry_draft import EntryDraft
 from minne_git.writers.gate import Refused
@@ -61,8 +62,8 @@ def _is_earned(rule: str, correction: str, snapshots: list[Snapshot]) -> bool:
 
 def _corrects(correction: str, text: str) -> bool:
     """Whether the words are a correction, and somebody other than an assistant said them."""
-    words = one_line(fold(correction)).strip('"“”')
-    first, *turns = _SPEAKER.split(fold(text))
+    words = one_line(caseless(correction)).strip('"“”')
+    first, *turns = _SPEAKER.split(caseless(text))
     said = [first, *(t for who, t in zip(turns[::2], turns[1::2], strict=True) if who == "user")]
     is_correction = len(words.split()) > 2 and _CORRECTING.search(words)
     return bool(is_correction) and any(words in one_line(turn) for turn in said)

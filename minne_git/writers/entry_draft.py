@@ -6,14 +6,14 @@ from difflib import get_close_matches
 
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.entries import Entry, entries_in, free_name
-from minne_git.formats.links import stem
 from minne_git.formats.rules import archived, name_in, parts_of
 from minne_git.formats.slugs import name_key
-from minne_git.formats.text import fold
 from minne_git.lint.entries import check_entries
 from minne_git.lint.findings import introduced
+from minne_git.markdown.links import stem
 from minne_git.review.terms import terms, weight
 from minne_git.search.documents import concealed
+from minne_git.text.folding import caseless
 from minne_git.writers.draft import Draft
 from minne_git.writers.gate import Refused, check_inert
 from minne_git.writers.wishes import Wish, entry_for
@@ -61,7 +61,7 @@ class EntryDraft:
     ) -> Entry:
         """`taken` holds paths in use outside the draft."""
         if not entry.name:
-            in_use = {fold(stem(path)) for path in (*self._files, *taken)}
+            in_use = {caseless(stem(path)) for path in (*self._files, *taken)}
             entry = replace(entry, name=free_name(entry.type, entry.title, in_use))
         replaced = [old for old in map(self.find, supersedes) if old.name != entry.name]
         names = dict.fromkeys(
@@ -117,5 +117,5 @@ def _overlap(one: str, other: str) -> float:
     shared = sum(min(left[term], right[term]) for term in left.keys() & right.keys())
     sizes = sum(left.values()), sum(right.values())
     if not shared:
-        return float(fold(one) == fold(other))
+        return float(caseless(one) == caseless(other))
     return max(2 * shared / sum(sizes), 0.7 * shared / min(sizes) if shared >= 2.5 else 0)

@@ -7,10 +7,11 @@ from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.pages import Page, Resolver, is_page, read_page
 from minne_git.formats.slugs import is_portable
-from minne_git.formats.text import count
 from minne_git.lint.citations import HasSource
 from minne_git.lint.findings import Finding, introduced
 from minne_git.lint.wiki import lint_page
+from minne_git.markdown.document import text_lines
+from minne_git.text.strings import count
 
 MAX_PAGE_BYTES = 2_000_000
 _MAY_LOSE_LINES = 2
@@ -85,9 +86,7 @@ def _citations(page: Page | None) -> set[str]:
 
 
 def check_not_shrunk(path: str, old_body: str, new_body: str) -> None:
-    before, after = (
-        len(re.findall(r"^[^#\n]", body, re.MULTILINE)) for body in (old_body, new_body)
-    )
+    before, after = len(text_lines(old_body)), len(text_lines(new_body))
     if before - after > _MAY_LOSE_LINES:
         raise Shrinks(
             f"that body would cut {path} from {count(before, 'line')} to {after}",

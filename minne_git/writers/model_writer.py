@@ -6,9 +6,9 @@ from typing import Any
 
 from minne_git.errors import MinneError
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.text import one_line, shorten
 from minne_git.models.chat import Model
 from minne_git.settings import number_from_environment
+from minne_git.text.strings import one_line, shorten
 from minne_git.writers.builtin.rules import Rule
 from minne_git.writers.conversing import last_words
 from minne_git.writers.draft import Draft

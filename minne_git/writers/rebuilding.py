@@ -1,11 +1,11 @@
 """Replay: write the pages again from the sources that are still here, as one proposal."""
 
-from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.edits import Edit, rebuild
 from minne_git.formats.merge import has_content
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, LOG, Files, pages_in, read_page
+from minne_git.markdown import frontmatter
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.repo.tree import Tree

@@ -12,17 +12,18 @@ from minne_git.capture.masking import Masking
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
 from minne_git.formats.entries import REASONED, Entry, is_entry, read_entry
-from minne_git.formats.links import unlinked
 from minne_git.formats.pages import PROFILE, read_page
-from minne_git.formats.quoting import inert
 from minne_git.formats.rules import parts_of, retired_by, with_decline
 from minne_git.formats.secrets import MASK, mask
-from minne_git.formats.text import fold, one_line, shorten
+from minne_git.markdown.links import unlinked
+from minne_git.markdown.quoting import inert
 from minne_git.repo.repository import Repository
 from minne_git.review.proposal import Record, agent_as_writer, changed_pages
 from minne_git.review.stack import open_stack
 from minne_git.search.documents import concealed
 from minne_git.search.files import entry_files
+from minne_git.text.folding import caseless
+from minne_git.text.strings import one_line, shorten
 from minne_git.writers.draft import Draft
 from minne_git.writers.drafting import open_draft
 from minne_git.writers.entry_draft import EntryDraft
@@ -96,7 +97,7 @@ def promote(repo: Repository, name: str, to: str | None) -> str:
                 hint=f"first run `minne remember --update {entry.name} --visibility repo`",
             )
         place = to or (PROFILE if entry.type == "user" else entry.project or _RULES_PAGE)
-        if fold(place) in ("profile", PROFILE):
+        if caseless(place) in ("profile", PROFILE):
             text = draft.files.text(PROFILE).rstrip("\n") if PROFILE in draft.files else "# Profile"
             gap = "\n" if text.rpartition("\n")[2].startswith("- ") else "\n\n"
             draft.files.put_text(PROFILE, f"{text}{gap}- {_claim(entry)}\n")
@@ -146,7 +147,7 @@ def _proposing(repo: Repository, agent: str | None = None) -> Iterator[_Change]:
 def _says_it_all(entries: EntryDraft, old: Entry, new: Entry, wish: Wish) -> bool:
     """Whether updating the old entry would change no more than the rule's case or full stop."""
     was, wanted = (parts_of(entry.body).rule for entry in (old, new))
-    if one_line(fold(was)).rstrip(".") == one_line(fold(wanted)).rstrip("."):
+    if one_line(caseless(was)).rstrip(".") == one_line(caseless(wanted)).rstrip("."):
         with suppress(Refused):
             rest = replace(wish, text=wish.text.replace(wanted, ""))
             return entries.wished(rest, old.name) == old

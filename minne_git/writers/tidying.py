@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from minne_git.formats.outline import parse_outline
 from minne_git.lint.repairs import safe_repairs
+from minne_git.markdown.document import parse_lines
 from minne_git.repo.ledger import Ledger
 from minne_git.review.claims import short_hash
 from minne_git.review.stack import open_stack
@@ -82,7 +82,7 @@ def _point_out(draft: Draft, raised: _Raised) -> None:
 def _condense(draft: Draft, model: Metered, raised: _Raised) -> None:
     """A long page is sent once, and again only when it has grown by as much again."""
     sizes = {
-        path: len(current_claims(parse_outline(page.body))) for path, page in draft.pages.items()
+        path: len(current_claims(parse_lines(page.body))) for path, page in draft.pages.items()
     }
     sent = 0
     for path in sorted(sizes, key=lambda path: -sizes[path]):

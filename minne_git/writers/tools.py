@@ -8,12 +8,13 @@ from typing import Any
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
 from minne_git.formats.pages import INDEX, LOG, SCHEMA
-from minne_git.formats.quoting import without_private
 from minne_git.formats.secrets import mask
-from minne_git.formats.text import fold, one_line, shorten
+from minne_git.markdown.quoting import without_private
 from minne_git.models.chat import Tool
 from minne_git.review.checking import check_change
 from minne_git.review.claims import changes_to
+from minne_git.text.folding import caseless
+from minne_git.text.strings import one_line, shorten
 from minne_git.writers import revising
 from minne_git.writers.draft import Draft, Written
 from minne_git.writers.earning import propose_entry
@@ -73,12 +74,12 @@ class Toolbox:
             }
         if scope != "wiki":
             texts |= {str(snapshot.citation): snapshot.text for snapshot in self.draft.batch}
-        words = re.findall(r"(\w+)(\*?)", fold(query))[:30]
+        words = re.findall(r"(\w+)(\*?)", caseless(query))[:30]
         patterns = [re.compile(rf"\b{word}" + ("" if star else r"\b")) for word, star in words]
         hits = [
             f"{name}: {shorten(next(filter(patterns[0].search, folded.splitlines())), 200)}"
             for name, text in texts.items()
-            if patterns and (folded := fold(text)) and all(p.search(folded) for p in patterns)
+            if patterns and (folded := caseless(text)) and all(p.search(folded) for p in patterns)
         ]
         return "\n".join(hits[: min(max(limit, 1), 25)]) or "Nothing matches."
 
@@ -130,12 +131,12 @@ class Toolbox:
 
 def page_list(draft: Draft, limit: int = MAX_RESULT_CHARACTERS - 100) -> str:
     """One line a page. If they do not all fit, those that the batch names come first."""
-    text = fold(" ".join(f"{snapshot.window} {snapshot.text}" for snapshot in draft.batch))
+    text = caseless(" ".join(f"{snapshot.window} {snapshot.text}" for snapshot in draft.batch))
     words = set(re.findall(r"\w+", text))
 
     def relevance(path: str) -> tuple[float, bool, str]:
         page = draft.pages[path]
-        names = (re.findall(r"\w+", fold(name)) or [""] for name in (page.title, *page.aliases))
+        names = (re.findall(r"\w+", caseless(name)) or [""] for name in (page.title, *page.aliases))
         named = max(len(words.intersection(name)) / len(name) for name in names)
         return -named * (page.type != "daily"), page.type == "daily", path
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from minne_git import clock
-from minne_git.formats.dates import parse_time, stamp
 from minne_git.formats.entries import KINDS, REASONED, SHARED, TYPES, Entry, compose
-from minne_git.formats.links import unlinked
 from minne_git.formats.marking import defused
-from minne_git.formats.quoting import without_private
 from minne_git.formats.rules import Parts, parts_of
 from minne_git.formats.secrets import mask
-from minne_git.formats.text import one_line, printable, shorten, unix_lines
+from minne_git.markdown.links import unlinked
+from minne_git.markdown.quoting import without_private
+from minne_git.text.dates import parse_time, stamp
+from minne_git.text.encoding import unix_lines
+from minne_git.text.sentences import sentences_in
+from minne_git.text.strings import one_line, printable, shorten
 from minne_git.writers.gate import Refused
 
 MAX_CHARACTERS = 8000
@@ -69,7 +71,7 @@ def entry_for(wish: Wish, old: Entry | None, *, by_owner: bool) -> Entry:
     if parts != was:
         entry = replace(entry, body=compose(*parts))
     if parts.rule != was.rule:
-        sentence = re.split(r"(?<=\w{3}[.!?]) (?=[^a-z])|(?<=[。！？])", said)[0].removesuffix(".")
+        sentence = sentences_in(said)[0].removesuffix(".")
         entry = replace(
             entry, title=shorten(sentence, _TITLE), description=shorten(said, _DESCRIPTION)
         )

@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minne_git.formats import frontmatter
+from minne_git.markdown import frontmatter
 
 EMPTY = "---\n---\nbody\n"
 printable = st.text(st.characters(categories=["L", "N", "P", "S"]) | st.sampled_from(" \n\t"))

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from minne_git.formats.merge import merge_file
 from minne_git.formats.merge_body import merge_bodies
-from minne_git.formats.outline import parse_outline, render_outline
 from minne_git.formats.pages import read_page
+from minne_git.markdown.document import parse_lines, render
 from tests.helpers import page
 
 lines = st.sampled_from(["# T", "## A", "### B", "- a", "  - b", "  c", "d", "", " ", "```", "|x|"])
@@ -13,7 +13,7 @@ lines = st.sampled_from(["# T", "## A", "### B", "- a", "  - b", "  c", "d", "",
 
 @given(st.lists(lines, min_size=1).map(lambda found: "\n".join(found) + "\n"))
 def test_an_outline_renders_back_unchanged(body):
-    assert render_outline(parse_outline(body)) == body
+    assert render(parse_lines(body)) == body
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from minne_git.formats.dates import UnclearDate, parse_time
 from minne_git.formats.slugs import app_slug, free_slug, page_slug
+from minne_git.text.dates import UnclearDate, parse_time
 
 
 @pytest.mark.parametrize(

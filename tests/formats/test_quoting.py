@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minne_git.formats.citations import cited_in
-from minne_git.formats.links import find_links
-from minne_git.formats.quoting import inert, without_private
 from minne_git.formats.summaries import with_latest
+from minne_git.markdown.links import find_links
+from minne_git.markdown.quoting import inert, without_private
 from tests.helpers import CITATION, page
 
 pieces = [

@@ -12,30 +12,22 @@ from minne_git.capture.backends import claude_code, codex, docx, html, jsonl, ma
 from minne_git.capture.item import Item
 from minne_git.capture.masking import Masking
 from minne_git.formats import (
-    anchors,
     catalog,
     citations,
-    dates,
     edits,
     entries,
-    frontmatter,
     index,
     joining,
-    links,
     log,
-    loose_frontmatter,
     marking,
     merge,
     okf_records,
-    outline,
     profile,
-    quoting,
     rules,
     secrets,
     slugs,
     snapshots,
     summaries,
-    text,
     version,
     word_diff,
 )
@@ -43,6 +35,7 @@ from minne_git.formats.erasing.by_snapshot import SnapshotEraser, digest_of
 from minne_git.formats.erasing.by_text import TextEraser, phrase_of
 from minne_git.formats.overlay import Overlay
 from minne_git.lint import layouts, repairs
+from minne_git.markdown import anchors, document, frontmatter, links, quoting
 from minne_git.repo.ledger import REF, Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.tombstones import Tombstone
@@ -50,6 +43,7 @@ from minne_git.review import claims, evidence, messages
 from minne_git.review.proposal import Record
 from minne_git.search import documents, passages, periods, query
 from minne_git.settings import OPTIONS, Settings
+from minne_git.text import dates, encoding, sentences
 from minne_git.upkeep.moving_in import claude, memzoi, minimem, typeme
 from minne_git.upkeep.moving_in.joining import joined_profile
 from minne_git.upkeep.moving_in.original import Note, Original, names_in
@@ -92,15 +86,15 @@ def saved(name, data):
 
 @target(samples.PAGE)
 def encodings(data):
-    decoded = text.decode(data)
-    assert text.encode_edited(decoded, data) == data
-    assert text.decode(text.encode(decoded, like=data)) == decoded
-    assert "".join(text.cut(decoded, 40)) == decoded
+    decoded = encoding.decode(data)
+    assert encoding.encode_edited(decoded, data) == data
+    assert encoding.decode(encoding.encode(decoded, like=data)) == decoded
+    assert "".join(sentences.cut(decoded, 40)) == decoded
 
 
 @target(samples.PAGE, samples.ENTRY)
 def frontmatter_(data):
-    page = text.decode(data)
+    page = encoding.decode(data)
     assert "".join(frontmatter.split(page)) == page
     fields = frontmatter.values(page)
     changed = frontmatter.update(page, {"added": "Room #4"}, remove=("type",))
@@ -110,7 +104,7 @@ def frontmatter_(data):
 
 @target(samples.PAGE)
 def links_(data):
-    page = text.decode(data)
+    page = encoding.decode(data)
     list(links.find_links(page)), links.possible_destinations(page), links.unlinked(page)
     assert links.rewrite_links(page, lambda link: None) == page
     assert all(0 <= found.start <= found.end <= len(page) for found in links.place_links(page))
@@ -122,8 +116,8 @@ def links_(data):
 
 @target(samples.PAGE, samples.INDEX, samples.LOG)
 def outlines(data):
-    page = text.decode(data).removesuffix("\n") + "\n"
-    assert outline.render_outline(outline.parse_outline(page)) == page
+    page = encoding.decode(data).removesuffix("\n") + "\n"
+    assert document.render(document.parse_lines(page)) == page
     edits.rebuild(samples.PAGE, page, lambda edit: edit.old)
     edits.edits_between(page, samples.PAGE)
     word_diff.word_diff(samples.PAGE, page)
@@ -138,7 +132,7 @@ def merging(data):
     merge.merge_file(path, base, data, other), merge.merge_file(path, data, base, other)
     merge.merge_file(path, None, other, data)
     index.update_index(Overlay(WIKI, {path: data}), WIKI, [KILN], "2026-08-17")
-    page = text.decode(data)
+    page = encoding.decode(data)
     joining.join_pages(page, samples.PAGE), joining.join_pages(samples.PAGE, page)
     joining.retitled(page, "Oven"), joining.dropped_keys(page, samples.PAGE)
 
@@ -147,21 +141,21 @@ def merging(data):
 def sources(data):
     torn = snapshots.parse_source(SOURCE, data)
     list(documents.read_source(SOURCE, data))
-    item = Item(text=text.decode(data), app="Mail", window=data[:40].decode(errors="replace"))
+    item = Item(text=encoding.decode(data), app="Mail", window=data[:40].decode(errors="replace"))
     item = Masking().clean(item)
     citation = citations.Citation(SOURCE, torn.highest % 10**8 + 1)
     stored = snapshots.Snapshot(citation, NOW, item.app, item.window, item.text)
     rendered = snapshots.render_snapshot(stored).encode()
     assert snapshots.parse_source(SOURCE, rendered).snapshots[citation.number].text == item.text
     # Whatever a crash left of a file, the next capture can be read back from it.
-    if not text.declared_encoding(data)[0] and torn.highest < 10**8:
+    if not encoding.declared_encoding(data)[0] and torn.highest < 10**8:
         whole = snapshots.parse_source(SOURCE, data + torn.repair.encode() + rendered)
         assert whole.snapshots[citation.number].text == item.text
 
 
 @target(samples.PROSE, samples.PAGE)
 def prose(data):
-    words = text.decode(data)
+    words = encoding.decode(data)
     assert all(0 <= start < end <= len(words) for _, start, end in secrets.find_secrets(words))
     quoting.unescaped(quoting.inert(words)), quoting.without_private(words)
     list(quoting.cut_privately(words, 200)), list(splitting.pack(splitting.paragraphs(words)))
@@ -174,11 +168,11 @@ def prose(data):
 @target(samples.ENTRY, samples.RECORD)
 def entries_(data):
     entries.is_private(data), catalog.is_generated(data)
-    written = text.decode(data)
+    written = encoding.decode(data)
     rules.parts_of(written), rules.has_expired(written[-30:], NOW), rules.name_in(written)
     okf_records.exported_entry(written), marking.with_block(written, marking.marked("Ours"))
     block = frontmatter.split(written)[0]
-    loose_frontmatter.read_keys(block), loose_frontmatter.with_keys(block, {"title": "Tabs"})
+    frontmatter.read(block), frontmatter.update(block, {"title": "Tabs"})
     if entry := entries.read_entry(path := "entries/feedback-tabs.md", data):
         entries.read_entry(path, entry.render().encode()), rules.kind_of(entry)
         okf_records.exported_entry(okf_records.render_record(entry, None))
@@ -199,7 +193,7 @@ def erasing(data):
 
 @target(*samples.DATES)
 def dates_(data):
-    written = text.decode(data)
+    written = encoding.decode(data)
     dates.without_date(written), dates.find_time(written)
     time = dates.parse_time(written)
     assert dates.parse_time(dates.stamp(time)) == time.replace(microsecond=0)
@@ -207,8 +201,8 @@ def dates_(data):
 
 @target(*samples.QUERIES, *samples.DATES)
 def queries(data):
-    query.parse_query(text.decode(data), TODAY)
-    periods.parse_period(text.decode(data), TODAY)
+    query.parse_query(encoding.decode(data), TODAY)
+    periods.parse_period(encoding.decode(data), TODAY)
 
 
 @target(samples.PAGE, samples.INDEX, samples.LOG, samples.SOURCE)
@@ -301,7 +295,7 @@ def tombstones(data):
 @target(samples.PROFILE)
 def profiles(data):
     owner = profile.read_owner({profile.PROFILE: data})
-    owner.is_called(written := text.decode(data))
+    owner.is_called(written := encoding.decode(data))
     joined_profile(samples.PROFILE, written)
     joined_profile(written, samples.PROFILE)
 

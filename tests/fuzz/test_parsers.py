@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minne_git.capture.backends._markup import Html
-from minne_git.formats import dates, text
 from minne_git.formats.citations import Citation
 from minne_git.repo.ledger import Ledger
 from minne_git.settings import Settings
+from minne_git.text import dates, strings
+from minne_git.text.encoding import decode, encode
 from tests.fuzz import samples
 from tests.fuzz.fuzzing import attempt, inputs
 from tests.fuzz.targets import SOURCE, TARGETS, repository, saved
@@ -55,8 +56,8 @@ def test_text_after_a_comment_that_never_ends_is_kept():
 def test_text_reads_the_same_however_it_was_saved(content, encoding, line_end):
     data = f"{content}\n".replace("\n", line_end).encode(encoding)
 
-    assert text.decode(data) == f"{content}\n"
-    assert text.encode(text.decode(data), like=data) == data
+    assert decode(data) == f"{content}\n"
+    assert encode(decode(data), like=data) == data
 
 
 @given(st.integers(86_400, 4_000_000_000), st.integers(-14 * 60, 14 * 60))
@@ -66,7 +67,11 @@ def test_a_time_reads_back_as_it_was_stamped(seconds, minutes):
     assert dates.parse_time(dates.stamp(time)).isoformat() == time.isoformat()
 
 
-@given(st.lists(words.map(text.printable).map(text.one_line).filter(bool), min_size=1, max_size=3))
+@given(
+    st.lists(
+        words.map(strings.printable).map(strings.one_line).filter(bool), min_size=1, max_size=3
+    )
+)
 def test_a_setting_reads_back_and_leaves_the_others(names):
     found = Settings(saved("minne.yaml", samples.POLICY.encode()).parent)
     before = found.policy()

@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from minne_git.formats import frontmatter
-from minne_git.formats.links import (
+from minne_git.formats.snapshots import parse_source
+from minne_git.lint.citations import snapshot_numbers
+from minne_git.markdown import frontmatter
+from minne_git.markdown.links import (
     find_links,
     link_to,
     place_links,
@@ -15,8 +17,6 @@ from minne_git.formats.links import (
     rewrite_links,
     unlinked,
 )
-from minne_git.formats.snapshots import parse_source
-from minne_git.lint.citations import snapshot_numbers
 
 
 def _wikilink(inline, found, state):

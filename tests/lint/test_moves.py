@@ -1,22 +1,11 @@
 import pytest
 
 from minne_git import MinneError
-from minne_git.formats.links import stem
 from minne_git.formats.pages import read_page
+from minne_git.markdown.links import stem
 from minne_git.review.proposal import Record, new_id
 from minne_git.review.stack import open_stack
-from tests.helpers import (
-    CITATION,
-    commit,
-    edit,
-    errors,
-    git,
-    minne,
-    minne_json,
-    page,
-    read,
-    write,
-)
+from tests.helpers import CITATION, commit, edit, errors, git, minne, minne_json, page, read, write
 
 OTHER = "sources/2026-08-18/0900-chat.md#2"
 KILN = page("Kiln", f"## Costs\n\n- Four hundred. `{CITATION}` ^q1\n\nSee [the rota](rota.md).\n")

@@ -19,8 +19,6 @@ from tests.helpers import (
 from tests.model_server import call
 from tests.writers.builtin_wiki import Wiki, minutes
 
-pytestmark = pytest.mark.xfail(reason="the readers disagree")
-
 SENTENCES = [
     "We agreed that we will not replace the roof by 4 May.",
     "The board asked Ingrid Berg and Oddvar Lie to get three offers before Easter 2027.",

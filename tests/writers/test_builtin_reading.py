@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minne_git.formats.citations import Citation
-from minne_git.formats.quoting import unescaped
-from minne_git.formats.text import one_line
+from minne_git.markdown.quoting import unescaped
+from minne_git.text.strings import one_line
 from tests.writers.builtin_wiki import Wiki, mail, minutes, said
 
 PRESENT = "## Present\n\n* Gwen Pritchard @gwen (chair)\n* Nnamdi Okoro\n\n"

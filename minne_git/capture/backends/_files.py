@@ -9,9 +9,9 @@ from typing import Any
 
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
-from minne_git.formats.dates import UnclearDate, find_time
-from minne_git.formats.text import one_line
+from minne_git.markdown import frontmatter
+from minne_git.text.dates import UnclearDate, find_time
+from minne_git.text.strings import one_line
 
 MB = 1_000_000
 

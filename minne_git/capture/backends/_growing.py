@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from minne_git.capture.backends._files import MB, require_size
 from minne_git.capture.hooks import Cursor
-from minne_git.formats.text import declared_encoding, decode
+from minne_git.text.encoding import declared_encoding, decode
 
 _FINGERPRINT_BYTES = 2048
 _LONGEST_FIRST_LINE = MB

@@ -15,8 +15,9 @@ from minne_git.capture.backends._replies import without_quotes
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError
 from minne_git.formats import mail
-from minne_git.formats.dates import first_time
-from minne_git.formats.text import one_line, unix_lines
+from minne_git.text.dates import first_time
+from minne_git.text.encoding import decode_labelled
+from minne_git.text.strings import one_line
 
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _MAX_HEADER_CHARACTERS = 20_000
@@ -70,7 +71,7 @@ def _body(part: Message, is_forward: bool) -> str:
         return ""
     payload = part.get_payload(decode=True)
     data = payload if isinstance(payload, bytes) else b""
-    text = unix_lines(_text(data, part.get_content_charset()))
+    text = decode_labelled(data, part.get_content_charset())
     if kind == "text/html":
         return Html(text, without_quotes=not is_forward).text
     if str(part.get_param("format", "")).lower() == "flowed":
@@ -79,21 +80,14 @@ def _body(part: Message, is_forward: bool) -> str:
     return text
 
 
-def _text(data: bytes, charset: str | None) -> str:
-    """Mailers misname their charsets, and much that is called Latin-1 is Windows-1252."""
-    is_western = charset in (None, "us-ascii", "iso-8859-1")
-    for encoding in ("utf-8",) if is_western else (charset or "", "utf-8"):
-        with suppress(LookupError, ValueError):
-            return data.decode(encoding)
-    return data.decode("cp1252", errors="replace")
-
-
 def _decoded(header: str) -> str:
-    raw = _text(header[:_MAX_HEADER_CHARACTERS].encode(errors="surrogateescape"), None)
+    raw = decode_labelled(header[:_MAX_HEADER_CHARACTERS].encode(errors="surrogateescape"), None)
 
     def decode(words: re.Match[str]) -> str:
         try:
-            return "".join(_text(data, charset) for data, charset in decode_header(words[0]))
+            return "".join(
+                decode_labelled(data, charset) for data, charset in decode_header(words[0])
+            )
         except (HeaderParseError, ValueError, AttributeError):
             return words[0]
 

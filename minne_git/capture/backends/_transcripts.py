@@ -15,8 +15,8 @@ from minne_git.capture.cursors import cursor_key
 from minne_git.capture.hooks import Cursor
 from minne_git.capture.item import Item, Problem
 from minne_git.errors import MinneError
-from minne_git.formats.dates import first_time
 from minne_git.formats.marking import without_own_output
+from minne_git.text.dates import first_time
 
 _MAX_LINE_BYTES = 20 * MB
 _SNIFFED_LINES = 10

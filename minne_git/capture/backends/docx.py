@@ -11,8 +11,8 @@ from minne_git.capture.backends._files import document
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError
-from minne_git.formats.dates import first_time
-from minne_git.formats.text import one_line
+from minne_git.text.dates import first_time
+from minne_git.text.strings import one_line
 
 # Word wraps an encrypted document in the same container as an old .doc.
 _OLE = b"\xd0\xcf\x11\xe0"

@@ -10,7 +10,7 @@ from pygit2.enums import RepositoryOpenFlag, SortMode
 from minne_git.capture.hooks import Cursor, hookimpl
 from minne_git.capture.item import Item, Problem
 from minne_git.errors import MinneError
-from minne_git.formats.text import one_line
+from minne_git.text.strings import one_line
 
 
 @hookimpl

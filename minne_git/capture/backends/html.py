@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from minne_git.capture.backends._files import document, optional, require_size
 from minne_git.capture.backends._markup import Html
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item
-from minne_git.formats.dates import first_time
-from minne_git.formats.text import NotText, decode
+from minne_git.text.dates import first_time
+from minne_git.text.encoding import NotText, decode, decode_labelled
 
 _DATES = ("article:published_time", "datepublished", "date", "dcterms.created", "dc.date")
 _CHARSET = re.compile(rb"<meta[^<>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
@@ -50,9 +49,5 @@ def _decode(data: bytes) -> str:
     except NotText:
         if b"\0" in data:
             raise
-    with suppress(LookupError, UnicodeError):
-        declared = _CHARSET.search(data[:4096])
-        # Browsers read Latin-1 as Windows-1252, and assume it of a page that names nothing.
-        if declared and declared[1].lower() not in (b"iso-8859-1", b"latin1"):
-            return data.decode(declared[1].decode())
-    return data.decode("cp1252", errors="replace")
+    declared = _CHARSET.search(data[:4096])
+    return decode_labelled(data, declared[1].decode().lower() if declared else None)

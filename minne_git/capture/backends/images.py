@@ -14,7 +14,7 @@ from minne_git.capture.backends._files import document, optional, require_size
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError
-from minne_git.formats.dates import first_time
+from minne_git.text.dates import first_time
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif")
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF")

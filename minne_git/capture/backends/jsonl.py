@@ -8,8 +8,8 @@ from pathlib import Path
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item, Problem
 from minne_git.errors import MinneError
-from minne_git.formats.dates import parse_time
-from minne_git.formats.text import declared_encoding, decode
+from minne_git.text.dates import parse_time
+from minne_git.text.encoding import declared_encoding, decode
 
 MAX_LINE_CHARACTERS = 20_000_000
 _SHAPE = 'write each line as {"text": "…"}, with optional app, window, url and time'

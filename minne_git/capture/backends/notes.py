@@ -5,22 +5,17 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-import yaml
-
 from minne_git.capture.backends._files import require_size
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item, Problem
-from minne_git.formats import frontmatter
-from minne_git.formats.dates import UnclearDate, find_time, parse_time, without_date
-from minne_git.formats.quoting import all_private, unbreakable
-from minne_git.formats.text import decode
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import Block, lines_in, title_heading
+from minne_git.markdown.quoting import all_private
+from minne_git.text.dates import UnclearDate, find_time, parse_time, without_date
+from minne_git.text.encoding import decode
 
 _SUFFIXES = (".md", ".markdown", ".txt")
 _DATE_KEYS = ("date", "time", "datetime", "timestamp", "created", "created_at", "date created")
-_MARKED_PRIVATE = re.compile(
-    r"""(?im)^(?:visibility: *["']?private|private: *["']?(?:true|yes))\b"""
-)
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.{1,300})$")
 _WEEKDAY = re.compile(r"\b(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?\b", re.IGNORECASE)
 
 
@@ -32,14 +27,14 @@ def minne_read_file(path: Path) -> Iterator[Item | Problem] | None:
 def _read(path: Path) -> Iterator[Item | Problem]:
     require_size(path, 20)
     text = decode(path.read_bytes()).lstrip("\n")
-    fields = _fields(text)
-    written = next((fields[key] for key in _DATE_KEYS if fields.get(key)), None)
-    first_heading = _HEADING.match(frontmatter.split(text)[1].lstrip("\n").partition("\n")[0])
-    heading = first_heading[2].strip() if first_heading and first_heading[1] == "#" else ""
+    fields = frontmatter.read_texts(text)
+    written = next((fields[key] for key in _DATE_KEYS if key in fields), None)
+    opening = title_heading(frontmatter.split(text)[1])
+    heading = opening.content if opening and opening.text.startswith("#") else ""
     time = parse_time(written) if written else _first_date(heading, path.stem)
     origin = path.resolve()
     title = fields.get("title") or heading or path.stem
-    is_private = bool(_MARKED_PRIVATE.search(frontmatter.split(text)[0]))
+    is_private = _is_marked_private(fields)
     for section_time, section in _dated_sections(text, time):
         yield Item(
             text=all_private(section) if is_private else section,
@@ -51,19 +46,9 @@ def _read(path: Path) -> Iterator[Item | Problem]:
         )
 
 
-def _fields(text: str) -> dict[str, str]:
-    """Other tools' frontmatter is full YAML, or not quite; one bad line must not hide the date."""
-    fields = {}
-    for line in frontmatter.split(text)[0].split("\n"):
-        key, _, written = line.partition(":")
-        key = key.rstrip().lower()
-        if key in ("title", *_DATE_KEYS):
-            try:
-                value = yaml.load(written[:500], yaml.BaseLoader)
-            except (yaml.YAMLError, RecursionError):
-                value = None
-            fields[key] = value if isinstance(value, str) else written.strip()
-    return {key: value for key, value in fields.items() if value not in ("null", "~")}
+def _is_marked_private(fields: dict[str, str]) -> bool:
+    visibility, private = (fields.get(key, "").lower() for key in ("visibility", "private"))
+    return visibility.startswith("private") or private.startswith(("true", "yes"))
 
 
 def _first_date(*texts: str) -> datetime | None:
@@ -81,26 +66,25 @@ def _first_date(*texts: str) -> datetime | None:
 
 
 def _dated_sections(text: str, own_time: datetime | None) -> Iterator[tuple[datetime | None, str]]:
-    """A journal holds many days. A dated heading dates everything until its section ends."""
-    scopes = [(0, own_time)]
-    lines: list[str] = []
-    has_content = has_heading = False
+    """Split a journal into its days. A dated heading dates everything until its section ends."""
     block, body = frontmatter.split(text)
-    for line, in_fence in unbreakable(body):
-        heading = None if in_fence else _HEADING.match(line)
-        if heading:
-            level, time = len(heading[1]), scopes[-1][1]
-            scopes = [scope for scope in scopes if scope[0] < level]
-            is_title = level == 1 and not has_heading
-            if not is_title and (found := _section_date(heading[2], is_dated=bool(own_time))):
-                scopes.append((level, found))
-            if scopes[-1][1] != time and has_content:
+    times: dict[tuple[Block, ...], datetime | None] = {(): own_time}
+    time, lines, has_content = own_time, list[str](), False
+    # The ledger knows an item by its time, so underlined headings must not start to date any.
+    for line in lines_in(body, only_hashes=True):
+        if line.is_heading:
+            heading = line.headings[-1]
+            is_title = heading.level == 1 and len(times) == 1
+            named = None if is_title else _section_date(heading.content, is_dated=bool(own_time))
+            times[line.headings] = named or times[line.headings[:-1]]
+            if times[line.headings] != time and has_content:
                 yield time, block + "\n".join(lines)
                 block, lines, has_content = "", [], False
-            has_heading = True
-        lines.append(line)
-        has_content = has_content or (not heading and bool(line.strip()))
-    yield scopes[-1][1], block + "\n".join(lines)
+            time = times[line.headings]
+        elif line.text.strip():
+            has_content = True
+        lines.append(line.text)
+    yield time, block + "\n".join(lines)
 
 
 def _section_date(heading: str, *, is_dated: bool) -> datetime | None:

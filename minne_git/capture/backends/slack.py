@@ -13,7 +13,7 @@ from minne_git.capture.backends._files import require_size
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item, Problem
 from minne_git.errors import MinneError
-from minne_git.formats.text import decode
+from minne_git.text.encoding import decode
 
 _USERS = ("users.json", "org_users.json")
 _LISTS = ("channels.json", "groups.json", "dms.json", "mpims.json")

@@ -6,10 +6,10 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory, wants_json
-from minne_git.formats.text import printable, shorten
 from minne_git.memory import Memory
 from minne_git.recall.asking import Answer
 from minne_git.settings import OPTIONS
+from minne_git.text.strings import printable, shorten
 
 
 @click.command("ask")

@@ -5,8 +5,8 @@ import click
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
 from minne_git.cli.piped import piped_text
-from minne_git.formats.dates import parse_time
-from minne_git.formats.text import count
+from minne_git.text.dates import parse_time
+from minne_git.text.strings import count
 
 
 @click.command("capture")

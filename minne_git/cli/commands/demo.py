@@ -8,10 +8,10 @@ from minne_git.cli import output
 from minne_git.cli.commands import import_, proposals, sync
 from minne_git.cli.options import json_option, wants_json
 from minne_git.errors import MinneError
-from minne_git.formats.text import count
 from minne_git.memory import Memory
 from minne_git.repo.git import run_git
 from minne_git.shipped import shipped
+from minne_git.text.strings import count
 
 _DIFF_LINES = 60
 

@@ -11,9 +11,9 @@ from minne_git.cli.editor import keeping_work
 from minne_git.cli.options import common_options, open_memory
 from minne_git.cli.piped import piped_text
 from minne_git.cli.presenting import request_lines
-from minne_git.formats.text import count, listing
 from minne_git.recall.composing import Drafted
 from minne_git.settings import OPTIONS
+from minne_git.text.strings import count, listing
 
 
 @click.command("draft")

@@ -5,9 +5,9 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory, wants_json
-from minne_git.formats.dates import parse_time
-from minne_git.formats.text import listing
 from minne_git.recall.history import Happening
+from minne_git.text.dates import parse_time
+from minne_git.text.strings import listing
 
 
 @click.command("events")

@@ -6,8 +6,8 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
-from minne_git.formats.text import count, listing
 from minne_git.recall.exporting import FORMATS, Exported
+from minne_git.text.strings import count, listing
 
 
 @click.command("export")

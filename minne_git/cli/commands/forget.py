@@ -9,8 +9,8 @@ from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory, wants_json
 from minne_git.cli.piped import piped_text
 from minne_git.errors import MinneError
-from minne_git.formats.dates import parse_time
-from minne_git.formats.text import count, listing, shorten
+from minne_git.text.dates import parse_time
+from minne_git.text.strings import count, listing, shorten
 from minne_git.upkeep.forgetting.receipt import Receipt
 
 _LINES_SHOWN = 20

@@ -2,8 +2,8 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import chosen_directory, common_options
-from minne_git.formats.text import count
 from minne_git.memory import Memory
+from minne_git.text.strings import count
 
 
 @click.command("init")

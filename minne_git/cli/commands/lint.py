@@ -7,9 +7,9 @@ import click
 from minne_git.cli import output
 from minne_git.cli.options import chosen_directory, common_options, wants_json
 from minne_git.cli.reports import FORMATS, has_errors, report, totals
-from minne_git.formats.text import count, listing
 from minne_git.lint.findings import Finding
 from minne_git.lint.layouts import LAYOUTS
+from minne_git.text.strings import count, listing
 from minne_git.upkeep.linting import lint_folder
 
 _EXPIRED_SHOWN = 5

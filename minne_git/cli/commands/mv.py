@@ -6,7 +6,7 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
-from minne_git.formats.text import count, listing
+from minne_git.text.strings import count, listing
 
 if TYPE_CHECKING:
     from minne_git.upkeep.moving import Moved

@@ -9,7 +9,7 @@ from minne_git.cli import output
 from minne_git.cli.commands.watch import start_hint
 from minne_git.cli.options import common_options, open_memory
 from minne_git.errors import MinneError
-from minne_git.formats.text import listing
+from minne_git.text.strings import listing
 
 
 @click.group("plugins", invoke_without_command=True)

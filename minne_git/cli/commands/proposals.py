@@ -9,10 +9,10 @@ from minne_git.cli import output, presenting
 from minne_git.cli.commands import sync
 from minne_git.cli.editor import keeping_work
 from minne_git.cli.options import common_options, open_memory
-from minne_git.formats.text import count
 from minne_git.review.decisions import Applied
 from minne_git.review.proposal import OPEN, Proposal, Status
 from minne_git.settings import OPTIONS
+from minne_git.text.strings import count
 
 
 @click.group("proposals", invoke_without_command=True)

@@ -5,7 +5,7 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
-from minne_git.formats.text import count
+from minne_git.text.strings import count
 from minne_git.upkeep.pruning import Pruned
 
 

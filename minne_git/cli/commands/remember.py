@@ -9,7 +9,7 @@ from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory, wants_json
 from minne_git.cli.piped import piped_text
 from minne_git.formats.entries import KINDS, SHARED, TYPES
-from minne_git.formats.text import count
+from minne_git.text.strings import count
 from minne_git.writers.remembering import Remembered, Similar
 
 

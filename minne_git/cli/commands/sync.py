@@ -6,9 +6,9 @@ import click
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
 from minne_git.cli.presenting import proposal_row, request_lines
-from minne_git.formats.text import count, listing
 from minne_git.memory import Memory
 from minne_git.settings import OPTIONS
+from minne_git.text.strings import count, listing
 from minne_git.writers.passes import Synced
 
 

@@ -10,9 +10,9 @@ import click
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
 from minne_git.errors import MinneError
-from minne_git.formats.text import listing
 from minne_git.memory import Memory
 from minne_git.notices import logger
+from minne_git.text.strings import listing
 
 _PATH = click.Path(path_type=Path)
 

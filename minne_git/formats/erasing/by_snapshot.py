@@ -6,21 +6,23 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation, cited_in, is_source, without_citations
 from minne_git.formats.entries import CATALOG, is_entry
 from minne_git.formats.erasing.eraser import Eraser, exact_bytes, exact_text
 from minne_git.formats.erasing.phrase import squeezed
 from minne_git.formats.index import EMPTY, HEADINGS, entry
-from minne_git.formats.links import Link, find_links, possible_destinations, rewrite_links, stem
 from minne_git.formats.merge import has_content
-from minne_git.formats.outline import Node, parse_outline, render_outline
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, Changes, Files, is_page, read_page
 from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import parse_source, without_snapshots
 from minne_git.formats.summaries import description, follows_body, plain_summary, with_latest
-from minne_git.formats.text import fold, shorten, unix_lines
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import Block, parse_lines, render
+from minne_git.markdown.links import Link, find_links, possible_destinations, rewrite_links, stem
+from minne_git.text.encoding import unix_lines
+from minne_git.text.folding import caseless
+from minne_git.text.strings import shorten
 
 _MENTION = re.compile(r"sources/[\d-]{10}/[^\s`#]+#\d+")
 _TELLING_WORD = re.compile(r"\w{5,}|[^\x00-\u2fff]{2,}")
@@ -34,7 +36,7 @@ def digest_of(text: str) -> str:
 
 def page_key(name: str) -> str:
     """By the file's name, which is what a link gives."""
-    return hashlib.sha256(fold(stem(name)).encode(errors="replace")).hexdigest()[:16]
+    return hashlib.sha256(caseless(stem(name)).encode(errors="replace")).hexdigest()[:16]
 
 
 class SnapshotEraser(Eraser):
@@ -111,9 +113,9 @@ class SnapshotEraser(Eraser):
         block, body = frontmatter.split(text)
         new = text
         if cites or (path in (INDEX, CATALOG) and self._links_to_the_gone(text)):
-            outline = parse_outline(body)
+            outline = parse_lines(body)
             lost = self._cut(outline, is_index=path in (INDEX, CATALOG))
-            new = block + render_outline(outline)
+            new = block + render(outline)
             with suppress(MinneError):  # Lint has told the owner about broken frontmatter.
                 new = self._with_mended_fields(new, lost)
         if (is_page(path) or is_entry(path)) and self._is_gone(path, text, new, cites):
@@ -138,9 +140,9 @@ class SnapshotEraser(Eraser):
             self._names.update([path, *titles])
         return page_key(path) in self._pages
 
-    def _cut(self, parent: Node, *, is_index: bool) -> list[str]:
+    def _cut(self, parent: Block, *, is_index: bool) -> list[str]:
         """Remove the lines that must go and the headings that this empties. Return their text."""
-        kept, lost = list[Node](), list[str]()
+        kept, lost = list[Block](), list[str]()
         for node in parent.children:
             below = self._cut(node, is_index=is_index)
             lost += below
@@ -151,7 +153,7 @@ class SnapshotEraser(Eraser):
                 kept += node.children
             elif below and not node.children and is_index and node.content in HEADINGS.values():
                 kept.append(node)
-                node.children.append(Node("line", EMPTY))
+                node.children.append(Block("paragraph", EMPTY))
             elif below and not node.children and node.level > 1:
                 lost.append(node.text)
             else:
@@ -179,7 +181,7 @@ class SnapshotEraser(Eraser):
         names = (name.partition("#")[0].rstrip("\\") for name in possible_destinations(text))
         return bool(self._pages) and not self._pages.isdisjoint(map(page_key, names))
 
-    def _lists_the_gone(self, node: Node) -> bool:
+    def _lists_the_gone(self, node: Block) -> bool:
         first = next(find_links(node.content), None) if node.content.startswith("[[") else None
         return first is not None and page_key(first.target) in self._pages
 
@@ -190,4 +192,4 @@ class SnapshotEraser(Eraser):
 
 
 def _words(text: str) -> set[str]:
-    return set(_TELLING_WORD.findall(fold(without_citations(text))))
+    return set(_TELLING_WORD.findall(caseless(without_citations(text))))

@@ -9,10 +9,10 @@ from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
 from minne_git.formats.erasing.eraser import Eraser, exact_bytes, exact_text
 from minne_git.formats.erasing.phrase import DISTINCTIVE, Phrase, Span, squeezed
-from minne_git.formats.links import spliced
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import parse_source
+from minne_git.text.strings import spliced
 
 MAX_PHRASE = 100_000
 # Masking an exclusion or an ignored name would let in what it keeps out.

@@ -6,7 +6,7 @@ from itertools import chain, count
 from minne_git.formats.citations import is_source
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import Changes, Files
-from minne_git.formats.text import declared_encoding
+from minne_git.text.encoding import declared_encoding
 
 
 class Eraser:

@@ -15,6 +15,8 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Self
 
+from minne_git.text.folding import fold
+
 # A shorter phrase is too likely to be part of some other word, so it must stand by itself.
 DISTINCTIVE = 6
 
@@ -27,10 +29,13 @@ _GAP = re.compile(r"[\W_]+")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 
 Span = tuple[int, int]
+# How letters are folded before they are hashed. In version 1, `ø` and `o` differ.
+FOLD_VERSION = 2
 
 
-def squeezed(text: str) -> bytes:
-    return _squeezed_lines(text).replace(b"\n", b"")
+def squeezed(text: str, version: int = 1) -> bytes:
+    """Return only the text's letters and digits, folded."""
+    return _squeezed_lines(text, version).replace(b"\n", b"")
 
 
 @dataclass(frozen=True)
@@ -39,12 +44,13 @@ class Phrase:
     length: int
     clue: int  # One byte that rules out nearly every position without a hash being taken.
     digest: str
+    version: int = 1  # Of the fold. Phrases that were stored without one have the first.
 
     @classmethod
     def of(cls, text: str) -> Self:
-        letters, salt = squeezed(text), os.urandom(16).hex()
+        letters, salt = squeezed(text, FOLD_VERSION), os.urandom(16).hex()
         clue = cls(salt, len(letters), 0, "")._clues(letters)[0]
-        return cls(salt, len(letters), clue, _hash(salt, letters))
+        return cls(salt, len(letters), clue, _hash(salt, letters), FOLD_VERSION)
 
     def is_sound(self) -> bool:
         """For one that was stored, whose fields may be anything."""
@@ -53,15 +59,16 @@ class Phrase:
             and all(isinstance(number, int) for number in (self.length, self.clue))
             and self.length > 0
             and 0 <= self.clue < 256
+            and self.version in range(1, FOLD_VERSION + 1)
         )
 
     def find(self, text: str) -> list[Span]:
         """Spans that do not overlap, in the order of the text."""
-        by_line = _squeezed_lines(text)
+        by_line = _squeezed_lines(text, self.version)
         offsets = list(self._offsets(by_line.replace(b"\n", b"")))
         if not offsets:
             return []
-        places, spans = _Places(text, by_line), list[Span]()
+        places, spans = _Places(text, by_line, self.version), list[Span]()
         for offset in offsets:
             span = places.span(offset, offset + self.length)
             reached = spans[-1][1] if spans else 0
@@ -103,12 +110,16 @@ class Phrase:
             return opens and closes and gaps <= 1
         return opens or not gaps
 
+    def is_all_of(self, text: str) -> bool:
+        """Say whether the text is this phrase and no more."""
+        return _hash(self.salt, squeezed(text, self.version)) == self.digest
+
 
 class _Places:
     """From positions among a text's letters back to positions in the text."""
 
-    def __init__(self, text: str, by_line: bytes) -> None:
-        self._text = text
+    def __init__(self, text: str, by_line: bytes, version: int) -> None:
+        self._text, self._version = text, version
         self._lines = text.replace("%20", "   ").split("\n")
         self._in_text = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self._in_letters = [0, *accumulate(map(len, by_line.split(b"\n")))]
@@ -127,7 +138,7 @@ class _Places:
         """The position of the character that gave this letter, and the letters that it gave."""
         line = bisect_right(self._in_letters, offset) - 1
         if line not in self._within:
-            sizes = map(_size, self._lines[line])
+            sizes = (_size(character, self._version) for character in self._lines[line])
             self._within[line] = list(accumulate(sizes, initial=self._in_letters[line]))
         starts = self._within[line]
         column = bisect_right(starts, offset) - 1
@@ -135,8 +146,8 @@ class _Places:
 
 
 @lru_cache(maxsize=65536)
-def _size(character: str) -> int:
-    return len(squeezed(character))
+def _size(character: str, version: int) -> int:
+    return len(squeezed(character, version))
 
 
 def _hash(salt: str, data: bytes) -> str:
@@ -147,18 +158,21 @@ def _is_edge(left: str, right: str) -> bool:
     return not (left.isalnum() and right.isalnum()) or bool(_UNSPACED.search(left + right))
 
 
-def _squeezed_lines(text: str) -> bytes:
+def _squeezed_lines(text: str, version: int) -> bytes:
     text = text.replace("%20", "")
     if not text.isascii():
         text = text.replace("\ufffd", _BREAK).replace("▮", _BREAK)
-        text = _NOT_ASCII.sub(lambda found: _folded(found[0]), text)
+        text = _NOT_ASCII.sub(lambda found: _letters_of(found[0], version), text)
     return text.encode().translate(_LOWER, _SIGNS)
 
 
 @lru_cache(maxsize=65536)
-def _folded(character: str) -> str:
+def _letters_of(character: str, version: int) -> str:
     if "\udc80" <= character <= "\udcff":  # A byte of a file that was saved as Latin-1.
         character = chr(ord(character) - 0xDC00)
+    if version > 1:
+        character = fold(character)
+    # Taken apart, so that a syllable matches however its text was normalised.
     parts = unicodedata.normalize("NFKD", character).casefold()
     kept = (c for c in parts if unicodedata.category(c)[0] in "LMN")
     return "".join(c for c in kept if not "\u0300" <= c <= "\u036f")

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.formats.text import listing
 from minne_git.repo.repository import Repository
 from minne_git.search.database import Database
 from minne_git.settings import OPTIONS, Settings
+from minne_git.text.strings import listing
 from minne_git.upkeep.doctor.diagnosis import FIX, Diagnosis, Found
 
 _LITTLE_ROOM = 50_000_000

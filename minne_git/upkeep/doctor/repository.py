@@ -5,7 +5,6 @@ from functools import partial
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
-from minne_git.formats.text import count, listing, shorten
 from minne_git.repo.abandoned import is_git_running, remove_abandoned
 from minne_git.repo.git import GitError, run_git
 from minne_git.repo.hooks import hook_problem, install_hook
@@ -17,6 +16,7 @@ from minne_git.repo.sources import CAPTURES, Sources, is_cut_short
 from minne_git.repo.unfinished import KINDS, Unfinished
 from minne_git.repo.working import obstacle
 from minne_git.review.proposal import Record
+from minne_git.text.strings import count, listing, shorten
 from minne_git.upkeep.doctor.diagnosis import FIX, Diagnosis, Found
 
 

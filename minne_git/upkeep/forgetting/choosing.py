@@ -6,7 +6,6 @@ from datetime import date
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, is_source
-from minne_git.formats.dates import parse_time
 from minne_git.formats.erasing.by_snapshot import SnapshotEraser, digest_of, page_key
 from minne_git.formats.erasing.by_text import phrase_of
 from minne_git.formats.snapshots import Snapshot
@@ -14,6 +13,7 @@ from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, Sources
 from minne_git.repo.tombstones import Tombstone, is_copy_of
+from minne_git.text.dates import parse_time
 from minne_git.upkeep.forgetting.files import WholeFolder
 from minne_git.upkeep.forgetting.history import read_history
 

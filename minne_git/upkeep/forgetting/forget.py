@@ -6,7 +6,6 @@ from datetime import date
 
 from minne_git.errors import MinneError
 from minne_git.formats.erasing.by_text import TextEraser, phrase_of
-from minne_git.formats.erasing.phrase import squeezed
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
@@ -41,7 +40,7 @@ def forget(
         with open_stack(repo):
             tombstone = _tombstone(repo, citations, text, day)
         history = read_history(repo, tombstone.eraser())
-        plan = preview(repo, tombstone, history)
+        plan = preview(repo, tombstone, history, text)
         if dry_run:
             return plan
         promise(repo, [tombstone])
@@ -62,16 +61,14 @@ def forget(
 
 def allow(repo: Repository, text: str) -> bool:
     """Stop masking a forgotten phrase in what arrives. Say whether it was being masked."""
-    length = phrase_of(text).length
+    phrase_of(text)  # Refuses what could never have been forgotten.
     with repo.writing():
         ledger = Ledger(repo)
         erasers = ((tombstone, tombstone.eraser()) for tombstone in Tombstone.in_force(ledger))
         matching = [
             tombstone
             for tombstone, eraser in erasers
-            if isinstance(eraser, TextEraser)
-            and eraser.phrase.length == length
-            and eraser.phrase.find(squeezed(text).decode())
+            if isinstance(eraser, TextEraser) and eraser.phrase.is_all_of(text)
         ]
         _require_pushed(repo, matching)
         for tombstone in matching:

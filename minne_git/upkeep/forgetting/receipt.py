@@ -10,15 +10,16 @@ from minne_git.formats.erasing.eraser import Eraser, exact_text
 from minne_git.formats.overlay import Overlay
 from minne_git.formats.pages import INDEX, LOG, Changes, Files
 from minne_git.formats.snapshots import Snapshot, parse_source
-from minne_git.formats.text import count, listing
+from minne_git.markdown import frontmatter
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES
 from minne_git.repo.tombstones import Tombstone
 from minne_git.review.proposal import BRANCHES
+from minne_git.text.strings import count, listing
 from minne_git.upkeep.forgetting.files import WholeFolder, walk
 from minne_git.upkeep.forgetting.history import History, commit_of
-from minne_git.upkeep.forgetting.scanning import echoes
+from minne_git.upkeep.forgetting.scanning import echoes, other_forms
 
 _OWNERS_REFS = ("refs/heads/", "refs/tags/", "refs/stash")
 
@@ -50,7 +51,7 @@ class Receipt:
     left: tuple[str, ...] = ()  # Where the scan still found it on this machine.
 
 
-def preview(repo: Repository, tombstone: Tombstone, history: History) -> Receipt:
+def preview(repo: Repository, tombstone: Tombstone, history: History, text: str | None) -> Receipt:
     eraser, folder = history.eraser, WholeFolder(repo.root)
     erased = eraser.erased_in(folder)
     notes = {path: data for path, data in erased.items() if not is_source(path)}
@@ -59,8 +60,11 @@ def preview(repo: Repository, tombstone: Tombstone, history: History) -> Receipt
     moving = [
         name for name, tip in history.refs.items() if commit_of(repo, tip) in history.changing
     ]
-    said = [] if tombstone.phrase else [snapshot.text for snapshot in snapshots]
-    copies = echoes(said, Overlay(folder, eraser.changes(folder, erased)))
+    remaining = Overlay(folder, eraser.changes(folder, erased))
+    if text:
+        copies = other_forms(text, remaining)
+    else:
+        copies = echoes([snapshot.text for snapshot in snapshots], remaining)
     return Receipt(
         erased=False,
         snapshots=tuple(
@@ -101,7 +105,7 @@ def _content(snapshot: Snapshot) -> tuple[str | None, ...]:
 def _lines(path: str, old: bytes, new: bytes | None) -> Iterator[Line]:
     """Those of the body. The index, the log and the frontmatter only follow them."""
     was, now = ((exact_text(data) or "").splitlines() for data in (old, new or b""))
-    start = was.index("---", 1) + 1 if was[:1] == ["---"] and "---" in was[1:] else 0
+    start = frontmatter.split("\n".join(was))[0].count("\n")
     opcodes = SequenceMatcher(None, was, now).get_opcodes() if path not in (INDEX, LOG) else []
     for tag, first, end, new_first, new_end in opcodes:
         is_reworded = end - first == new_end - new_first
@@ -132,7 +136,7 @@ def _out_of_reach(
         yield "It is also an app's name, which stays in the names of source files and in citations."
     if copies:
         yield (
-            f"Some of the same sentences are in {count(len(copies), 'other file')}: "
+            f"Some of the same words are in {count(len(copies), 'other file')}: "
             f"{listing(copies)}. `minne forget --text` erases words wherever they are."
         )
     yield (

@@ -11,15 +11,20 @@ import pygit2
 from minne_git.formats.erasing.eraser import Eraser
 from minne_git.formats.erasing.phrase import squeezed
 from minne_git.formats.pages import Files
-from minne_git.formats.text import count
+from minne_git.markdown.document import unwrapped
 from minne_git.repo.garbage import all_objects, reachable
 from minne_git.repo.ledger import REF
 from minne_git.repo.repository import Repository
+from minne_git.search.query import MAX_TERMS, Term
+from minne_git.text.encoding import decode_damaged
+from minne_git.text.sentences import sentences_in
+from minne_git.text.strings import count
+from minne_git.text.words import searchable, words_in
 from minne_git.upkeep.forgetting.files import in_memory, walk
 
 _CHUNK, _OVERLAP = 16_000_000, 500_000
 _A_SOURCES_NAME = re.compile(r"\d{4}-\d\d-\d\d|\d{4}-[^/]+\.md")
-_SENTENCE_END = re.compile(r"[.!?。！？“”\n]")
+
 _TELLING = 24  # Letters. A shorter sentence is as likely to be a coincidence as a copy.
 
 
@@ -62,16 +67,16 @@ def object_holds(found: pygit2.Object, eraser: Eraser) -> bool:
 
 def echoes(texts: Iterable[str], files: Files) -> list[str]:
     """Files that have a sentence of one of these texts, word for word."""
-    wanted = {sentence for text in texts for sentence in _sentences(text)}
+    wanted = {sentence for text in texts for sentence in _sentences(unwrapped(text))}
     notes = (path for path in files if wanted and path.endswith(".md"))
-    return [
-        p for p in notes if not wanted.isdisjoint(_sentences(files[p].decode(errors="replace")))
-    ]
+    return [p for p in notes if not wanted.isdisjoint(_sentences(decode_damaged(files[p])))]
 
 
 def _sentences(text: str) -> Iterator[bytes]:
-    long = (part for part in _SENTENCE_END.split(text) if len(part) >= _TELLING // 3)
-    return (letters for letters in map(squeezed, long) if len(letters) >= _TELLING)
+    """Yield the letters of each long sentence. A quote on a page counts as a sentence."""
+    for sentence in sentences_in(re.sub("[“”]", "\n", text)):
+        if len(letters := squeezed(sentence)) >= _TELLING:
+            yield letters
 
 
 def _verdict(file: Path, eraser: Eraser) -> str | None:
@@ -95,3 +100,10 @@ def _names(ref: str, eraser: Eraser) -> bool:
 
 def _shown(repo: Repository, file: Path) -> Path:
     return file.relative_to(repo.root) if file.is_relative_to(repo.root) else file
+
+
+def other_forms(phrase: str, files: Files) -> list[str]:
+    """Return the files in which search finds the phrase in another form, such as a plural."""
+    term = Term(tuple(words_in(phrase)[:MAX_TERMS]), required=True)
+    notes = (path for path in files if term.words and path.endswith(".md"))
+    return [path for path in notes if term.spans(" " + searchable(decode_damaged(files[path])))]

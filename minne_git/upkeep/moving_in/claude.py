@@ -6,9 +6,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from minne_git.formats.entries import KINDS, TYPES, Entry
-from minne_git.formats.frontmatter import as_list
-from minne_git.formats.quoting import unbreakable
-from minne_git.formats.text import fold, printable
+from minne_git.markdown.document import lines_in
+from minne_git.markdown.frontmatter import as_list
+from minne_git.text.folding import caseless
+from minne_git.text.strings import printable
 from minne_git.upkeep.moving_in.fields import Fields, read_fields, take, take_time, word
 from minne_git.upkeep.moving_in.original import Note, Original, head_of, most_notes, names_in
 from minne_git.upkeep.moving_in.shaping import (
@@ -21,7 +22,6 @@ from minne_git.upkeep.moving_in.shaping import (
 )
 
 NAME = "Claude"
-_TYPE = "|".join(TYPES)
 _INDEXES = ("memory.md", "index.md", "catalog.md")
 _LISTED = re.compile(
     r" *[-*+] +(?:\[(?P<title>.+?)\]\(<?(?:\./)?(?P<file>[^()<>]+?)\.md>?\)"
@@ -47,36 +47,38 @@ def read(original: Original) -> Iterator[Note]:
     indexes = {file: texts.pop(file) for file in list(texts) if file.lower() in _INDEXES}
     project, listed = _project(original.folder), dict[str, Fields]()
     for file, text in indexes.items():
-        rest = _take_listed(text, {fold(name[:-3]) for name in texts}, listed)
+        rest = _take_listed(text, {caseless(name[:-3]) for name in texts}, listed)
         if first_words(rest) or "<private>" in rest.lower() or "```" in rest or "\n|" in rest:
             if file.lower() != "memory.md":
                 original.remark(file, "it is a generated catalog, and Minne generates its own")
             else:
                 yield plain_note(original, file, rest)
     for file, text in texts.items():
-        yield _note(original, file, text, listed.get(fold(file[:-3]), {}), project)
+        yield _note(original, file, text, listed.get(caseless(file[:-3]), {}), project)
 
 
 def _is_entry(name: str, head: str) -> bool:
-    block = head.partition("\n---")[0].lower() if head.startswith("---") else ""
-    typed = re.search(rf"""(?m)(?:^ *|{{ *)(type|category): *["']?({_TYPE})\b""", block)
-    if not typed or "\ndescription:" not in block:
+    fields = read_fields(head)[0]
+    if "description" not in fields:
         return False
-    return name.startswith(f"{typed[2]}-") if typed[1] == "category" else "\nname:" in block
+    if (category := word(fields, "category")) in TYPES:
+        return name.startswith(f"{category}-")
+    return "name" in fields and word(fields, "type", "metadata_type") in TYPES
 
 
 def _take_listed(index: str, files: set[str], listed: dict[str, Fields]) -> str:
     """Note what the index says of each file, and return whatever else it holds."""
     rest, heading = [], ""
-    for line, is_inside in unbreakable(index):
+    for line, headings, is_heading, is_inside in lines_in(index):
         is_plain = not is_inside and "private>" not in line.lower() and len(line) < 2000
         found = _LISTED.fullmatch(line.rstrip()) if is_plain else None
-        name = fold(unquote(found["file"] or found["name"])) if found else ""
+        name = caseless(unquote(found["file"] or found["name"])) if found else ""
         if found and name in files and name not in listed:
             said = {"listed_as": found["title"] or found["label"], "hint": found["hint"]}
             listed[name] = {k: v for k, v in (said | {"listed_under": heading}).items() if v}
         else:
-            heading = line.lstrip("# ") if is_plain and line.startswith("##") else heading
+            if is_plain and is_heading and headings[-1].level > 1:
+                heading = headings[-1].content
             rest.append(line)
     return "\n".join(rest).strip("\n")
 

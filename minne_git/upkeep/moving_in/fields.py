@@ -6,12 +6,10 @@ from contextlib import suppress
 from itertools import islice
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
-from minne_git.formats.dates import UnclearDate, parse_time
-from minne_git.formats.frontmatter import Value, as_list
-from minne_git.formats.loose_frontmatter import read_keys
-from minne_git.formats.text import one_line
-from minne_git.lint.strict_yaml import load_yaml
+from minne_git.markdown import frontmatter
+from minne_git.markdown.frontmatter import Value, as_list, load_yaml
+from minne_git.text.dates import UnclearDate, parse_time
+from minne_git.text.strings import one_line
 
 Fields = dict[str, Value]
 
@@ -21,7 +19,7 @@ _MAX_PARTS = 2000  # Of one key. YAML's aliases can make millions out of a few l
 def read_fields(text: str) -> tuple[Fields, str]:
     """The fields and the body. `source: {origin: x}` becomes `source_origin: x`."""
     block, body = frontmatter.split(text)
-    written = read_keys(block)
+    written = frontmatter.read(block)
     if not written:
         return {}, text  # What stands between two rules is then text.
     fields: Fields = {}
@@ -63,10 +61,10 @@ def _nested(key: str, written: Value, block: str) -> list[tuple[str, Value]]:
     """Nothing for a value that is flat already, or too odd to be more than text."""
     if ":" not in "".join(as_list(written)):
         return []
-    own = re.search(rf"(?m)^{re.escape(key)}:.*(?:\n(?!---)(?:[ \t-].*)?$)*", block)
+    own = frontmatter.lines_by_key(block)[key]
     with suppress(MinneError):
         # By itself, so that another key's bad line does not matter.
-        value = load_yaml(own[0] if own else "")[0].get(key)
+        value = load_yaml(own)[0].get(key)
         parts = list(islice(_parts(value), _MAX_PARTS))
         if len(parts) < _MAX_PARTS and any(isinstance(part, dict) for part in parts):
             return list(_flattened(_key(key), value))

@@ -19,12 +19,12 @@ from minne_git.errors import MinneError, add_to_hint
 from minne_git.formats.entries import CATALOG
 from minne_git.formats.pages import INDEX, LOG
 from minne_git.formats.secrets import MASK
-from minne_git.formats.text import listing
 from minne_git.repo.repository import Repository
 from minne_git.review.claims import short_hash
 from minne_git.review.proposal import IMPORT_WRITER
 from minne_git.review.stack import open_stack
 from minne_git.settings import Settings
+from minne_git.text.strings import listing
 from minne_git.upkeep.moving_in import claude, memzoi, minimem, typeme
 from minne_git.upkeep.moving_in.original import Note, Original, names_in
 from minne_git.upkeep.moving_in.placing import Placing

@@ -3,11 +3,12 @@
 import re
 
 from minne_git.capture.splitting import Paragraph, paragraphs
-from minne_git.formats import frontmatter
 from minne_git.formats.profile import FIELD
-from minne_git.formats.quoting import closed, unbreakable
 from minne_git.formats.slugs import name_key
-from minne_git.formats.text import one_line
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import lines_in
+from minne_git.markdown.quoting import closed
+from minne_git.text.strings import one_line
 from minne_git.upkeep.moving_in.shaping import ORIGIN, heading_of
 
 _PRIVATE = re.compile("</?private>", re.IGNORECASE)
@@ -57,7 +58,7 @@ def _joined(old: str, new: str) -> str:
 def joined_profile(old: str, new: str) -> str:
     """A field that the owner has left blank is filled in."""
     lines = old.split("\n")
-    for line, is_inside in unbreakable(new):
+    for line, _, _, is_inside in lines_in(new):
         found = None if is_inside or _PRIVATE.search(line) else FIELD.fullmatch(line)
         if found and found[2] and line not in lines:
             blanks = (n for n, blank in enumerate(lines) if _blank_field(blank) == found[1].lower())
@@ -105,5 +106,5 @@ def _end_of(lines: list[str], headings: tuple[str, ...]) -> tuple[int, tuple[str
 
 
 def _headings(text: str) -> dict[int, str]:
-    rows = enumerate(unbreakable(text))
-    return {n: line for n, (line, is_inside) in rows if not is_inside and re.match("#{1,6} ", line)}
+    rows = enumerate(lines_in(text, only_hashes=True))
+    return {number: line.text for number, line in rows if line.is_heading}

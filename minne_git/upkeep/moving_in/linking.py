@@ -5,11 +5,13 @@ from collections.abc import Callable
 from posixpath import dirname, join, normpath
 
 from minne_git.formats.citations import INLINE
-from minne_git.formats.links import Placed, place_links, spliced
 from minne_git.formats.pages import Resolver, is_page
-from minne_git.formats.text import fenced, fold, printable, shorten
 from minne_git.lint.links import LinkRules
 from minne_git.lint.relinking import respelled
+from minne_git.markdown.links import Placed, place_links
+from minne_git.markdown.scan import fenced
+from minne_git.text.folding import caseless
+from minne_git.text.strings import printable, shorten, spliced
 
 
 class Destinations:
@@ -83,4 +85,4 @@ def _as_text(placed: Placed, text: str) -> tuple[int, int, str]:
 
 
 def _bare(name: str) -> str:
-    return fold(name).removesuffix(".md")
+    return caseless(name).removesuffix(".md")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from minne_git.formats.dates import YEARS
-from minne_git.formats.quoting import unbreakable
+from minne_git.markdown.document import lines_in
+from minne_git.text.dates import YEARS
 
 MAX_MEGABYTES = 20
 
@@ -23,7 +23,7 @@ def day_in(file: str) -> str | None:
 def entries_of(text: str, opening: re.Pattern[str]) -> Iterator[tuple[re.Match[str] | None, str]]:
     """Each opening line with the text below it. None opens one inside code or a private span."""
     found, lines = None, list[str]()
-    for line, is_inside in unbreakable(text):
+    for line, _, _, is_inside in lines_in(text):
         if (
             not is_inside
             and "<private>" not in line.lower()

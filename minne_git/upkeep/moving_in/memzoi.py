@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
 from minne_git.formats.entries import SHARED, Entry, is_private
-from minne_git.formats.frontmatter import as_list
 from minne_git.formats.okf_records import exported_entry
-from minne_git.formats.text import printable
+from minne_git.markdown import frontmatter
+from minne_git.markdown.frontmatter import as_list
+from minne_git.text.strings import printable
 from minne_git.upkeep.moving_in.fields import Fields, read_fields, take, take_time, word
 from minne_git.upkeep.moving_in.original import Note, Original, most_notes, names_in
 from minne_git.upkeep.moving_in.shaping import heading_of, shaped
@@ -27,11 +27,6 @@ _TYPES = {
     "relationship": ("user", "fact"),
     **dict.fromkeys(("fact", "episode", "instruction_projection"), ("project", "fact")),
 }
-_IS_TYPED = re.compile(rf"""(?im)^type: *["']?(?:{"|".join(_TYPES)})\b""")
-_IS_OKF = re.compile(
-    r"""(?im)^(?:kind: *["']?memory|version: *["']?okf|profile: *["']?memzoi"""
-    r"|(?:lane|content_hash|visibility|applies_to):)"
-)
 _ACTIVE = ("", "active", "current")
 
 
@@ -61,8 +56,11 @@ def read(original: Original) -> Iterator[Note]:
 
 
 def _is_record(name: str, head: str) -> bool:
-    block = head.partition("\n---")[0] if head.startswith("---") else ""
-    return bool(_IS_TYPED.search(block) and _IS_OKF.search(block))
+    fields = read_fields(head)[0]
+    marks = [word(fields, key) for key in ("kind", "version", "profile")]
+    has_okf_keys = bool(fields.keys() & {"lane", "content_hash", "visibility", "applies_to"})
+    is_okf = has_okf_keys or any(mark.startswith(("memory", "okf", "memzoi")) for mark in marks)
+    return is_okf and word(fields, "type") in _TYPES
 
 
 def _entry(text: str, fields: Fields, body: str, name: str, project: str) -> Entry:

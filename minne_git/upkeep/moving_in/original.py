@@ -12,9 +12,10 @@ from pathlib import Path
 from minne_git.capture.item import Problem
 from minne_git.errors import MinneError
 from minne_git.formats.entries import Entry
-from minne_git.formats.frontmatter import Value
-from minne_git.formats.text import count, decode, unix_lines
+from minne_git.markdown.frontmatter import Value
 from minne_git.review.claims import short_hash
+from minne_git.text.encoding import decode, unix_lines
+from minne_git.text.strings import count
 
 _SNIFFED_FILES, _SNIFFED_BYTES = 9, 8192
 _LISTED_PER_FOLDER = 5

@@ -8,16 +8,16 @@ from itertools import count
 
 from minne_git import clock
 from minne_git.errors import MinneError
-from minne_git.formats import frontmatter
 from minne_git.formats.entries import Entry, entries_in
-from minne_git.formats.frontmatter import as_list
-from minne_git.formats.links import stem
 from minne_git.formats.pages import PROFILE, Resolver, is_page
 from minne_git.formats.rules import name_in
 from minne_git.formats.slugs import free_slug
-from minne_git.formats.text import fold
+from minne_git.markdown import frontmatter
+from minne_git.markdown.frontmatter import as_list
+from minne_git.markdown.links import stem
 from minne_git.search.documents import concealed
 from minne_git.shipped import template
+from minne_git.text.folding import caseless
 from minne_git.upkeep.moving_in.joining import joined_page, joined_profile
 from minne_git.upkeep.moving_in.linking import Destinations, lintable, relinked
 from minne_git.upkeep.moving_in.original import Note, Original, Text
@@ -35,8 +35,8 @@ class _Place:
 class Placing:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._files = draft, draft.files
-        self._taken = {fold(stem(path)) for path in draft.files} | {"catalog"}
-        self._titles = {"index", "log", *(fold(page.title) for page in draft.pages.values())}
+        self._taken = {caseless(stem(path)) for path in draft.files} | {"catalog"}
+        self._titles = {"index", "log", *(caseless(page.title) for page in draft.pages.values())}
         self._entries = {entry.name: entry for entry in entries_in(draft.files)}
         self._origins = {
             o: e.path for e in self._entries.values() for o in as_list(e.extra.get(ORIGIN))
@@ -83,8 +83,8 @@ class Placing:
             return _Place(path, self._draft.pages[path].title)
         if not is_new:
             return None
-        title = next(t for t in _titles(content.title) if fold(t) not in self._titles)
-        self._titles.add(fold(title))
+        title = next(t for t in _titles(content.title) if caseless(t) not in self._titles)
+        self._titles.add(caseless(title))
         return _Place(f"wiki/{self._free(title)}.md", title)
 
     def _namesake(self, content: Text) -> str | None:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from minne_git.formats.entries import HOW, REASONED, WHY, Entry, free_name, is_private
-from minne_git.formats.frontmatter import as_list
-from minne_git.formats.links import unlinked
 from minne_git.formats.pages import MAX_TITLE
-from minne_git.formats.quoting import closed, inert, unbreakable
 from minne_git.formats.summaries import plain_summary
-from minne_git.formats.text import fenced, one_line, printable, shorten
 from minne_git.lint.entries import check_body
+from minne_git.markdown.document import lines_in, parse_document, title_heading
+from minne_git.markdown.frontmatter import as_list
+from minne_git.markdown.links import unlinked
+from minne_git.markdown.quoting import closed, inert, without_comments
 from minne_git.search.documents import concealed
+from minne_git.text.strings import one_line, printable, shorten
 from minne_git.upkeep.moving_in.fields import Fields, read_fields, set_aside, take
 from minne_git.upkeep.moving_in.original import Note, Original, Text
 from minne_git.writers.builtin.discovery import type_for
@@ -42,7 +43,7 @@ def plain_note(
     said = " ".join(as_list(fields.get("summary") or fields.get("description")))
     summary = inert(shorten(_visible(said) or first_words(body), 160)) or plain_summary(title)
     type = type or ("person" if kind == "entity" and type_for(title) == "person" else "topic")
-    body = closed(body if body.startswith("# ") else f"# {inert(title)}\n\n{body}")
+    body = closed(body if title_heading(body) else f"# {inert(title)}\n\n{body}")
     kept = set_aside(_other_than(fields, title, summary), _PAGE_KEYS)
     return Note(file, Text(type, title, summary, body, kept), names)
 
@@ -77,19 +78,17 @@ def is_slug(title: str) -> bool:
 
 
 def heading_of(body: str) -> str:
-    found = re.match(r"\s*# +(.+)", body)
-    return one_line(found[1]) if found else ""
+    """Return the title that the body opens with, or nothing."""
+    heading = title_heading(body)
+    return heading.prose if heading else ""
 
 
 def first_words(body: str) -> str:
-    """The first paragraph or list item that is not private."""
-    shown = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", concealed(body[:20_000]))
-    lines = (
-        "" if code or line.startswith(("#", "|")) else line
-        for line, code in fenced(shown.split("\n"))
-    )
-    parts = re.split(r"\n\n+|(?:^|\n) *(?:[-*+>]|\d+\.) +", "\n".join(lines))
-    return next((_visible(part) for part in parts if re.search(r"\w", part)), "")
+    """Return the first paragraph or list item that is not private."""
+    for block in parse_document(without_comments(concealed(body[:20_000]))).walk():
+        if block.is_prose and re.search(r"\w", block.prose):
+            return _visible(block.prose)
+    return ""
 
 
 def _bodies(entry: Entry, body: str, tool: str) -> Iterator[str]:
@@ -99,7 +98,9 @@ def _bodies(entry: Entry, body: str, tool: str) -> Iterator[str]:
     if entry.type not in REASONED:
         yield plain
         return
-    lines = (line if inside else _MARKER.sub(_marker, line) for line, inside in unbreakable(body))
+    lines = (
+        line if inside else _MARKER.sub(_marker, line) for line, _, _, inside in lines_in(body)
+    )
     usual = re.sub(r"\s*\0", "\n\n", "\n".join(lines)).strip("\n")
     usual = f"{entry.description}\n\n{usual}" if usual.startswith((WHY, HOW)) else usual
     places = ", ".join(f"`{path}`" for path in entry.applies_to)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from minne_git.capture.item import Item
-from minne_git.formats.dates import UnclearDate, parse_time
-from minne_git.formats.quoting import closed
+from minne_git.markdown.quoting import closed
+from minne_git.text.dates import UnclearDate, parse_time
 from minne_git.upkeep.moving_in import logs
 from minne_git.upkeep.moving_in.original import (
     Note,

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from datetime import date
 
 from minne_git import clock
-from minne_git.formats.text import count
 from minne_git.settings import Settings, number_from_environment
+from minne_git.text.strings import count
 from minne_git.upkeep.pruning import Pruned
 from minne_git.upkeep.remote.pulling import Exchanged
 from minne_git.upkeep.watch.job import Job

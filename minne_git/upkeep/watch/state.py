@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.formats.dates import stamp
 from minne_git.repo.locks import Lock
 from minne_git.settings import Settings
+from minne_git.text.dates import stamp
 from minne_git.upkeep.watch.pauses import Pauses
 from minne_git.upkeep.watch.schedule import Schedule
 

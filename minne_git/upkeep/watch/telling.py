@@ -9,8 +9,8 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from minne_git.formats.secrets import mask
-from minne_git.formats.text import printable
 from minne_git.notices import logger, notify
+from minne_git.text.strings import printable
 
 LOG_FILE = "watch.log"
 _LOG_BYTES = 1_000_000

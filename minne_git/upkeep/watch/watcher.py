@@ -13,11 +13,11 @@ from minne_git.capture.plugin import Plugin
 from minne_git.capture.plugins import load_plugins
 from minne_git.capture.polling import Folders, poll
 from minne_git.errors import MinneError, with_hint
-from minne_git.formats.text import count, listing
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.review.stack import open_stack
 from minne_git.settings import Settings
+from minne_git.text.strings import count, listing
 from minne_git.upkeep.watch.job import Job
 from minne_git.upkeep.watch.pauses import Pauses
 from minne_git.upkeep.watch.schedule import Pass, Schedule

@@ -1,9 +1,11 @@
 """Attendee lists: under a heading, after a label, or in a table."""
 
 import re
+import textwrap
 from itertools import takewhile
 
-from minne_git.formats.outline import Node
+from minne_git.markdown.document import Block, parse_document
+from minne_git.text.strings import one_line
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.people import Person, parse_people, parse_person
 
@@ -20,18 +22,22 @@ def announces_attendees(label: str) -> bool:
     return bool(is_heading) and not _AWAY.search(label)
 
 
-def take_attendance(nodes: list[Node]) -> tuple[list[Person], list[Node]]:
+def take_attendance(nodes: list[Block]) -> tuple[list[Person], list[Block]]:
     """The people after `Present:`, on its line or below, and the nodes that are left."""
     people: list[Person] = []
-    rest: list[Node] = []
-    at = 0
+    rest: list[Block] = []
+    nodes, at = list(nodes), 0
     while at < len(nodes):
         node, at = nodes[at], at + 1
-        label, colon, names = node.content.partition(":")
+        first, _, below_label = node.content.partition("\n")
+        label, colon, names = first.partition(":")
         is_label = not node.level and (colon or " " not in label)
         if not is_label or not (announces_attendees(label) or _is_absence(label)):
             rest.append(node)
             continue
+        if below_label and names.rstrip().endswith((",", " and", "&", ":")):
+            names, below_label = f"{names} {one_line(below_label)}", ""
+        nodes[at:at] = parse_document(textwrap.dedent(below_label)).children
         is_open = not names.strip("* ") and not node.children
         below = leading_list(nodes[at : at + _LONGEST_LIST]) if is_open else []
         at += len(below)
@@ -40,11 +46,11 @@ def take_attendance(nodes: list[Node]) -> tuple[list[Person], list[Node]]:
     return people, rest
 
 
-def leading_list(nodes: list[Node]) -> list[Node]:
+def leading_list(nodes: list[Block]) -> list[Block]:
     """The nodes up to a heading, or up to a paragraph that lists nobody."""
 
-    def is_entry(node: Node) -> bool:
-        line = node.content
+    def is_entry(node: Block) -> bool:
+        line = node.content.partition("\n")[0]
         names_people = line.startswith("|") or _entries(line.partition(": ")[0], is_item=False)
         return not node.level and bool(not node.gap or names_people or _is_group(line))
 
@@ -58,15 +64,17 @@ def _is_group(line: str) -> bool:
     )
 
 
-def attendees_in(nodes: list[Node]) -> list[Person]:
-    people = []
+def attendees_in(nodes: list[Block]) -> list[Person]:
+    people: list[Person] = []
     for node in (inner for outer in nodes for inner in (outer, *outer.walk())):
-        label, _, names = node.content.partition(":")
-        if _is_absence(label) and not names.strip("* "):
-            break
-        if not _AWAY.search(node.content):
-            is_label = announces_attendees(label) or words.gist(label) in words.LABELS
-            people += _entries(names if is_label else node.content, node.kind == "item")
+        # Names on lines of one length look like a wrapped paragraph.
+        for line in map(str.strip, node.content.split("\n")):
+            label, _, names = line.partition(":")
+            if _is_absence(label) and not names.strip("* "):
+                return people
+            if not _AWAY.search(line):
+                is_label = announces_attendees(label) or words.gist(label) in words.LABELS
+                people += _entries(names if is_label else line, node.kind == "item")
     return people
 
 

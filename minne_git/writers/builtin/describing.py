@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from minne_git.formats.slugs import name_key
 from minne_git.formats.summaries import plain_summary
-from minne_git.formats.text import listing, shorten
+from minne_git.text.strings import listing, shorten
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.filing import Quote
 from minne_git.writers.builtin.lines import label, occasion

@@ -6,12 +6,14 @@ Quoting them would make a claim its own evidence.
 import re
 from dataclasses import replace
 
-from minne_git.formats import frontmatter
 from minne_git.formats.citations import Citation
-from minne_git.formats.links import unlinked
 from minne_git.formats.pages import INDEX, LOG, PROFILE, SCHEMA
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.text import NotText
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import unwrapped
+from minne_git.markdown.links import unlinked
+from minne_git.text.encoding import NotText
+from minne_git.writers.builtin.turns import is_file
 from minne_git.writers.builtin.words import gist
 from minne_git.writers.draft import Draft
 
@@ -38,7 +40,10 @@ def without_echoes(snapshot: Snapshot, draft: Draft) -> Snapshot:
         return snapshot
     kept = []
     in_output = in_hit = in_reply = seen_ours = False
-    for line in text.split("\n"):
+    start = 0
+    # A wrapped sentence stays or goes as a whole.
+    for line in unwrapped(text).split("\n"):
+        written, start = text[start : start + len(line)], start + len(line) + 1
         if _PROMPT.match(line) or _COMMAND.match(line):
             in_output, in_reply = bool(_COMMAND.match(line)), line.startswith("Assistant:")
         # A hit's snippet is indented under the line that says where it is from.
@@ -47,7 +52,8 @@ def without_echoes(snapshot: Snapshot, draft: Draft) -> Snapshot:
         seen_ours = seen_ours or is_ours
         # What an agent answers after looking something up is the same knowledge, reworded.
         is_ours = is_ours or (seen_ours and in_reply) or _repeats(line, originals)
-        kept.append(_owners_part(line) if is_ours else line)
+        is_fence = line.lstrip().startswith(("```", "~~~"))
+        kept.append(_owners_part(written) if is_ours and not is_fence else written)
     return replace(snapshot, text="\n".join(kept))
 
 
@@ -57,10 +63,9 @@ def _owners_part(line: str) -> str:
 
 
 def _is_open_page(snapshot: Snapshot, draft: Draft) -> bool:
-    block = frontmatter.split(snapshot.text.lstrip())[0]
-    title = re.search(r"(?m)^title: *(.+)", block)
-    if title and re.search(r"(?m)^(?:last_updated:|type: log$)", block):
-        return bool(_path_of(title[1].strip("\"' "), draft))
+    fields = frontmatter.read_texts(snapshot.text.lstrip())
+    if "title" in fields and ("last_updated" in fields or fields.get("type") == "log"):
+        return bool(_path_of(fields["title"], draft))
     in_obsidian = "obsidian" in f"{snapshot.app} {snapshot.window}".lower()
     path = _path_of(_window_name(snapshot), draft) if in_obsidian else None
     # Another vault may have a note of the same name, so some of the text has to match too.
@@ -72,7 +77,9 @@ def _is_open_page(snapshot: Snapshot, draft: Draft) -> bool:
 def _originals(snapshot: Snapshot, text: str, draft: Draft) -> list[str]:
     """The words of each page and snapshot that the text may be showing."""
     first_lines = [line.strip("# ") for line in text.strip().split("\n", 5)[:5] if len(line) < 200]
-    names = [_window_name(snapshot), *first_lines, *_PAGE_PATH.findall(text)[:_MAX_LOOKUPS]]
+    names = _PAGE_PATH.findall(text)[:_MAX_LOOKUPS]
+    if not is_file(snapshot):  # A page is often named after the note that it quotes.
+        names += [_window_name(snapshot), *first_lines]
     paths = {path for name in names if (path := _path_of(name, draft))}
     cited = map(Citation.parse, list(dict.fromkeys(_CITATION.findall(text)))[:_MAX_LOOKUPS])
     sources = (draft.snapshot(citation) for citation in cited if citation)

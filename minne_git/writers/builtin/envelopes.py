@@ -3,11 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from minne_git.formats import frontmatter
 from minne_git.formats.mail import is_forward, read_mail
+from minne_git.markdown import frontmatter
 from minne_git.writers.builtin.people import Person, parse_people, parse_person
 
-_AUTHOR_KEY = re.compile(r"(?im)^authors?:[ \t\[]*(?:\n *- )?(.*)")
 # From here on a mail only signs off, or repeats the one that it answers.
 _END_OF_MAIL = re.compile(
     r"(?im)^(?:-- ?|-+ ?original message ?-+|_{10,}"
@@ -28,8 +27,9 @@ class Envelope:
 
 def open_envelope(text: str) -> Envelope:
     block, text = frontmatter.split(text)
-    if written := _AUTHOR_KEY.search(block):
-        authors = parse_people(written[1].strip().removesuffix("]").strip("'\""))
+    fields = frontmatter.read_texts(block)
+    if written := fields.get("author") or fields.get("authors"):
+        authors = parse_people(written.strip("[]"))
         return Envelope(text, authors[0] if len(authors) == 1 else None)
     headers, body = read_mail(text)
     if not {"from", "author"} & headers.keys() or not (body or "subject" in headers):

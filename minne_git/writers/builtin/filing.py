@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from minne_git.formats.citations import INLINE
-from minne_git.formats.links import stem
+from minne_git.markdown.links import stem
 from minne_git.writers.builtin.classifier import Classifier
 from minne_git.writers.builtin.discovery import type_for
 from minne_git.writers.builtin.rules import Rule

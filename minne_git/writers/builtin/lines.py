@@ -2,9 +2,9 @@
 
 import re
 
-from minne_git.formats.links import link_to
-from minne_git.formats.quoting import inert
-from minne_git.formats.text import listing
+from minne_git.markdown.links import link_to
+from minne_git.markdown.quoting import inert
+from minne_git.text.strings import listing
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.filing import Quote
 from minne_git.writers.builtin.people import Person

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from minne_git.formats.quoting import inert
+from minne_git.markdown.quoting import inert
 from minne_git.writers.builtin.turns import Sentence
 from minne_git.writers.draft import Draft
 

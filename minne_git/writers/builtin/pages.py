@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from minne_git.formats.links import stem
 from minne_git.formats.summaries import follows_body, plain_summary
-from minne_git.formats.text import fold
+from minne_git.markdown.links import stem
+from minne_git.text.folding import caseless
 from minne_git.writers.builtin import lines
 from minne_git.writers.builtin.describing import describe, describe_day
 from minne_git.writers.builtin.filing import Quote
@@ -159,8 +159,8 @@ class Pages:
 
     def _add_aliases(self, path: str, aliases: list[str]) -> None:
         page = self._draft.pages[path]
-        known = set(map(fold, (page.title, *page.aliases)))
-        if new := {fold(name): name for name in aliases if fold(name) not in known}:
+        known = set(map(caseless, (page.title, *page.aliases)))
+        if new := {caseless(name): name for name in aliases if caseless(name) not in known}:
             with suppress(Refused):
                 self._draft.write_page(
                     page.type, page.title, page.summary, path=path, aliases=list(new.values())

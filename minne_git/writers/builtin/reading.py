@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from minne_git.formats.outline import Node, parse_outline
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.text import cut, one_line
+from minne_git.markdown.document import Block, parse_document
+from minne_git.markdown.quoting import without_comments
+from minne_git.text.sentences import cut, sentences_in
+from minne_git.text.strings import one_line
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.attendance import (
     announces_attendees,
@@ -16,7 +18,6 @@ from minne_git.writers.builtin.attendance import (
     take_attendance,
 )
 from minne_git.writers.builtin.envelopes import open_envelope
-from minne_git.writers.builtin.paragraphs import paragraphs
 from minne_git.writers.builtin.people import Person
 from minne_git.writers.builtin.speakers import Speakers
 from minne_git.writers.builtin.threads import Thread, referenced_thread, titled_thread
@@ -31,7 +32,8 @@ from minne_git.writers.builtin.turns import (
 
 _KEPT_READINGS = 300
 _LONGEST_ITEM_TITLE = 7
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_LONGEST_LIST = 20  # Items that may be quoted together with their lead-in.
+_SHORTEST_LEAD_IN = 3  # Words. Fewer are a label, such as `Action items:`.
 _BOLD_LINE = re.compile(r"(?m)^\*\*([^*:\n]{2,80}):?\*\*:? *$")
 
 
@@ -64,10 +66,12 @@ def _read(snapshot: Snapshot, earlier_parts: list[Reading]) -> Reading:
 
 
 def _whole(text: str) -> list[Turn]:
-    """Every line of a text that the owner asked to keep."""
-    lines = [re.sub(r"^(?:[-*+]|#+) ", "", one_line(line)) for line in text.split("\n")]
-    worded = [line for line in lines if re.search(r"\w", line)] or filter(None, lines)
-    return [Turn(piece.strip()) for line in worded for piece in cut(line, LONGEST_QUOTE)]
+    """Every paragraph and item of a text that the owner asked to keep."""
+    lines: list[str] = []
+    for block in parse_document(text).walk():
+        lines += map(one_line, block.text.split("\n")) if block.kind == "code" else [block.prose]
+    worded = [line for line in lines if re.search(r"\w", line)] or [one_line(text)]
+    return [Turn(piece.strip()) for line in worded if line for piece in cut(line, LONGEST_QUOTE)]
 
 
 @dataclass(frozen=True)
@@ -100,8 +104,8 @@ class _Reader:
         reading.author, reading.recipients = envelope.author, envelope.recipients
         place = self._enter(_Place(), self._outermost())
         place = self._enter(place, titled_thread(reading.snapshot.window.partition(" › ")[2]))
-        text = _BOLD_LINE.sub(r"###### \1", _COMMENT.sub("\n\n", envelope.body))
-        outline = parse_outline(text)
+        text = _BOLD_LINE.sub(r"###### \1", without_comments(envelope.body))
+        outline = parse_document(text)
         if self._last and " › " in reading.snapshot.window:
             self._carry_on(outline, _Place(self._last[0].threads))
         self._section(outline, place)
@@ -121,11 +125,11 @@ class _Reader:
         is_folder = re.fullmatch(r"[\w.-]+", title)
         return Thread(title, is_project=True) if is_coding and is_folder else None
 
-    def _carry_on(self, outline: Node, place: _Place) -> None:
+    def _carry_on(self, outline: Block, place: _Place) -> None:
         """A part that opens with indented lines was cut out of a long item."""
         inside = list(takewhile(lambda node: node.text[:1].isspace(), outline.children))
         del outline.children[: len(inside)]
-        self._section(Node("item", "", children=inside), place)
+        self._section(Block("item", "", children=inside), place)
 
     def _file_under_title(self, title: Thread | None) -> None:
         """A note that is no journal entry is about one thing, whatever its headings are."""
@@ -147,23 +151,34 @@ class _Reader:
             self._reading.threads.append(thread)
         return inner
 
-    def _section(self, parent: Node, outer: _Place) -> None:
+    def _section(self, parent: Block, outer: _Place) -> None:
         place, speaker = outer, None
-        for node, text in paragraphs(self._without_attendance(parent.children)):
+        nodes = self._without_attendance(parent.children)
+        listed: set[Block] = set()  # Items that were read together with their lead-in.
+        for at, node in enumerate(nodes):
             if node.kind == "heading":
                 self._heading(node, outer)
+            if not node.is_prose or node in listed:
                 continue
             # Lines right under an agenda item belong to it, indented or not.
             place = outer if node.gap else place
             # A message runs on until a blank line, and a coding client's until the next.
-            runs_on = (node.kind == "line" and not node.gap) or speaker in ("User", "Assistant")
+            runs_on = (node.kind == "paragraph" and not node.gap) or speaker in (
+                "User",
+                "Assistant",
+            )
             running = speaker if runs_on and not self._present else None
-            place, speaker = self._paragraph(node, text, place, outer, running)
+            turns = len(self._reading.turns)
+            items = self._introduced_list(node, nodes[at + 1 : at + _LONGEST_LIST + 2])
+            place, speaker = self._paragraph(node, place, outer, running, items)
+            if any(turn.list_length for turn in self._reading.turns[turns : turns + 1]):
+                listed.update(items)
 
     def _paragraph(
-        self, node: Node, text: str, place: _Place, outer: _Place, running: str | None
+        self, node: Block, place: _Place, outer: _Place, running: str | None, items: list[Block]
     ) -> tuple[_Place, str | None]:
         """Return where the next line stands, and who spoke this one."""
+        text = node.prose
         speaker, said = self._speakers.split(text)
         heads = any(child.kind == "item" for child in node.children)
         is_top = node.kind == "item" and not node.text.startswith(("  ", "\t"))
@@ -175,8 +190,12 @@ class _Reader:
             self._section(node, replace(self._enter(outer, item), speaker=speaker))
             return outer, None
         speaker = speaker or running or place.speaker
+        listed = "".join(f" {one_line(item.text)}" for item in items)
         if said:
-            self._reading.turns.append(Turn(said, speaker, place.threads, place.is_notice))
+            turn = Turn(said + listed, speaker, place.threads, place.is_notice, len(listed))
+            self._reading.turns.append(turn)
+        if listed:
+            return place, speaker
         introduces = not said or said.endswith(":")
         self._section(node, replace(place, speaker=speaker if introduces else None))
         return place, speaker
@@ -188,7 +207,7 @@ class _Reader:
         has_clause = any(word in words.FUNCTION_WORDS for word in {*parts} - words.JOINERS)
         return is_phrase and not has_clause and not self._speakers.is_present(text.split(" ")[0])
 
-    def _heading(self, node: Node, place: _Place) -> None:
+    def _heading(self, node: Block, place: _Place) -> None:
         name = words.gist(node.content).lstrip("0123456789. ")
         if announces_attendees(node.content):
             listed = leading_list(node.children)
@@ -205,7 +224,7 @@ class _Reader:
             _, text = self._speakers.split(node.content)
             self._section(node, self._enter(place, None if is_title else titled_thread(text)))
 
-    def _without_attendance(self, nodes: list[Node]) -> list[Node]:
+    def _without_attendance(self, nodes: list[Block]) -> list[Block]:
         people, rest = take_attendance(nodes)
         self._attend(people)
         return rest
@@ -214,3 +233,18 @@ class _Reader:
         self._reading.attendees += people
         self._present += people
         self._speakers.expect(people)
+
+    def _introduced_list(self, node: Block, following: list[Block]) -> list[Block]:
+        """Return the items that finish a sentence such as `We chose three fields:`, if any do."""
+        said = self._speakers.split(node.prose)[1]
+        if not said.endswith(":") or len(words.tokens(sentences_in(said)[-1])) < _SHORTEST_LEAD_IN:
+            return []
+        items = node.children
+        if node.kind == "paragraph":
+            items = list(takewhile(lambda block: block.kind == "item", following))
+        is_plain = all(
+            item.kind == "item" and not item.children and not self._speakers.split(item.prose)[0]
+            for item in items
+        )
+        length = len(sentences_in(said)[-1]) + sum(len(one_line(item.text)) + 1 for item in items)
+        return items if is_plain and len(items) <= _LONGEST_LIST and length <= LONGEST_QUOTE else []

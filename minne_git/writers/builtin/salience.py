@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from minne_git.formats.cues import COMMITMENT, DECISION, NUMBER, WHEN
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.text import one_line
+from minne_git.text.strings import one_line
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.noise import is_noise
 from minne_git.writers.builtin.turns import LONGEST_QUOTE, Reading, Sentence

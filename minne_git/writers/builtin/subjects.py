@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from minne_git.formats.links import unlinked
 from minne_git.formats.pages import Page
 from minne_git.formats.slugs import name_key
+from minne_git.markdown.links import unlinked
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.people import Person, person_key
 from minne_git.writers.builtin.speakers import short_names

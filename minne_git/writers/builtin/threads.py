@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from minne_git.formats.dates import without_date
 from minne_git.formats.slugs import name_key
-from minne_git.formats.text import one_line, shorten
+from minne_git.text.dates import without_date
+from minne_git.text.strings import one_line, shorten
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.people import has_given_name
 

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from minne_git.formats.dates import without_date
 from minne_git.formats.snapshots import Snapshot
+from minne_git.text.dates import without_date
+from minne_git.text.sentences import sentence_spans
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.people import Mention, Person, mentions
 from minne_git.writers.builtin.threads import Thread
@@ -15,10 +16,6 @@ _OWNERS_APP = "Note"  # The app of `minne capture`, unless another is given.
 _NOTES_APP = "Notes"  # That of imported markdown.
 _OPENS_WITH_LABEL = re.compile(r"[^\n:#]{1,40}: ")
 _PROMPT = re.compile(r"(?m)^(?:\S+@\S+ ?\S*)?[$%❯] [a-z.]")
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\b[Mv]s\.)(?<!Mrs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.)"
-    r" +(?=[^a-z])|(?<=[。！？])"
-)
 
 Document = tuple[str, str]
 
@@ -56,6 +53,7 @@ class Turn:
     speaker: str | None = None
     threads: tuple[Thread, ...] = ()  # What it stands under, the innermost first.
     is_notice: bool = False  # It stands in a section that is copied from meeting to meeting.
+    list_length: int = 0  # So many characters at the end are a list that the text leads into.
 
     @property
     def thread(self) -> Thread | None:
@@ -63,9 +61,10 @@ class Turn:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        gaps = [gap.span() for gap in _SENTENCE_END.finditer(self.text)]
-        starts, ends = [0, *(end for _, end in gaps)], [*(s for s, _ in gaps), len(self.text)]
-        return [Sentence(self, s, e) for s, e in zip(starts, ends, strict=True) if s < e]
+        spans = list(sentence_spans(self.text[: len(self.text) - self.list_length]))
+        if self.list_length:
+            spans[-1] = spans[-1][0], len(self.text)
+        return [Sentence(self, start, end) for start, end in spans]
 
 
 @dataclass(eq=False)

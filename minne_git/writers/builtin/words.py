@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from minne_git.formats.cues import CALENDAR
-from minne_git.formats.links import unlinked
 from minne_git.formats.slugs import name_key
+from minne_git.markdown.links import unlinked
+from minne_git.text.words import STOP_WORDS, words_in
 
 
 def _words(text: str) -> frozenset[str]:
@@ -19,18 +20,15 @@ def _phrases(text: str) -> frozenset[str]:
 _NAMES = Path(__file__).with_name("given_names.txt").read_text(encoding="utf-8")
 GIVEN_NAMES = frozenset(map(name_key, _NAMES.split()))
 
-FUNCTION_WORDS = _words(
-    """a about above after again all also am an and another any anyone are around as at back be
-    because been before being between both but by can could did do does doing done down during
-    each even ever every everyone few for from get gets getting go goes going got had has have
-    having he her here hers him his how i if in into is it its just last let like lot lots made
-    make makes many may maybe me might more most much must my need needs new next no nobody none
-    not nothing now of off on once one only or other our out over please really same see she
-    should since so some someone something still such than that the their them then there these
-    they thing things this those through to today tomorrow too under until up us very was way we
-    well were what when where which while who why will with would yesterday yet you your
-    i'm i've i'll i'd it's that's we're we've we'll you're you've you'll don't can't didn't won't
-    there's they're he's she's let's isn't doesn't what's"""
+FUNCTION_WORDS = STOP_WORDS | _words(
+    """
+    above again another anyone around back because between can't didn't doesn't don't down even ever
+    every everyone few get gets getting go goes going got he's here i'd i'll i'm i've isn't it's
+    just last let let's like lot lots made make makes may maybe more most must need needs new next
+    no nobody none not nothing now off once one only other out over please really same see she's
+    since someone something still such that's there's they're thing things through today tomorrow
+    too under until up very way we'll we're we've well what's won't yesterday yet you'll you're
+    you've"""
 )
 SMALL_TALK = _words(
     """absolutely afternoon agree agreed amazing appreciate awesome beautiful best bye cheers
@@ -84,8 +82,7 @@ LEGAL_FORMS = _words("ab ag as asa bv corp gmbh inc llc ltd oy plc")
 NAME_PARTICLES = _words("al bin da de del della den der di dos du el la le van von")
 
 URL = re.compile(r"\(https?://[^)\s]*\)|<?https?://\S+")
-_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u9fff]+(?:['.][^\W_]+)*")
-_EMPTY = FUNCTION_WORDS | SMALL_TALK
+_EMPTY = FUNCTION_WORDS | SMALL_TALK | {"don"}  # Of `don't`. Capitalised, it is a name.
 
 
 def as_shown(text: str) -> str:
@@ -99,8 +96,8 @@ def plain(text: str) -> str:
 
 
 def tokens(text: str) -> list[str]:
-    """Lower-case words. Scripts without spaces count a character as a word."""
-    return _TOKEN.findall(plain(text))
+    """Return the text's words, without those of its addresses."""
+    return words_in(plain(text))
 
 
 def gist(text: str) -> str:

@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 
 from minne_git.formats.secrets import MASK
 from minne_git.formats.slugs import name_key
-from minne_git.formats.text import one_line, printable, shorten
 from minne_git.repo.disk import replace_file
 from minne_git.repo.repository import Repository
 from minne_git.review.claims import short_hash
 from minne_git.settings import Settings
+from minne_git.text.strings import one_line, printable, shorten
 from minne_git.writers.style.guidance import edit_rules, is_habit, steer_rule
 from minne_git.writers.style.traits import Traits
 

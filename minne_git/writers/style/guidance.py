@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from minne_git.formats.quoting import inert
-from minne_git.formats.text import one_line, printable
+from minne_git.markdown.quoting import inert
+from minne_git.text.strings import one_line, printable
 from minne_git.writers.style.traits import traits_of
 
 MAX_RULES, HABIT_FROM = 8, 3

@@ -9,9 +9,9 @@ from contextlib import suppress
 from functools import partial
 
 from minne_git.formats.citations import Citation
-from minne_git.formats.outline import Node, insert, parse_outline, render_outline, section_of
 from minne_git.formats.profile import read_owner
-from minne_git.formats.quoting import inert
+from minne_git.markdown.document import Block, insert, parse_lines, render, section_of
+from minne_git.markdown.quoting import inert
 from minne_git.repo.disk import Folder
 from minne_git.review.authorship import blame, writer_of
 from minne_git.review.proposal import STYLE_WRITER
@@ -79,12 +79,12 @@ def _frequent(counters: Counters) -> Iterator[str]:
 def _update(draft: Draft, title: str, habits: Habits, owners: Callable[[str], set[str]]) -> None:
     path = draft.find(title)
     was = draft.body_of(path)[1] if path else f"\n# {inert(title)}\n"
-    outline, own = parse_outline(was), owners(path) if path else set()
+    outline, own = parse_lines(was), owners(path) if path else set()
     if habits.has_news and habits.messages:
         _rewrite(outline, REGISTER, own, partial(_register, habits))
     if habits.recurred:
         _rewrite(outline, GUIDANCE, own, partial(_guidance, habits))
-    if (body := render_outline(outline)) == was:
+    if (body := render(outline)) == was:
         return
     path = path or draft.write_page("style", title, _summary(title)).path
     page = draft.pages[path]
@@ -98,7 +98,7 @@ def _update(draft: Draft, title: str, habits: Habits, owners: Callable[[str], se
         draft.write_page(page.type, page.title, page.summary, sources=sources[-_KEPT_CITATIONS:])
 
 
-def _rewrite(outline: Node, heading: str, owners: set[str], rewrite: _Rewrite) -> None:
+def _rewrite(outline: Block, heading: str, owners: set[str], rewrite: _Rewrite) -> None:
     """Replace our list items in a section. Whatever else it holds stays."""
     section = section_of(outline, [heading])
     items = [node for node in section.children if node.kind == "item"]
@@ -111,7 +111,7 @@ def _rewrite(outline: Node, heading: str, owners: set[str], rewrite: _Rewrite) -
         else:
             section.children.remove(node)
     for line in new:
-        insert(section, Node("item", line))
+        insert(section, Block("item", line))
 
 
 def _register(habits: Habits, owners: list[str], _: list[str]) -> list[str]:

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from functools import cached_property
 
-from minne_git.formats import frontmatter
-from minne_git.formats.blocks import find_prose
-from minne_git.formats.text import fold
+from minne_git.markdown import frontmatter
+from minne_git.markdown.scan import find_prose
+from minne_git.text.folding import caseless
 
 BLOCK_ID = re.compile(r"(?<![^\s\])])\^([A-Za-z0-9-]++)(?=[ \t|]*+$)", re.MULTILINE)
 _PUNCTUATION = re.compile(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
@@ -16,7 +16,7 @@ _MARKUP = re.compile(r"\]\([^()\[\]]*+\)|</?[a-z][^<>]*+>")
 
 def heading_key(text: str) -> str:
     """Obsidian compares headings without their case and most of their punctuation."""
-    return fold(" ".join(_PUNCTUATION.sub(" ", text).split()))
+    return caseless(" ".join(_PUNCTUATION.sub(" ", text).split()))
 
 
 class Anchors:
@@ -58,4 +58,4 @@ class Anchors:
 
 def _web_key(text: str) -> str:
     # Sites differ in what they do with spaces and signs, so only letters and digits count.
-    return "".join(filter(str.isalnum, fold(text)))
+    return "".join(filter(str.isalnum, caseless(text)))

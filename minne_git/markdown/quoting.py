@@ -4,7 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from minne_git.formats.text import cut, fenced, one_line, printable
+from minne_git.markdown.scan import fenced
+from minne_git.text.sentences import cut
+from minne_git.text.strings import one_line, printable
 
 # Left alone: code spans, and links to the web. Escaped: whatever would become a link into the
 # wiki, a citation, an image, HTML or an Obsidian comment.
@@ -37,24 +39,20 @@ def all_private(text: str) -> str:
     return f"<private>{re.sub('(?i)</?private>', '', text)}</private>"
 
 
-def unbreakable(text: str) -> Iterator[tuple[str, bool]]:
-    """Pair each line with whether it goes on from a code fence or a private span above it."""
-    inside, line, position = set[int](), 0, 0
-    for span in _PRIVATE.finditer(text):
-        line += text.count("\n", position, span.start())
-        inside.update(range(line + 1, line + 1 + span[0].count("\n")))
-        position = span.start()
-    for number, (words, in_fence) in enumerate(fenced(text.split("\n"))):
-        yield words, in_fence or number in inside
-
-
 def closed(body: str) -> str:
-    """An open code fence or private span would take in whatever is added below it."""
+    """Close a code fence or private span that is left open, and would take in what is added."""
     ends = ("", "</private>", *(f"\n{mark * n}" for n in range(3, 12) for mark in "`~"))
-    for end in (first + second for second in ("", "\n</private>") for first in ends):
-        if not [*unbreakable(f"{body}{end}\n")][-1][1]:
-            return body + end
+    for last in ("", "\n</private>"):
+        for end in ends:
+            if not _is_open(body + end + last):
+                return body + end + last
     return body
+
+
+def _is_open(body: str) -> bool:
+    lines = [*body.split("\n"), ""]
+    _, is_code = list(fenced(lines))[-1]
+    return is_code or len(lines) - 1 in lines_in_private_spans(f"{body}\n")
 
 
 def cut_privately(text: str, limit: int) -> Iterator[str]:
@@ -71,3 +69,18 @@ def cut_privately(text: str, limit: int) -> Iterator[str]:
         closing = "</private>" if is_inside(end) else ""
         yield opening + piece + closing
         start = end
+
+
+def lines_in_private_spans(text: str) -> set[int]:
+    """Return the indexes of the lines that start inside a `<private>` span."""
+    inside, line, position = set[int](), 0, 0
+    for span in _PRIVATE.finditer(text):
+        line += text.count("\n", position, span.start())
+        inside.update(range(line + 1, line + 1 + span[0].count("\n")))
+        position = span.start()
+    return inside
+
+
+def without_comments(text: str) -> str:
+    """Replace each HTML comment with a blank line. An unclosed one runs to the end."""
+    return re.sub(r"(?s)<!--.*?(?:-->|\Z)", "\n\n", text)

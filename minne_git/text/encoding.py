@@ -1,18 +1,10 @@
-"""Bytes to text and back, however the file was saved."""
+"""Bytes to text and back."""
 
 import codecs
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from contextlib import suppress
 
 from minne_git.errors import MinneError
-
-
-def lazy_pattern(source: str) -> Callable[[], re.Pattern[str]]:
-    """Compiled on first use: compiling all of them would take longer than a commit's lint."""
-    return cache(lambda: re.compile(source))
-
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -22,10 +14,11 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_FENCE = lazy_pattern(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
-_CONTROL = lazy_pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-# Where to cut a long text, the best place first: paragraph, list item, line, sentence, word.
-_CUTS = (r"\n\n(?=\S)", r"\n(?=[-*+] |\d+[.)] )", r"\n", r"[.!?] |[。！？]", " ")
+# With rarer ones among the choices, a short Western text is often taken for one of them.
+_LEGACY_CHARSETS = (
+    *("utf-8", "cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "koi8-r"),
+    *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
+)
 
 
 class NotText(MinneError):
@@ -33,10 +26,24 @@ class NotText(MinneError):
 
 
 def decode(data: bytes) -> str:
-    """Return the text with LF line ends and no byte order mark."""
-    if data.isascii() and 0 not in data:
-        return unix_lines(data.decode())
+    """Return a file's text, with LF line ends and no byte order mark.
+
+    Raise NotText unless it is UTF-8 or has such a mark. Nothing is guessed, because a wrong
+    guess would be written back into the owner's pages.
+    """
     return unix_lines(_decode(data))
+
+
+def decode_labelled(data: bytes, charset: str | None) -> str:
+    """Return the text of a mail or a web page, whose `charset` may be missing or wrong."""
+    # As in browsers, Latin-1 stands for Windows-1252. Much that is called so is UTF-8.
+    is_western = charset in ("iso-8859-1", "latin1")
+    with suppress(LookupError, ValueError):
+        return unix_lines(data.decode(charset if charset and not is_western else "utf-8"))
+    import chardet
+
+    guess = chardet.detect(data, include_encodings=["cp1252"] if is_western else _LEGACY_CHARSETS)
+    return unix_lines(data.decode(guess["encoding"] or "cp1252", errors="replace"))
 
 
 def decode_damaged(data: bytes) -> str:
@@ -75,68 +82,6 @@ def encode_edited(text: str, original: bytes) -> bytes:
     ends = [*re.findall(r"\r\n|\r|\n", _decode(original)), ""]
     lines = zip(text.split("\n"), ends, strict=True)
     return mark + "".join(line + end for line, end in lines).encode(encoding)
-
-
-def fenced(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
-    """Pair each line with whether it belongs to a code fence, the fence's own lines included."""
-    opening = ""
-    for line in lines:
-        found = _FENCE().match(line) if "```" in line or "~~~" in line else None
-        inside = bool(opening or found)
-        if found and not opening:
-            opening = found[1]
-        elif found and found[1].startswith(opening) and not found[2].strip():
-            opening = ""
-        yield line, inside
-
-
-def cut(text: str, limit: int) -> Iterator[str]:
-    """Pieces of at most `limit` characters that join to the whole text."""
-    start = 0
-    while len(text) - start > limit:
-        window = text[start : start + limit]
-        ends = (max((f.end() for f in re.finditer(at, window)), default=0) for at in _CUTS)
-        size = next((end for end in ends if end > limit // 4), limit)
-        yield window[:size]
-        start += size
-    yield text[start:]
-
-
-def printable(text: str) -> str:
-    """Replace what could steer a terminal or disguise a line."""
-    return _CONTROL().sub("\ufffd", text)
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def with_blank_line(text: str) -> str:
-    """The text as it has to end for a new paragraph to follow."""
-    if text.endswith("\n\n"):
-        return text
-    return text + ("\n" if text.endswith("\n") else "\n\n")
-
-
-def shorten(text: str, limit: int) -> str:
-    if len(text) <= limit:
-        return text
-    return text[: limit - 1].rsplit(" ", 1)[0].rstrip(" ,;:") + "…"
-
-
-def fold(name: str) -> str:
-    """The form in which macOS and Obsidian consider two names the same."""
-    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listing(names: list[str], limit: int = 3) -> str:
-    """`a, b and c`, or `a, b, c and 4 more`."""
-    shown = [*names[:limit], f"{len(names) - limit} more"] if len(names) > limit else names
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def _decode(data: bytes) -> str:

@@ -5,9 +5,10 @@ around them: four spaces start code in one place and a nested item in another.
 """
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from minne_git.formats.text import lazy_pattern
+from minne_git.text.strings import lazy_pattern
 
 MAX_NESTING = 40  # Deeper quote and list markers are read as text.
 
@@ -26,6 +27,7 @@ _HTML = lazy_pattern(
     r"|form|h[1-6]|header|hr|iframe|li|main|nav|[ou]l|p|section|summary|table|tbody|t[dhr]|thead)"
     r"(?=[ >]|/>|$))"
 )
+_ANY_FENCE = lazy_pattern(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 
 
 class Prose(NamedTuple):
@@ -168,3 +170,16 @@ def _first_character(line: str, at: int) -> int:
         return at
     found: re.Match[str] | None = _SPACES().match(line, at)
     return found.end() if found else at
+
+
+def fenced(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Pair each line with whether it belongs to a code fence, the fence's own lines included."""
+    opening = ""
+    for line in lines:
+        found = _ANY_FENCE().match(line) if "```" in line or "~~~" in line else None
+        inside = bool(opening or found)
+        if found and not opening:
+            opening = found[1]
+        elif found and found[1].startswith(opening) and not found[2].strip():
+            opening = ""
+        yield line, inside

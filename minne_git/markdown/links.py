@@ -1,11 +1,11 @@
 """Links as Obsidian reads them: finding them in text and writing them."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from minne_git.formats import frontmatter
-from minne_git.formats.text import lazy_pattern, one_line
+from minne_git.markdown import frontmatter
+from minne_git.text.strings import lazy_pattern, one_line, spliced
 
 # What may follow `[[`. A label may hold brackets in pairs, and `[[1]](https://…)` is a web link.
 _INSIDE = r"([^\[\]\n|]*+)(\|(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+)?\]\](?!\((?:https?://|#))"
@@ -95,14 +95,6 @@ def rewrite_links(text: str, rewrite: Callable[[Link], str | None]) -> str:
     return spliced(text, edits)
 
 
-def spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
-    parts, position = [], 0
-    for start, end, written in sorted(edits):
-        parts += [text[position:start], written]
-        position = end
-    return "".join(parts) + text[position:]
-
-
 def for_cell(written: str) -> str:
     return written.replace("\\|", "|").replace("|", "\\|")
 
@@ -140,7 +132,7 @@ class _Scanner:
         self._next: dict[str, int] = {}
 
     def scan(self) -> list[Placed]:
-        from minne_git.formats.blocks import find_prose
+        from minne_git.markdown.scan import find_prose
 
         text, search, at = self._text, _MARK().search, 0
         for prose in find_prose(text):

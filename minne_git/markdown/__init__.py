@@ -1,0 +1,1 @@
+"""The one model of a markdown document: its blocks, links and frontmatter."""

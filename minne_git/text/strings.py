@@ -1,0 +1,53 @@
+"""Small helpers for shaping strings."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+
+
+def lazy_pattern(source: str) -> Callable[[], re.Pattern[str]]:
+    """Compiled on first use: compiling all of them would take longer than a commit's lint."""
+    return cache(lambda: re.compile(source))
+
+
+_CONTROL = lazy_pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Replace what could steer a terminal or disguise a line."""
+    return _CONTROL().sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def with_blank_line(text: str) -> str:
+    """The text as it has to end for a new paragraph to follow."""
+    if text.endswith("\n\n"):
+        return text
+    return text + ("\n" if text.endswith("\n") else "\n\n")
+
+
+def shorten(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1].rsplit(" ", 1)[0].rstrip(" ,;:") + "…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: list[str], limit: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and 4 more`."""
+    shown = [*names[:limit], f"{len(names) - limit} more"] if len(names) > limit else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    parts, position = [], 0
+    for start, end, written in sorted(edits):
+        parts += [text[position:start], written]
+        position = end
+    return "".join(parts) + text[position:]

@@ -1,0 +1,40 @@
+"""Hashes that format 1 stored. The values here were made by that release."""
+
+from minne_git.capture.splitting import paragraphs
+from minne_git.formats.erasing.by_snapshot import digest_of
+from minne_git.repo.ledger import Ledger
+from minne_git.repo.tombstones import Tombstone
+from tests.helpers import note
+
+BJORN_DAHL = {
+    "clue": 187,
+    "digest": "042f511f156cb161a585b688e3a1c1af",
+    "length": 10,
+    "salt": "79c2b8818696b8779b5959ee9acaa5ee",
+}
+
+
+def test_a_phrase_that_was_forgotten_with_the_first_fold_stays_out_until_allowed(memory):
+    ledger = Ledger(memory._repo)
+    Tombstone(phrase=BJORN_DAHL).store(ledger)
+    ledger.save("Forget")
+
+    masked = memory.snapshot(note(memory, "The key is with BJØRN\nDahl.")).text
+    assert "Dahl" not in masked
+    assert memory.allow("Bjørn Dahl")
+    assert memory.snapshot(note(memory, "Bjørn Dahl is back.")).text == "Bjørn Dahl is back."
+
+
+def test_a_forgotten_snapshot_keeps_its_digest():
+    assert digest_of("Bjørn Dahl has the spare key to the café.") == "4e53f8b62483a2baae5b0611"
+
+
+def test_a_note_falls_into_the_pieces_that_the_ledger_knows_it_by():
+    text = "# Board\n\nKeys\n----\n\nIt is\nhere.\n\n## Roof\n\n```\na\n\nb\n```\n\n- Leaks."
+
+    assert [(piece.headings[-1], " ".join(piece.words.split())) for piece in paragraphs(text)] == [
+        ("# Board", "Keys ----"),
+        ("# Board", "It is here."),
+        ("## Roof", "``` a b ```"),
+        ("## Roof", "- Leaks."),
+    ]
