@@ -7,6 +7,7 @@ from pathlib import Path
 
 from minne_git.formats.citations import Citation
 from minne_git.formats.snapshots import Snapshot
+from minne_git.repo.state import load_state
 
 _REMEMBERED_WINDOWS = 16
 _SAME_ABOVE = 0.9
@@ -19,10 +20,7 @@ class RecentWindows:
         self._file = file
         self._lookup = lookup
         self._texts: dict[str, str] = {}
-        try:
-            self._citations: dict[str, str] = dict(json.loads(file.read_bytes()))
-        except (OSError, ValueError, TypeError):
-            self._citations = {}
+        self._citations = load_state(file, str)
 
     def repeats(self, app: str, window: str, text: str) -> Citation | None:
         key = _key(app, window)

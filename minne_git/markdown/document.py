@@ -15,7 +15,6 @@ from minne_git.markdown.line_roles import Role, line_roles
 from minne_git.markdown.quoting import lines_in_private_spans
 from minne_git.text.folding import caseless
 from minne_git.text.strings import one_line
-from minne_git.text.wrapping import wrapped_lines
 
 MAX_DEPTH = 40  # Deeper list items are treated as siblings.
 
@@ -217,6 +216,8 @@ def _belongs_to(first: str, line: str, role: Role) -> bool:
 def _prose_blocks(lines: list[str], number: int, join_wrapped: bool) -> Iterator[Block]:
     wrapped: set[int] = set()
     if join_wrapped and len(lines) > 1:
+        from minne_git.text.wrapping import wrapped_lines  # Too slow to import for every command.
+
         wrapped = wrapped_lines(_without_marks(lines), is_item=bool(_ITEM.match(lines[0])))
     starts = [index for index in range(len(lines)) if index not in wrapped]
     for start, end in pairwise([*starts, len(lines)]):

@@ -6,20 +6,17 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-import pygit2
-
-from minne_git.formats.entries import ARCHIVE, CATALOG, FOLDER, is_entry, is_private
-from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA, is_page
+from minne_git.formats.entries import ARCHIVE, FOLDER, is_entry, is_private
+from minne_git.formats.pages import POLICY_FILE, PROFILE, SCHEMA, is_page
 from minne_git.markdown.links import stem
 from minne_git.repo.repository import Repository
 from minne_git.review.messages import action_in
-from minne_git.review.proposal import Record
+from minne_git.review.proposal import Record, changed_pages
 from minne_git.search.files import entry_files
 from minne_git.text.dates import stamp
 
 _ROOT_FILES = (SCHEMA, PROFILE, POLICY_FILE)
 _WRITERS = ("owner", "builtin", "claude", "openai", "mcp", "lint")
-_VERBS = {"A": "added", "D": "removed"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ def _on_main(repo: Repository, writers: dict[str, str], start: str) -> Iterator[
         if (time := stamp(datetime.fromtimestamp(commit.commit_time, UTC))) < start:
             continue
         event, proposal = action_in(commit.message)
-        changes = _changes(commit)
+        changes = _changes(repo, str(commit.id))
         files = tuple(Touched(*row) for row in changes.items() if _may_name(row[0], public))
         writer = writers.get(proposal or "", "owner" if event == "edited" else None)
         yield Happening(
@@ -70,18 +67,16 @@ def _on_main(repo: Repository, writers: dict[str, str], start: str) -> Iterator[
         )
 
 
-def _changes(commit: pygit2.Commit) -> dict[str, str]:
-    tree = commit.tree
-    diff = (
-        commit.parents[0].tree.diff_to_tree(tree)
-        if commit.parent_ids
-        else tree.diff_to_tree(swap=True)
-    )
-    rows = ((d.new_file.raw_path.decode(errors="replace"), d.status_char()) for d in diff.deltas)
-    changes = {p: _VERBS.get(s, "updated") for p, s in rows if p not in (INDEX, LOG, CATALOG)}
-    for path in [path for path in changes if path.startswith(ARCHIVE)]:
-        if (active := path.replace(ARCHIVE, FOLDER)) in changes:
-            changes[active] = "retired" if changes.pop(path) == "added" else changes[active]
+def _changes(repo: Repository, commit: str) -> dict[str, str]:
+    """Return what a commit did to each file. A move to the archive counts as one change."""
+    before, after = repo.tree(repo.parent(commit)), repo.tree(commit)
+    changes = {}
+    for path in changed_pages(before, after):
+        changes[path] = "added" if path not in before else "updated" if path in after else "removed"
+    for archived in [path for path in changes if path.startswith(ARCHIVE)]:
+        active = archived.replace(ARCHIVE, FOLDER)
+        if active in changes and changes.pop(archived) == "added":
+            changes[active] = "retired"
     return changes
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
@@ -20,8 +19,6 @@ _HINTS = {
     errno.EROFS: "make the disk writable, or work on a copy of the memory",
     errno.EACCES: "check who owns it and may write to it; `minne doctor` lists what is wrong",
 }
-
-_Value = TypeVar("_Value")
 
 
 class DiskError(MinneError):
@@ -79,22 +76,6 @@ def replace_file(path: Path, data: bytes, *, mode: int = 0o644) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def load_state(file: Path, parse: Callable[[Any], _Value]) -> dict[str, _Value]:
-    """A JSON object that a command can do without, so a missing or damaged one reads as empty."""
-    import json
-
-    try:
-        return {key: parse(value) for key, value in json.loads(file.read_bytes()).items()}
-    except (OSError, ValueError, TypeError, AttributeError):
-        return {}
-
-
-def save_state(file: Path, state: Mapping[str, object]) -> None:
-    import json
-
-    replace_file(file, json.dumps(state).encode(), mode=0o600)
 
 
 def source_files(root: str | Path) -> Callable[[str], bytes | None]:

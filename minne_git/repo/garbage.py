@@ -5,9 +5,11 @@ and a stash that the owner dropped by mistake. So only garbage that is tied to w
 deleted, and only while no git is between writing an object and recording it.
 """
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 import pygit2
 
@@ -20,6 +22,7 @@ from minne_git.repo.tree import EMPTY_TREE
 
 _IDLE_PATIENCE = 5
 _AT_WORK = ("index.lock", "index.stash.*.lock", "worktrees/*/index.lock")
+_A_SOURCES_NAME = re.compile(r"\d{4}-\d\d-\d\d|\d{4}-[^/]+\.md")
 
 
 def all_objects(repo: Repository) -> set[str]:
@@ -34,7 +37,7 @@ def reachable(repo: Repository, *tips: str) -> set[str]:
     return set(run_git(repo.root, "--no-replace-objects", "rev-list", *options, *roots).split())
 
 
-def sweep(repo: Repository, seeds: Iterable[str], must_go: Callable[[pygit2.Object], bool]) -> int:
+def sweep(repo: Repository, seeds: Iterable[str], must_go: Callable[["Stored"], bool]) -> int:
     """Delete the garbage among `seeds`, garbage that `must_go`, and garbage linked to either.
 
     Return how many objects went. The caller holds the write lock.
@@ -55,7 +58,7 @@ def sweep(repo: Repository, seeds: Iterable[str], must_go: Callable[[pygit2.Obje
 
 
 def _doomed(
-    repo: Repository, garbage: set[str], seeds: set[str], must_go: Callable[[pygit2.Object], bool]
+    repo: Repository, garbage: set[str], seeds: set[str], must_go: Callable[["Stored"], bool]
 ) -> set[str]:
     linked: dict[str, list[str]] = defaultdict(list)
     for name in garbage:
@@ -73,7 +76,7 @@ def _doomed(
     # The seeds come first, since `must_go` has to read an object and they account for most.
     doom(seeds)
     for name in garbage - doomed:
-        if name not in doomed and (found := repo.git.get(name)) is not None and must_go(found):
+        if name not in doomed and (stored := read_stored(repo, name)) and must_go(stored):
             doom({name})
     return doomed
 
@@ -97,3 +100,24 @@ def require_idle_git(repo: Repository) -> None:
                 hint="let it finish and try again; if none is running, run `minne doctor --fix`",
             )
         time.sleep(0.02)
+
+
+class Stored(NamedTuple):
+    """A git object, as far as it can hold somebody's words."""
+
+    is_commit: bool
+    words: bytes  # A blob's or tag's content, a tree's names, or a commit's message and people.
+
+
+def read_stored(repo: Repository, object_id: str) -> Stored | None:
+    found = repo.git.get(object_id)
+    if isinstance(found, pygit2.Tree):
+        names = (str(entry.name) for entry in found)
+        text = "\n\n".join(name for name in names if not _A_SOURCES_NAME.fullmatch(name))
+        return Stored(False, text.encode(errors="surrogateescape"))
+    if isinstance(found, pygit2.Commit):
+        parts = [found.raw_message]
+        for person in (found.author, found.committer):
+            parts += [person.raw_name, person.raw_email]
+        return Stored(True, b"\n\n".join(parts))
+    return None if found is None else Stored(False, found.read_raw())

@@ -29,6 +29,10 @@ FORGOTTEN = "forgotten"
 SIGNED = "Minne-Device"
 
 Record = dict[str, Any]
+INCOMING_LEDGER = "refs/minne/incoming/ledger"
+# The remote's main and ledger when they were last merged or pushed. git's own copies of them move
+# with every `git fetch`, so they cannot tell that a history has been rewritten since.
+SYNCED_MAIN, SYNCED_LEDGER = "refs/minne/synced/main", "refs/minne/synced/ledger"
 
 
 class Ledger:

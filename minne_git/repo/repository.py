@@ -1,8 +1,9 @@
 """A memory's git repository: its objects, refs and locks."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pygit2
@@ -19,6 +20,7 @@ from minne_git.repo.tree import Tree, Trees
 
 DEVICE_KEY, BRANCH_KEY = "minne.device", "minne.branch"
 _WRITE_PATIENCE = 30
+GIT_FAILURES = (pygit2.GitError, KeyError, ValueError)  # How libgit2 reports damage.
 
 
 class Repository:
@@ -93,8 +95,43 @@ class Repository:
             recover(self)
 
     def setting(self, key: str) -> str | None:
+        """Return a value from git's configuration."""
         config = self.git.config
         return config[key] if key in config else None  # noqa: SIM401 (it has no plain get)
+
+    def configure(self, key: str, value: str) -> None:
+        self.git.config[key] = value
+
+    def remotes(self) -> dict[str, str]:
+        """Return each remote's address, by name."""
+        return {str(remote.name): remote.url or "" for remote in self.git.remotes}
+
+    def worktrees(self) -> list[str]:
+        """Return the folders of the linked worktrees."""
+        return [self.git.lookup_worktree(name).path for name in self.git.list_worktrees()]
+
+    def is_ignored(self, path: str) -> bool:
+        return self.git.path_is_ignored(path)
+
+    def is_checked_out(self, branch: str) -> bool:
+        """Say whether the owner's folder, or any worktree, is on this branch."""
+        found = self.git.branches.local.get(branch)
+        return found is not None and found.is_checked_out()
+
+    @property
+    def has_commits(self) -> bool:
+        return not self.git.head_is_unborn
+
+    def start_on(self, branch: str) -> None:
+        """Choose the branch that the first commit will be made on."""
+        self.git.references.create("HEAD", f"refs/heads/{branch}", force=True)
+
+    def has(self, object_id: str) -> bool:
+        return object_id in self.git
+
+    def patch(self, old: str, new: str) -> str:
+        """Return the unified diff between two commits."""
+        return self.git.diff(old, new).patch or ""
 
     @property
     def device(self) -> str:
@@ -169,9 +206,14 @@ class Repository:
         found = self.git.references.get(name)
         return str(found.resolve().target) if found else None
 
-    def refs(self, prefix: str) -> dict[str, str]:
-        """The commits of the refs under a prefix, by the rest of their names."""
-        names = (name for name in self.git.references if name.startswith(prefix))
+    def refs(self, prefix: str, *, ending: Collection[str] | None = None) -> dict[str, str]:
+        """Return the commits of the refs under a prefix, by the rest of their names.
+
+        With `ending`, only refs whose last part is one of those are looked up.
+        """
+        names = [name for name in self.git.references if name.startswith(prefix)]
+        if ending is not None:
+            names = [name for name in names if name.rpartition("/")[2] in ending]
         return {name.removeprefix(prefix): tip for name in names if (tip := self.ref(name))}
 
     def set_ref(self, name: str, commit: str | None) -> None:
@@ -211,3 +253,8 @@ def _signature(name: str, email: str) -> pygit2.Signature:
     offset = now.utcoffset()
     minutes = int(offset.total_seconds() // 60) if offset else 0
     return pygit2.Signature(name, email, int(now.timestamp()), minutes)
+
+
+def time_of(who: pygit2.Signature) -> datetime:
+    """Return when a commit was written or committed, in that person's time zone."""
+    return datetime.fromtimestamp(who.time, timezone(timedelta(minutes=who.offset)))

@@ -1,10 +1,9 @@
 """Notes of work that takes many steps, so that the next command can finish it after a kill."""
 
-import json
 from typing import Any, Literal
 
-from minne_git.repo.disk import replace_file
 from minne_git.repo.repository import Repository
+from minne_git.repo.state import read_state, save_state
 
 Work = Literal["forget", "prune", "pull"]
 KINDS: tuple[Work, ...] = ("forget", "prune", "pull")
@@ -20,10 +19,10 @@ class Unfinished:
         return self._file.exists()
 
     def read(self) -> dict[str, Any]:
-        return dict(json.loads(self._file.read_bytes())) if self else {}
+        return dict(read_state(self._file, {}))
 
     def note(self, **facts: object) -> None:
-        replace_file(self._file, json.dumps(self.read() | facts).encode())
+        save_state(self._file, self.read() | facts)
 
     def done(self) -> None:
         self._file.unlink(missing_ok=True)

@@ -8,9 +8,9 @@ from minne_git.formats.citations import without_citations
 from minne_git.formats.entries import is_entry, is_private
 from minne_git.formats.pages import Files
 from minne_git.markdown.quoting import without_private
-from minne_git.repo.disk import load_state, save_state
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
+from minne_git.repo.state import load_state, save_state
 from minne_git.review.claims import changes_in
 from minne_git.review.proposal import Record
 from minne_git.text.strings import one_line, shorten

@@ -1,7 +1,6 @@
 """A proposal's earlier versions, which hold the text of whatever lay beneath it at the time."""
 
-import pygit2
-
+from minne_git.repo.garbage import Stored
 from minne_git.repo.repository import Repository
 from minne_git.review.messages import PROPOSAL
 
@@ -13,5 +12,5 @@ def drop_reflogs(repo: Repository) -> None:
             log.unlink()
 
 
-def is_a_proposal(found: pygit2.Object) -> bool:
-    return isinstance(found, pygit2.Commit) and f"\n{PROPOSAL}: ".encode() in found.raw_message
+def is_a_proposal(found: Stored) -> bool:
+    return found.is_commit and f"\n{PROPOSAL}: ".encode() in found.words

@@ -106,7 +106,7 @@ class Record:
         return f"proposal/{self.id}"
 
     def exists(self, repo: Repository) -> bool:
-        return all(commit and commit in repo.git for commit in (self.base, self.commit))
+        return all(commit and repo.has(commit) for commit in (self.base, self.commit))
 
     def require_exists(self, repo: Repository) -> None:
         if not self.exists(repo):
@@ -119,7 +119,7 @@ class Record:
         return repo.tree(self.base), repo.tree(self.commit)
 
     def patch(self, repo: Repository) -> str:
-        return (repo.git.diff(self.base, self.commit).patch or "") if self.exists(repo) else ""
+        return repo.patch(self.base, self.commit) if self.exists(repo) else ""
 
     def view(self, repo: Repository) -> Proposal:
         exists = self.exists(repo)

@@ -1,10 +1,7 @@
 """Where a line came from, and the story of a page."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone
 from difflib import get_close_matches
-
-import pygit2
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, cited_in
@@ -14,7 +11,7 @@ from minne_git.markdown import frontmatter
 from minne_git.markdown.document import lines_in
 from minne_git.repo.disk import Folder
 from minne_git.repo.git import run_git
-from minne_git.repo.repository import Repository
+from minne_git.repo.repository import Repository, time_of
 from minne_git.repo.sources import Sources
 from minne_git.review.authorship import blame, record_behind, writer_of
 from minne_git.review.evidence import Evidence, judge
@@ -77,7 +74,7 @@ def story(repo: Repository, page: str | None, limit: int) -> list[Event]:
         only = ["--follow", "--", f":(literal){known}"]
     options = ("--first-parent", "-m", "--no-patch", "--format=%H", f"--max-count={limit}")
     commits = run_git(repo.root, "log", *options, repo.main, *only).split()
-    return [_event(repo.commit(commit)) for commit in commits]
+    return [_event(repo, commit) for commit in commits]
 
 
 def find_page(files: Files, name: str) -> str:
@@ -102,7 +99,7 @@ def _origin(
         text=text,
         writer=writer_of(repo, commit, text) if commit else "owner",
         commit=commit,
-        written=_time(repo.commit(commit).author) if commit else None,
+        written=stamp(time_of(repo.commit(commit).author)) if commit else None,
         proposal=next(iter(trailers(message, PROPOSAL)), None),
         kind=next(iter(trailers(message, "Minne-Pass")), None),
         approved_by=(record.approved_by or "owner") if record else None,
@@ -112,15 +109,11 @@ def _origin(
     )
 
 
-def _event(commit: pygit2.Commit) -> Event:
+def _event(repo: Repository, commit_id: str) -> Event:
+    commit = repo.commit(commit_id)
     action, proposal = action_in(commit.message)
     summary = commit.message.partition("\n")[0]
-    return Event(str(commit.id), _time(commit.committer), action, proposal, summary)
-
-
-def _time(who: pygit2.Signature) -> str:
-    zone = timezone(timedelta(minutes=who.offset))
-    return stamp(datetime.fromtimestamp(who.time, UTC).astimezone(zone))
+    return Event(commit_id, stamp(time_of(commit.committer)), action, proposal, summary)
 
 
 def _lines_with_words(text: str) -> list[int]:

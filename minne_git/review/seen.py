@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import load_state, save_state
 from minne_git.repo.repository import Repository
+from minne_git.repo.state import load_state, save_state
 from minne_git.review.claims import digest
 from minne_git.review.proposal import BRANCHES, Record
 

@@ -62,18 +62,13 @@ def close(repo: Repository, record: Record, status: Status) -> None:
 
 
 def drop_branch(repo: Repository, record: Record) -> None:
-    if not is_checked_out(repo, record):
+    if not repo.is_checked_out(record.branch):
         repo.set_ref(BRANCHES + record.id, None)
-
-
-def is_checked_out(repo: Repository, record: Record) -> bool:
-    branch = repo.git.branches.local.get(record.branch)
-    return branch is not None and branch.is_checked_out()
 
 
 def _is_shared(repo: Repository, record: Record) -> bool:
     """Whether another machine's proposal has travelled here, and is not on main already."""
-    copies = (f"refs/remotes/{name}/{record.branch}" for name in repo.git.remotes.names())
+    copies = (f"refs/remotes/{name}/{record.branch}" for name in repo.remotes())
     is_here = any(map(repo.ref, copies)) and record.exists(repo)
     return is_here and not repo.contains(repo.main, record.commit)
 

@@ -17,7 +17,7 @@ from minne_git.review.checking import check_proposal, stored_form
 from minne_git.review.messages import proposal_message
 from minne_git.review.proposal import BRANCHES, Record, Status, changed_pages, new_id
 from minne_git.review.replay import Conflict, Replayed, replay
-from minne_git.review.settling import close, drop_branch, is_absorbed, is_checked_out, settle
+from minne_git.review.settling import close, drop_branch, is_absorbed, settle
 from minne_git.text.strings import listing
 
 
@@ -124,7 +124,7 @@ class Stack:
             if record.base != top:
                 below = self.repo.tree(top)
                 replayed = self.replay(record, below)
-                if replayed.conflicts or is_checked_out(self.repo, record):
+                if replayed.conflicts or self.repo.is_checked_out(record.branch):
                     continue
                 if not changed_pages(below, replayed.tree) and is_absorbed(self.repo, record):
                     self.close(record, "applied")

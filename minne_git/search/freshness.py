@@ -155,7 +155,7 @@ def _differing(known: dict[str, str], found: dict[str, str | None]) -> Signature
 
 def _grown_days(repo: Repository, then: str, now: str) -> set[str] | None:
     """None if the ledger cannot tell, as when its history was rewritten."""
-    if not then or not now or then not in repo.git:
+    if not then or not now or not repo.has(then):
         return None
     before, after = (repo.tree(commit).folder("captured") for commit in (then, now))
     keys = after.differences(before) if after is not None else ()

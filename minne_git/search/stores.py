@@ -1,6 +1,5 @@
 """This machine's named memories, and which of them are searched together."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,11 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import replace_file
 from minne_git.repo.locks import Lock
 from minne_git.repo.repository import open_memory_repository
+from minne_git.repo.state import read_state, save_state
 from minne_git.settings import state_root
-from minne_git.text.encoding import NotText, decode
 from minne_git.text.strings import listing
 
 _NAME = re.compile(r"\w[\w.-]{0,39}")
@@ -81,17 +79,15 @@ class Stores:
             stores = self._load()
             yield stores
             data = {s.name: {"path": s.path, "links": s.links} for s in stores.values()}
-            replace_file(self._file, json.dumps(data, indent=2).encode() + b"\n")
+            save_state(self._file, data)
 
     def _load(self) -> dict[str, Store]:
         try:
             return {
                 name: Store(name, str(entry["path"]), tuple(map(str, entry.get("links", ()))))
-                for name, entry in json.loads(decode(self._file.read_bytes())).items()
+                for name, entry in read_state(self._file, {}).items()
             }
-        except FileNotFoundError:
-            return {}
-        except (ValueError, KeyError, TypeError, AttributeError, NotText) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise MinneError(
                 f"cannot read {self._file}: {error}", hint="mend or delete it"
             ) from None

@@ -77,17 +77,16 @@ def _require_suitable(root: Path) -> None:
 
 
 def _configure(repo: Repository) -> None:
-    config = repo.git.config
     if repo.device:
         return
     if not repo.ref("refs/heads/main"):
-        if repo.git.head_is_unborn:
-            repo.git.references.create("HEAD", "refs/heads/main", force=True)
+        if not repo.has_commits:
+            repo.start_on("main")
         elif repo.checked_out:
-            config[BRANCH_KEY] = repo.checked_out
+            repo.configure(BRANCH_KEY, repo.checked_out)
         else:
             raise MinneError("this repository is not on a branch", hint="`git switch` to one")
-    config[DEVICE_KEY] = new_device_name()
+    repo.configure(DEVICE_KEY, new_device_name())
 
 
 def _seed(repo: Repository, names: tuple[str, ...]) -> list[str]:
@@ -133,7 +132,7 @@ def _adopt_sources(repo: Repository) -> None:
 
 
 def _commit(repo: Repository, seeded: list[str], notify: Notify) -> None:
-    if repo.git.head_is_unborn:
+    if not repo.has_commits:
         _unstage_sources(repo)
         if run_git(repo.root, "ls-files"):
             commit_staged(repo, "--message=Keep what was staged")

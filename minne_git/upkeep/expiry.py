@@ -18,10 +18,8 @@ def expiry(
     if only is not None and not only:
         return {}
     tips: dict[str, list[str]] = {day: [] for day in Sources(repo).days()}
-    for name in repo.git.references:
-        day = name.rpartition("/")[2]
-        if name.startswith(CAPTURES) and (not only or day in only):
-            tips.setdefault(day, []).extend(filter(None, [repo.ref(name)]))
+    for name, tip in repo.refs(CAPTURES, ending=only).items():
+        tips.setdefault(name.rpartition("/")[2], []).append(tip)
     window, days = window_of(settings), (day for day in sorted(tips) if not only or day in only)
     return {day: end_of(repo, day, tips[day], window) for day in days}
 

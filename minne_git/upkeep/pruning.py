@@ -16,7 +16,6 @@ from minne_git.review.stack import open_stack
 from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.upkeep.expiry import expiry, has_passed, window_of
-from minne_git.upkeep.resuming import finish_all
 from minne_git.upkeep.retention import erase_expired
 
 
@@ -30,7 +29,6 @@ class Pruned:
 
 def prune(repo: Repository, settings: Settings, index: Index, *, dry_run: bool = False) -> Pruned:
     with repo.exchanging(), repo.writing():
-        finish_all(repo, settings, index)
         _require_on_main(repo)
         sources = Sources(repo)
         sources.catch_up()
@@ -43,7 +41,7 @@ def prune(repo: Repository, settings: Settings, index: Index, *, dry_run: bool =
         snapshots = sum(len(file.snapshots) for file in files if file)
         if not dry_run:
             # Other machines' proposals leave objects here, even if this one has no day to lose.
-            if days or rejected or (window and len(repo.git.remotes)):
+            if days or rejected or (window and repo.remotes()):
                 erase_expired(repo, settings, index, days, rejected)
             pack_loose(repo)
     return Pruned(tuple(days), snapshots, len(unread), tuple(rejected))

@@ -1,5 +1,8 @@
 """Finishing a prune, a forget or a pull that was cut short."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from minne_git.callbacks import Notify
 from minne_git.errors import MinneError, with_hint
 from minne_git.repo.repository import Repository
@@ -32,3 +35,11 @@ def finish_all(repo: Repository, settings: Settings, index: Index) -> None:
             with repo.passing():
                 finish_forget(repo, settings, index)
         finish_prune(repo, settings, index)
+
+
+@contextmanager
+def exclusive_work(repo: Repository, settings: Settings, index: Index) -> Iterator[None]:
+    """Hold the exchange lock, and first finish any work that was cut short."""
+    with repo.exchanging():
+        finish_all(repo, settings, index)
+        yield

@@ -3,9 +3,7 @@
 import shutil
 from collections.abc import Collection
 
-import pygit2
-
-from minne_git.repo.garbage import sweep
+from minne_git.repo.garbage import Stored, sweep
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, Sources
@@ -65,10 +63,13 @@ def _refs_of(repo: Repository, days: Collection[str], proposals: Collection[str]
         is_a_copy = name.startswith("refs/remotes/") and folder.endswith("/proposal")
         return last in proposals and (is_a_copy or name.startswith(KEPT))
 
-    return {name: tip for name in repo.git.references if is_going(name) and (tip := repo.ref(name))}
+    return {
+        name: tip
+        for name, tip in repo.refs("", ending={*days, *proposals}).items()
+        if is_going(name)
+    }
 
 
-def _is_leftover(found: pygit2.Object, traces: list[bytes]) -> bool:
+def _is_leftover(found: Stored, traces: list[bytes]) -> bool:
     """Of a proposal that was restacked or never made, or of a capture that a kill cut short."""
-    data = found.read_raw()
-    return is_a_proposal(found) or any(trace in data for trace in traces)
+    return is_a_proposal(found) or any(trace in found.words for trace in traces)

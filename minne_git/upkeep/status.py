@@ -5,14 +5,13 @@ from datetime import timedelta
 
 from minne_git import clock
 from minne_git.formats.pages import is_page
-from minne_git.repo.ledger import FORGOTTEN, Ledger
+from minne_git.repo.ledger import FORGOTTEN, SYNCED_LEDGER, SYNCED_MAIN, Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.repo.working import hand_edits
 from minne_git.review.stack import open_stack
 from minne_git.settings import Settings
 from minne_git.upkeep.expiry import expiry, has_passed
-from minne_git.upkeep.remote.fetching import SYNCED_LEDGER, SYNCED_MAIN
 from minne_git.upkeep.watch.state import watching
 from minne_git.writers.failures import Failures
 from minne_git.writers.spending import spent_today

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from minne_git import clock
 from minne_git.formats.citations import Citation
-from minne_git.repo.disk import load_state, save_state
+from minne_git.repo.state import load_state, save_state
 from minne_git.settings import Settings
 
 _ALONE_AFTER, _ASIDE_AFTER = 2, 4

@@ -1,15 +1,11 @@
 """A git repository's log. Name its .git folder."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta, timezone
 from pathlib import Path
-
-import pygit2
-from pygit2.enums import RepositoryOpenFlag, SortMode
 
 from minne_git.capture.hooks import Cursor, hookimpl
 from minne_git.capture.item import Item, Problem
-from minne_git.errors import MinneError
+from minne_git.repo.git_log import GitLog, LoggedCommit
 from minne_git.text.strings import one_line
 
 
@@ -27,39 +23,24 @@ def minne_read_linked(path: Path, cursor: Cursor) -> Iterator[Item | Problem] | 
 
 def _read(path: Path, cursor: Cursor) -> Iterator[Item | Problem]:
     folder = path.parent if path.name == ".git" else path
-    try:
-        git = pygit2.Repository(folder, RepositoryOpenFlag.NO_SEARCH)
-        if git.head_is_unborn:
-            return
-        tip = git.head.target
-        walker = git.walk(tip, SortMode.TOPOLOGICAL | SortMode.REVERSE)
-        if cursor.get("tip") and cursor["tip"] in git and not git.is_shallow:
-            walker.hide(cursor["tip"])
-        names = pygit2.Mailmap.from_repository(git)
-        for commit in walker:
-            if len(commit.parent_ids) < 2:
-                yield _item(commit, names, folder)
-        # A shallow clone may yet be given the commits beneath its tip.
-        cursor["tip"] = None if git.is_shallow else str(tip)
-    except (pygit2.GitError, KeyError) as error:
-        raise MinneError(f"its log cannot be read: {error}", hint="run `git fsck` there") from None
+    log = GitLog(folder)
+    for commit_id, commit in log.commits(since=cursor.get("tip")):
+        if commit:
+            yield _item(commit_id, commit, folder)
+        else:
+            yield Problem(f"{folder} commit {commit_id}", "its author or date is corrupt")
+    cursor["tip"] = log.tip
 
 
-def _item(commit: pygit2.Commit, names: pygit2.Mailmap, folder: Path) -> Item | Problem:
-    try:
-        author, message = names.resolve_signature(commit.author), commit.message
-        who = f"{author.name} <{author.email}>"
-        zone = timezone(timedelta(minutes=commit.author.offset))
-        time = datetime.fromtimestamp(commit.author.time, zone)
-    except (ValueError, LookupError, OverflowError, OSError, pygit2.GitError):
-        return Problem(f"{folder} commit {commit.id}", "its author or date is corrupt")
-    subject, _, body = message.strip().partition("\n\n")
+def _item(commit_id: str, commit: LoggedCommit, folder: Path) -> Item:
+    message = commit.message.strip()
+    subject, _, body = message.partition("\n\n")
     return Item(
-        text=f"Author: {who}\nSubject: {one_line(subject)}\n\n{body}".strip(),
+        text=f"Author: {commit.author}\nSubject: {one_line(subject)}\n\n{body}".strip(),
         app="Git",
         window=folder.name.removesuffix(".git"),
-        url=f"{folder.as_uri()}#{commit.id}",
-        time=time,
+        url=f"{folder.as_uri()}#{commit_id}",
+        time=commit.time,
         # Not the hash, which a rebase changes.
-        id=f"{commit.author.time} {commit.author.raw_email!r} {message.strip()}",
+        id=f"{int(commit.time.timestamp())} {commit.written_address!r} {message}",
     )

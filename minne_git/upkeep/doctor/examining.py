@@ -5,12 +5,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import pygit2
-
 from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
-from minne_git.repo.repository import Repository, no_memory
+from minne_git.repo.repository import GIT_FAILURES, Repository, no_memory
 from minne_git.settings import Settings
 from minne_git.upkeep.creation import create
 from minne_git.upkeep.doctor import cloud, machine, repository
@@ -24,7 +22,7 @@ _CHECKS: tuple[Check, ...] = (
     *(repository.hooks, repository.ignoring, repository.sources),
     *(machine.settings, machine.index, machine.privacy, cloud.syncing),
 )
-_FAILURES = (MinneError, OSError, pygit2.GitError, KeyError, ValueError)
+_FAILURES = (MinneError, OSError, *GIT_FAILURES)
 
 
 def examine(root: Path, notify: Notify, *, fix: bool) -> list[Diagnosis]:

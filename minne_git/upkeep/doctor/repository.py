@@ -79,7 +79,7 @@ def hooks(repo: Repository) -> Iterator[Found]:
 
 def ignoring(repo: Repository) -> Iterator[Found]:
     main = repo.tree(repo.ref(f"refs/heads/{repo.branch}"))
-    if main.folder("sources") or not repo.git.path_is_ignored("sources/2000-01-01/0000-note.md"):
+    if main.folder("sources") or not repo.is_ignored("sources/2000-01-01/0000-note.md"):
         message = "git does not ignore sources/, so raw captures can get into history for good"
         yield Diagnosis("sources_tracked", "error", message, "run `minne init`"), None
 

@@ -13,16 +13,16 @@ from minne_git.repo.tombstones import Tombstone
 from minne_git.repo.unfinished import Unfinished
 from minne_git.repo.working import require_no_operation
 from minne_git.review.leftovers import drop_reflogs, is_a_proposal
-from minne_git.review.proposal import changed_pages
+from minne_git.review.proposal import Record, changed_pages
 from minne_git.review.stack import open_stack
 from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.upkeep.forgetting import files, swapping
 from minne_git.upkeep.forgetting.filtering import write_history
 from minne_git.upkeep.forgetting.history import History, read_history
-from minne_git.upkeep.forgetting.scanning import object_holds
 
 _ROUNDS = 4
+REWRITTEN = "rewritten"
 
 
 def require_quiet(repo: Repository) -> None:
@@ -67,7 +67,7 @@ def finish_forget(
     deleted = sweep(
         repo,
         unfinished.read().get("replaced", ()),
-        lambda found: is_a_proposal(found) or any(object_holds(found, e) for e in erasers),
+        lambda found: is_a_proposal(found) or any(eraser.holds(found.words) for eraser in erasers),
     )
     remove_unfinished(repo)
     index.erase_removed()
@@ -82,7 +82,7 @@ def _rewrite(repo: Repository, history: History, tombstone_id: str) -> None:
         renamed = write_history(repo, history) if history.changing else {}
         if renamed:
             unfinished.note(replaced=[*unfinished.read().get("replaced", ()), *renamed])
-            swapping.swap_records(repo, history, renamed, tombstone_id)
+            swap_records(repo, history, renamed, tombstone_id)
         if swapping.swap_refs(repo, history, renamed):
             return
         history = read_history(repo, history.eraser)
@@ -100,3 +100,19 @@ def _check_proposals_again(repo: Repository) -> None:
                 record.redone = True  # So that no writer is told that the owner turned it down.
                 stack.close(record, "rejected")
         stack.restack()
+
+
+def swap_records(repo: Repository, history: History, renamed: dict[str, str], name: str) -> None:
+    ledger = Ledger(repo)
+    for proposal_id in (*ledger.open_ids(), *ledger.decided_ids()):
+        if record := Record.load(ledger, proposal_id):
+            # With a new base alone, another machine's proposal would add the text again.
+            if record.commit in renamed:
+                record.base = renamed.get(record.base, record.base)
+                record.commit = renamed[record.commit]
+            record.last_tip = record.last_tip and renamed.get(record.last_tip, record.last_tip)
+            record.store(ledger)
+    # By these, any machine can tell when somebody has pushed the old history back.
+    if first := history.first_changed(history.changing_below(repo.main)):
+        ledger.put_document(REWRITTEN, f"{name}-{first[0][:8]}", {"by": name, "first": first})
+    ledger.save("Follow a rewritten history")

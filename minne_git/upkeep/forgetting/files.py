@@ -1,6 +1,5 @@
 """Erasing from plain files: the owner's folder, git's notes to itself, and the state folder."""
 
-import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping
@@ -13,6 +12,7 @@ from minne_git.formats.erasing.eraser import Eraser
 from minne_git.formats.pages import Changes
 from minne_git.repo.disk import DRAFT_PREFIX, replace_file
 from minne_git.repo.repository import Repository
+from minne_git.repo.state import read_state, save_state
 from minne_git.upkeep.forgetting.history import erased_message
 from minne_git.upkeep.service.installing import VARIABLES_FILE
 
@@ -96,9 +96,9 @@ def erase_in_state(folder: Path, eraser: Eraser) -> None:
         # A mask in its key or its PATH would break the service without a word.
         if file.suffix == ".json" and file.name != VARIABLES_FILE:
             with suppress(ValueError, RecursionError):
-                stored = json.loads(file.read_bytes())
+                stored = read_state(file)
                 if (kept := _erased_json(stored, eraser)) != stored:
-                    replace_file(file, json.dumps(kept).encode(), mode=0o600)
+                    save_state(file, kept)
         elif file.name.startswith(DRAFT_PREFIX):  # Left by a kill.
             with suppress(FileNotFoundError):
                 if eraser.holds(file.read_bytes()):

@@ -6,7 +6,7 @@ from datetime import date
 
 from minne_git.errors import MinneError
 from minne_git.formats.erasing.by_text import TextEraser, phrase_of
-from minne_git.repo.ledger import Ledger
+from minne_git.repo.ledger import SYNCED_LEDGER, Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.repo.tombstones import Tombstone
@@ -18,8 +18,6 @@ from minne_git.upkeep.forgetting.erasing import finish_forget, promise, require_
 from minne_git.upkeep.forgetting.history import read_history
 from minne_git.upkeep.forgetting.receipt import Receipt, preview
 from minne_git.upkeep.forgetting.scanning import scan
-from minne_git.upkeep.remote.fetching import SYNCED_LEDGER
-from minne_git.upkeep.resuming import finish_all
 
 
 def forget(
@@ -34,7 +32,6 @@ def forget(
 ) -> Receipt:
     # No pass may run: it would propose what it had read before the forget.
     with repo.exchanging(), repo.passing(), repo.writing():
-        finish_all(repo, settings, index)
         require_quiet(repo)
         Sources(repo).catch_up()
         with open_stack(repo):
@@ -79,7 +76,7 @@ def allow(repo: Repository, text: str) -> bool:
 
 def _require_pushed(repo: Repository, tombstones: list[Tombstone]) -> None:
     """Only a tombstone that is in force keeps a pull from taking the old history back in."""
-    if (synced := repo.ref(SYNCED_LEDGER)) and len(repo.git.remotes):
+    if (synced := repo.ref(SYNCED_LEDGER)) and repo.remotes():
         pushed = Tombstone.every(Ledger.at(repo, synced))
         if any(tombstone not in pushed for tombstone in tombstones):
             raise MinneError(

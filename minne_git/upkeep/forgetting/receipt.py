@@ -117,17 +117,17 @@ def _lines(path: str, old: bytes, new: bytes | None) -> Iterator[Line]:
 def _out_of_reach(
     repo: Repository, eraser: Eraser, history: History, copies: list[str]
 ) -> Iterator[str]:
-    for remote in repo.git.remotes:
-        address = re.sub(r"://[^/@]*@", "://", remote.url or "")
+    for name, url in repo.remotes().items():
+        address = re.sub(r"://[^/@]*@", "://", url)
         yield (
-            f"The remote {remote.name} ({address}) has whatever was pushed to it. `minne push` "
+            f"The remote {name} ({address}) has whatever was pushed to it. `minne push` "
             "replaces what Minne pushed, but no branch or tag of your own, and its host may keep "
             "old objects, forks and backups."
         )
     if others := [name for name in Ledger(repo).devices() if name != repo.device]:
         yield f"Other machines ({listing(others, 8)}) erase it when they next pull."
-    for name in repo.git.list_worktrees():
-        yield f"The worktree {repo.git.lookup_worktree(name).path} is left as it is."
+    for folder in repo.worktrees():
+        yield f"The worktree {folder} is left as it is."
     if links := [str(f.relative_to(repo.root)) for f in walk(repo.root) if f.is_symlink()]:
         yield f"Links are not followed: {listing(links)}."
     trees = (repo.tree(tip) for name, tip in history.refs.items() if name.startswith(CAPTURES))

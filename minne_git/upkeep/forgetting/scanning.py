@@ -6,13 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import pygit2
-
 from minne_git.formats.erasing.eraser import Eraser
 from minne_git.formats.erasing.phrase import squeezed
 from minne_git.formats.pages import Files
 from minne_git.markdown.document import unwrapped
-from minne_git.repo.garbage import all_objects, reachable
+from minne_git.repo.garbage import all_objects, reachable, read_stored
 from minne_git.repo.ledger import REF
 from minne_git.repo.repository import Repository
 from minne_git.search.query import MAX_TERMS, Term
@@ -23,7 +21,6 @@ from minne_git.text.words import searchable, words_in
 from minne_git.upkeep.forgetting.files import in_memory, walk
 
 _CHUNK, _OVERLAP = 16_000_000, 500_000
-_A_SOURCES_NAME = re.compile(r"\d{4}-\d\d-\d\d|\d{4}-[^/]+\.md")
 
 _TELLING = 24  # Letters. A shorter sentence is as likely to be a coincidence as a copy.
 
@@ -40,29 +37,16 @@ def scan(repo: Repository, state_folder: Path, eraser: Eraser) -> Scan:
     places = {*in_memory(repo.root), *in_git, *walk(state_folder)}
     files = sorted(file for file in places if file.is_file() and not file.is_symlink())
     left = [f"{_shown(repo, file)}: {why}" for file in files if (why := _verdict(file, eraser))]
-    left += (f"the name of {ref}" for ref in repo.git.references if _names(ref, eraser))
+    left += (f"the name of {ref}" for ref in repo.refs("") if _names(ref, eraser))
     # The ledger is numbers and hashes, in which a short number would turn up by chance.
     objects = all_objects(repo) - reachable(repo, REF)
-    holding = (found for name in objects if (found := repo.git.get(name)) is not None)
-    if kept := sorted(str(found.id) for found in holding if object_holds(found, eraser)):
+    stored = ((name, read_stored(repo, name)) for name in objects)
+    if kept := sorted(name for name, found in stored if found and eraser.holds(found.words)):
         left.append(
             f"{count(len(kept), 'git object')} that a file above, another worktree or an author's "
             f"name keeps; `git log --all --find-object={kept[0][:12]}` shows one"
         )
     return Scan(len(files), len(objects), tuple(left))
-
-
-def object_holds(found: pygit2.Object, eraser: Eraser) -> bool:
-    if isinstance(found, pygit2.Tree):
-        names = (str(entry.name) for entry in found)
-        text = "\n\n".join(name for name in names if not _A_SOURCES_NAME.fullmatch(name))
-        return eraser.holds(text.encode(errors="surrogateescape"))
-    if isinstance(found, pygit2.Commit):
-        people = (
-            part for p in (found.author, found.committer) for part in (p.raw_name, p.raw_email)
-        )
-        return eraser.holds(b"\n\n".join([found.raw_message, *people]))
-    return eraser.holds(found.read_raw())
 
 
 def echoes(texts: Iterable[str], files: Files) -> list[str]:

@@ -8,33 +8,14 @@ from pygit2.enums import ObjectType
 from minne_git.errors import MinneError
 from minne_git.formats.erasing.eraser import Eraser
 from minne_git.repo.disk import replace_file
-from minne_git.repo.ledger import Ledger
 from minne_git.repo.moving import moving_main
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, INCOMING
 from minne_git.repo.tree import Tree
-from minne_git.review.proposal import Record
 from minne_git.upkeep.forgetting.history import History, carried_refs, commit_of, erased_message
 
-REWRITTEN = "rewritten"
 _SIGNATURE = re.compile(rb"(?ms)^-----BEGIN \w+ (?:SIGNATURE|MESSAGE)-----.*")
 _PATHS_A_CALL = 200
-
-
-def swap_records(repo: Repository, history: History, renamed: dict[str, str], name: str) -> None:
-    ledger = Ledger(repo)
-    for proposal_id in (*ledger.open_ids(), *ledger.decided_ids()):
-        if record := Record.load(ledger, proposal_id):
-            # With a new base alone, another machine's proposal would add the text again.
-            if record.commit in renamed:
-                record.base = renamed.get(record.base, record.base)
-                record.commit = renamed[record.commit]
-            record.last_tip = record.last_tip and renamed.get(record.last_tip, record.last_tip)
-            record.store(ledger)
-    # By these, any machine can tell when somebody has pushed the old history back.
-    if first := history.first_changed(history.changing_below(repo.main)):
-        ledger.put_document(REWRITTEN, f"{name}-{first[0][:8]}", {"by": name, "first": first})
-    ledger.save("Follow a rewritten history")
 
 
 def swap_refs(repo: Repository, history: History, renamed: dict[str, str]) -> bool:

@@ -58,5 +58,5 @@ def _check_out(root: Path, remote: Remote) -> None:
             hint="to make it one, `git clone` it and run `minne init` there",
         )
     if branch != "main":
-        repo.git.config[BRANCH_KEY] = branch
+        repo.configure(BRANCH_KEY, branch)
     run_git(root, "checkout", "--quiet", "--track", "-B", branch, f"origin/{branch}")

@@ -16,7 +16,6 @@ from minne_git.upkeep.remote.missed import erase_missed
 from minne_git.upkeep.remote.pulling import Exchanged, take_in
 from minne_git.upkeep.remote.pushing import note_pushed, updates_for
 from minne_git.upkeep.remote.transport import Raced, Remote
-from minne_git.upkeep.resuming import finish_all
 
 _ATTEMPTS = 5
 
@@ -31,7 +30,6 @@ class Exchange:
     def run(self, where: str | None, *, push: bool, may_prompt: bool) -> Exchanged:
         repo = self.repo
         with repo.exchanging():
-            finish_all(repo, self.settings, self.index)
             name, is_new = self._remote_name(where)
             remote, result = Remote(repo.root, name, may_prompt=may_prompt), Exchanged(name)
             try:
@@ -72,7 +70,7 @@ class Exchange:
 
     def _remote_name(self, where: str | None) -> tuple[str, bool]:
         """`where` is a remote's name or address. Also say whether the remote had to be added."""
-        known = {str(remote.name): remote.url for remote in self.repo.git.remotes}
+        known = self.repo.remotes()
         if where is None:
             usual = (self.settings.text("remote"), "origin", *(known if len(known) == 1 else ()))
             if name := next((name for name in usual if name in known), None):

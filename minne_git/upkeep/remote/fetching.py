@@ -4,15 +4,11 @@ import re
 from dataclasses import dataclass
 
 from minne_git.repo import ledger
+from minne_git.repo.ledger import INCOMING_LEDGER
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, INCOMING
 from minne_git.review.proposal import BRANCHES
 from minne_git.upkeep.remote.transport import Remote
-
-INCOMING_LEDGER = "refs/minne/incoming/ledger"
-# The remote's main and ledger when they were last merged or pushed. git's own copies of them move
-# with every `git fetch`, so they cannot tell that a history has been rewritten since.
-SYNCED_MAIN, SYNCED_LEDGER = "refs/minne/synced/main", "refs/minne/synced/ledger"
 
 _CAPTURE = re.compile(rf"{CAPTURES}[\w-]+/\d{{4}}-\d\d-\d\d")
 

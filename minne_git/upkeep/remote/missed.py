@@ -1,12 +1,12 @@
 """Forgets that were made, and then ended with `--allow`, since this machine last pulled."""
 
-from minne_git.repo.ledger import REF, Ledger
+from minne_git.repo.ledger import INCOMING_LEDGER, REF, Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.tombstones import Tombstone
 from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.upkeep.forgetting.erasing import finish_forget, promise, require_quiet
-from minne_git.upkeep.remote.fetching import INCOMING_LEDGER, Offer
+from minne_git.upkeep.remote.fetching import Offer
 from minne_git.upkeep.remote.pulling import require_same_memory
 
 

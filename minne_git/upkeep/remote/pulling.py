@@ -8,7 +8,7 @@ from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.version import refuse_newer_policy
 from minne_git.repo import ledger as ledgers
-from minne_git.repo.ledger import Ledger
+from minne_git.repo.ledger import INCOMING_LEDGER, SYNCED_LEDGER, SYNCED_MAIN, Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.repo.tombstones import Tombstone
@@ -21,10 +21,9 @@ from minne_git.review.stack import open_stack
 from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.upkeep.forgetting.choosing import widened
-from minne_git.upkeep.forgetting.erasing import finish_forget, promise, require_quiet
-from minne_git.upkeep.forgetting.swapping import REWRITTEN
+from minne_git.upkeep.forgetting.erasing import REWRITTEN, finish_forget, promise, require_quiet
 from minne_git.upkeep.remote import captures, mains
-from minne_git.upkeep.remote.fetching import INCOMING_LEDGER, SYNCED_LEDGER, SYNCED_MAIN, Offer
+from minne_git.upkeep.remote.fetching import Offer
 from minne_git.upkeep.remote.handover import hand_over, open_unhooked
 from minne_git.upkeep.remote.ledgers import merged_ledger
 from minne_git.upkeep.remote.twins import rename_if_twin

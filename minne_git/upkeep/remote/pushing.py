@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from minne_git.callbacks import Notify
 from minne_git.repo import ledger
-from minne_git.repo.ledger import Ledger
+from minne_git.repo.ledger import INCOMING_LEDGER, SYNCED_LEDGER, SYNCED_MAIN, Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES
 from minne_git.review.proposal import BRANCHES, Record
 from minne_git.settings import Settings
 from minne_git.upkeep.remote.captures import is_expired
-from minne_git.upkeep.remote.fetching import INCOMING_LEDGER, SYNCED_LEDGER, SYNCED_MAIN, Offer
+from minne_git.upkeep.remote.fetching import Offer
 
 Updates = dict[str, tuple[str | None, str | None]]  # From what, to what. None is no ref.
 

@@ -18,7 +18,7 @@ def rename_if_twin(repo: Repository, theirs: str, notify: Notify) -> None:
     new, days = new_device_name(), repo.refs(f"{CAPTURES}{old}/")
     for day, tip in days.items():
         repo.set_ref(f"{CAPTURES}{new}/{day}", tip)
-    repo.git.config[DEVICE_KEY] = new
+    repo.configure(DEVICE_KEY, new)
     ledger = Ledger(repo)
     ledger.add_device(new)
     for record in own:

@@ -4,7 +4,6 @@ A service has no shell to take variables from. They go into a file that only the
 and not into the service's own file, which any user or `systemctl show` can.
 """
 
-import json
 import os
 import sys
 from contextlib import suppress
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from minne_git.errors import MinneError
 from minne_git.repo.disk import replace_file
+from minne_git.repo.state import read_state, save_state
 from minne_git.settings import Settings, state_root
 from minne_git.upkeep.service.managers import manager
 
@@ -45,7 +45,7 @@ class Service:
         command = [sys.executable, "-P", "-m", "minne_git", "watch", "--dir", str(self._root)]
         command += ["--service", str(self._variables.absolute())]
         was_installed = self.file.exists()
-        replace_file(self._variables, json.dumps(variables).encode(), mode=0o600)
+        save_state(self._variables, variables)
         replace_file(self.file, self._manager.render(command, self.state_folder / "service.err"))
         try:
             self._manager.start()
@@ -86,7 +86,7 @@ class Service:
 
 def load_environment(file: Path) -> None:
     try:
-        for name, value in json.loads(file.read_bytes()).items():
+        for name, value in read_state(file).items():
             if name not in _SESSION or name not in os.environ:
                 os.environ[name] = value
     except (OSError, ValueError, TypeError, AttributeError):

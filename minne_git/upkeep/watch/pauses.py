@@ -1,13 +1,12 @@
 """When the owner did not want to be recorded. Past pauses are kept, for backends that look back."""
 
-import json
 import re
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from minne_git import clock
 from minne_git.errors import MinneError
-from minne_git.repo.disk import replace_file
+from minne_git.repo.state import read_state, save_state
 
 _KEPT = 1000
 _FOREVER = datetime.fromisoformat("9000-01-01T00:00Z")
@@ -20,10 +19,8 @@ class Pauses:
     def __init__(self, state_folder: Path) -> None:
         self._file = state_folder / "pauses.json"
         try:
-            pairs = json.loads(self._file.read_bytes())
+            pairs = read_state(self._file, [])
             self._spans = [(_time(start), _time(end)) for start, end in pairs]
-        except FileNotFoundError:
-            self._spans = []
         except (ValueError, TypeError):
             self._spans = [(clock.now(), _FOREVER)]  # It may have said so, and resuming mends it.
 
@@ -57,7 +54,7 @@ class Pauses:
     def _save(self, span: tuple[datetime, datetime]) -> None:
         self._spans = [*self._spans, span][-_KEPT:]
         written = [[time.isoformat() for time in span] for span in self._spans]
-        replace_file(self._file, json.dumps(written).encode(), mode=0o600)
+        save_state(self._file, written)
 
 
 def parse_duration(written: str) -> timedelta:

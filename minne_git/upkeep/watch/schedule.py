@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from minne_git import clock
-from minne_git.repo.disk import load_state, save_state
+from minne_git.repo.state import load_state, save_state
 from minne_git.settings import number_from_environment
 
 Pass = Literal["sync", "lint"]

@@ -3,16 +3,16 @@
 `forget` erases text from the file, so anything may be missing, and what holds a mask is dropped.
 """
 
-import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from minne_git.formats.secrets import MASK
 from minne_git.formats.slugs import name_key
-from minne_git.repo.disk import replace_file
 from minne_git.repo.repository import Repository
+from minne_git.repo.state import load_state, save_state
 from minne_git.review.claims import short_hash
 from minne_git.settings import Settings
 from minne_git.text.strings import one_line, printable, shorten
@@ -83,30 +83,25 @@ class Counters:
         self._file = settings.state_folder(create=False) / "style.json"
         # Until something is learned there is only a bookmark, for which no state folder is made.
         self._bookmark = repo.private / "style.json"
-        stored: object = {}
-        with suppress(OSError, ValueError, RecursionError):
-            stored = json.loads(
-                (self._file if self._file.exists() else self._bookmark).read_bytes()
-            )
+        stored = load_state(self._file if self._file.exists() else self._bookmark, lambda v: v)
         self.owner = _get(stored, "owner", "")  # A hash of who the profile said that was.
         self.sizes: dict[str, int] = _get(stored, "sizes", {})  # Of the source files measured.
         pages: dict[str, object] = _get(stored, "pages", {})
         self.pages = {title: _habits(page) for title, page in pages.items() if MASK not in title}
         self._titles = {name_key(title): title for title in self.pages}
-        self._loaded = self._json()
+        self._loaded = deepcopy(self._state())
 
     def of(self, title: str) -> Habits:
         return self.pages.setdefault(self._titles.setdefault(name_key(title), title), Habits())
 
     def save(self) -> None:
-        if (data := self._json()) != self._loaded:
+        if self._state() != self._loaded:
             has_learned = self.pages or self._file.exists()
             self._settings.state_folder(create=bool(has_learned))
-            replace_file(self._file if has_learned else self._bookmark, data.encode(), mode=0o600)
+            save_state(self._file if has_learned else self._bookmark, self._state())
 
-    def _json(self) -> str:
-        stored = {"owner": self.owner, "sizes": self.sizes, "pages": self.pages}
-        return json.dumps(stored, default=vars, ensure_ascii=False)
+    def _state(self) -> dict[str, object]:
+        return {"owner": self.owner, "sizes": self.sizes, "pages": self.pages}
 
 
 @contextmanager

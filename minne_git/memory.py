@@ -1,0 +1,809 @@
+"""The public API. It only delegates, and imports each feature when it is first used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from minne_git import clock
+from minne_git.callbacks import Progress, silent
+from minne_git.errors import MinneError
+from minne_git.formats.pages import POLICY_FILE
+from minne_git.notices import notify
+from minne_git.repo.repository import Repository, open_memory_repository
+from minne_git.repo.unfinished import KINDS, Unfinished
+from minne_git.settings import OPTIONS, Setting, Settings, Value, chosen_root
+
+if TYPE_CHECKING:
+    import threading
+
+    from minne_git.capture.listing import PluginInfo
+    from minne_git.capture.pipeline import Captured
+    from minne_git.formats.snapshots import Snapshot
+    from minne_git.lint.findings import Finding
+    from minne_git.recall.asking import Answer
+    from minne_git.recall.composing import Drafted
+    from minne_git.recall.context import Context
+    from minne_git.recall.exporting import Exported
+    from minne_git.recall.history import Happening
+    from minne_git.recall.standing import Listed
+    from minne_git.recall.timeline import Day
+    from minne_git.review.deciding import Decided
+    from minne_git.review.decisions import Applied
+    from minne_git.review.inbox import PageReview
+    from minne_git.review.proposal import Proposal, Record
+    from minne_git.review.provenance import Event, Origin
+    from minne_git.review.stack import Stack
+    from minne_git.search.graph import Graph
+    from minne_git.search.hits import Hits
+    from minne_git.search.index import Rebuilt
+    from minne_git.search.library import Library
+    from minne_git.search.showing import Shown
+    from minne_git.search.stores import Stores
+    from minne_git.upkeep.doctor.diagnosis import Diagnosis
+    from minne_git.upkeep.forgetting.receipt import Receipt
+    from minne_git.upkeep.moving import Moved
+    from minne_git.upkeep.moving_in.importing import MovedIn
+    from minne_git.upkeep.pruning import Pruned
+    from minne_git.upkeep.remote.pulling import Exchanged
+    from minne_git.upkeep.status import Status
+    from minne_git.upkeep.watch.state import Watching
+    from minne_git.writers.agent import AgentWriter
+    from minne_git.writers.passes import Run, Synced
+    from minne_git.writers.remembering import Remembered
+
+
+class Memory:
+    """One memory. Get it from `open` or `create`. Its methods raise `MinneError` to refuse."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._settings = Settings(repo.root)
+
+    @classmethod
+    def create(cls, path: str | Path | None = None) -> Self:
+        """Make a memory, adopt an existing folder as one, or mend one that exists."""
+        from minne_git.upkeep.creation import create
+
+        return cls(create(chosen_root(path), notify))
+
+    @classmethod
+    def open(cls, path: str | Path | None = None) -> Self:
+        """Open the memory at `path`, else at MINNE_MEMORY_ROOT, else at ~/Minne."""
+        repo = open_memory_repository(chosen_root(path), is_named=bool(path))
+        memory = cls(repo)
+        memory._settings.require_known_format()
+        repo.recover_if_idle()
+        memory._resume()
+        return memory
+
+    @property
+    def root(self) -> Path:
+        return self._repo.root
+
+    def settings(self) -> list[Setting]:
+        return [self._settings.get(key) for key in OPTIONS]
+
+    def setting(self, key: str) -> Setting:
+        return self._settings.get(key)
+
+    def configure(self, key: str, value: Value | None, *, user: bool = False) -> Setting:
+        """Set a key for this memory, or with `user` for all of them. None unsets it."""
+        from minne_git.repo.working import commit_as_owner, hand_edits
+
+        with self._repo.writing():
+            file = self._settings.set(key, value, user=user)
+            if file.name == POLICY_FILE and hand_edits(self._repo, [POLICY_FILE]):
+                commit_as_owner(self._repo, [POLICY_FILE], f"Change the setting {key}", notify)
+        return self._settings.get(key)
+
+    def proposal(self, proposal_id: str) -> Proposal:
+        with self._stack() as stack:
+            return self._view(stack.find(proposal_id))
+
+    # Getting text in.
+
+    def capture(
+        self,
+        text: str,
+        *,
+        app: str = "Note",
+        window: str = "",
+        url: str | None = None,
+        at: datetime | None = None,
+        to: str | None = None,
+    ) -> Captured:
+        """Store one snapshot, to be filed under the page `to` if given.
+
+        It is on disk and in git when this returns.
+        """
+        from minne_git.capture.item import Item
+        from minne_git.capture.pipeline import open_pipeline
+
+        if not text.strip():
+            raise MinneError("there is no text to capture", hint='try `minne capture "a note"`')
+        time = at or clock.now()
+        item = Item(text=text, app=app, window=window, url=url, time=time, page=to)
+        with open_pipeline(self._repo, self._settings) as pipeline:
+            return pipeline.add(item, time, cap=True)[0]
+
+    def import_paths(
+        self, *paths: str | Path, again: bool = False, progress: Progress | None = None
+    ) -> MovedIn:
+        """Import files and folders. What cannot be read is listed, and the rest goes in.
+
+        Another memory tool's notes become a proposal: once, or with `again` once more.
+        """
+        from minne_git.capture.plugins import load_plugins
+        from minne_git.upkeep.moving_in.importing import import_paths
+
+        result = import_paths(
+            self._repo,
+            self._settings,
+            load_plugins(),
+            [Path(path).expanduser() for path in paths],
+            again=again,
+            prepare=self._save_hand_edits,
+            progress=progress or silent,
+        )
+        self._announce("opened", map(self.proposal, result.proposals))
+        return result
+
+    def plugins(self) -> list[PluginInfo]:
+        """Every backend and plugin, with those that failed to load."""
+        from minne_git.capture.listing import list_plugins
+
+        return list_plugins(self._settings)
+
+    # Passes.
+
+    def sync(
+        self,
+        *,
+        drain: bool = False,
+        lint: bool = False,
+        replay: bool = False,
+        writer: str | None = None,
+        approval: str | None = None,
+        progress: Progress | None = None,
+    ) -> Synced:
+        """Run one pass over unread snapshots, or with `drain` as many as it takes.
+
+        With `lint` the pass tidies the wiki instead, and with `replay` it writes the pages again.
+        """
+        self._reseed()
+        run = self._run(writer, approval, progress)
+        if lint:
+            from minne_git.writers.tidying import lint_pass
+
+            return self._opened(lint_pass(run))
+        if replay:
+            from minne_git.writers.rebuilding import replay_sources
+
+            return self._opened(replay_sources(run))
+        return self._read(run, drain=drain)
+
+    def dry_run(self, *, writer: str | None = None) -> list[dict[str, Any]]:
+        """The request that would open each batch of the next pass. Nothing is sent."""
+        from minne_git.writers.passes import preview
+
+        return preview(self._run(writer))
+
+    def agent_writer(self) -> AgentWriter:
+        """For an agent that is itself the writer: `fetch` a batch, then `propose` pages."""
+        from minne_git.writers.agent import AgentWriter
+
+        return AgentWriter(self._repo, lambda name: self._announce("opened", [self.proposal(name)]))
+
+    def redo(self, proposal_id: str, *, writer: str | None = None) -> Synced:
+        """Replace a proposal by reading its snapshots again, on the wiki as it is now."""
+        from minne_git.writers.passes import redo
+
+        own = self.proposal(proposal_id).writer.partition(" ")[0]
+        chosen = writer or (own if own in OPTIONS["writer"].choices else None)
+        return self._opened(redo(self._run(chosen), proposal_id))
+
+    # Deciding on proposals.
+
+    def proposals(self, status: str = "open") -> list[Proposal]:
+        """Oldest first. `status` is `open`, `all` or one state."""
+        with self._stack() as stack:
+            records = stack.open if status == "open" else stack.everything()
+            return [self._view(r) for r in records if status in ("open", "all", r.status)]
+
+    def diff(self, proposal_id: str) -> str:
+        """The proposal's own change, as a unified diff. Later decisions bind to this version."""
+        from minne_git.review.seen import Seen
+
+        with self._stack() as stack:
+            record = stack.find(proposal_id)
+            Seen(self._repo).remember([record])
+            return record.patch(self._repo)
+
+    def inbox(self, proposal_id: str | None = None) -> list[PageReview]:
+        """The claims of all open proposals, or of one, by page and with their evidence."""
+        from minne_git.review.inbox import inbox
+
+        with self._stack() as stack:
+            return inbox(stack, proposal_id)
+
+    def decide(
+        self,
+        *,
+        take: Collection[str] = (),
+        drop: Collection[str] = (),
+        edits: Mapping[str, str] | None = None,
+        shown: Sequence[PageReview] | None = None,
+    ) -> Decided:
+        """Apply, reject or reword claims by id, or whole pages by path. The rest stays open.
+
+        `shown` is the inbox that was looked at. A page then means only its claims in there, and a
+        proposal that has changed since is refused.
+        """
+        from minne_git.review.deciding import decide
+
+        with self._deciding() as stack:
+            were_open = list(stack.open)
+            done = decide(stack, take, drop, edits or {}, shown)
+        self._announce("applied", map(self.proposal, done.applied))
+        for record in were_open:
+            self._fold_decline(record, None)
+        return done
+
+    def approve(self, proposal_id: str) -> Proposal:
+        """Mark a proposal for `apply_all(only_approved=True)`. Main does not move."""
+        from minne_git.review.decisions import approve
+
+        with self._stack() as stack:
+            approve(stack, record := stack.find_open(proposal_id))
+            return self._view(record)
+
+    def apply(self, *proposal_ids: str) -> Applied:
+        """Merge these proposals into main: all of them, or none."""
+        from minne_git.review.decisions import apply_named
+
+        with self._deciding(proposal_ids) as stack:
+            done = apply_named(stack, proposal_ids)
+        self._announce("applied", done.applied)
+        return done
+
+    def apply_all(self, *, only_approved: bool = False) -> Applied:
+        """Merge every open proposal that can be, except any that removes the owner's lines."""
+        from minne_git.review.decisions import apply_all
+
+        with self._deciding() as stack:
+            done = apply_all(stack, only_approved=only_approved)
+        self._announce("applied", done.applied)
+        return done
+
+    def reject(self, proposal_id: str, *, reason: str | None = None) -> Proposal:
+        """Turn a proposal down. Its snapshots stay read, so its claims do not come back."""
+        from minne_git.review.deciding import reject
+        from minne_git.review.declined import Reasons
+
+        with self._stack() as stack:
+            reject(stack, record := stack.find_open(proposal_id))
+            if reason:
+                Reasons(self._settings.state_folder()).put(record.id, reason)
+        self._fold_decline(record, reason)
+        return self._view(record)
+
+    def edit(self, proposal_id: str, editor: Callable[[str], str], *pages: str) -> Proposal:
+        """Give `editor` the proposal's pages as one text, and keep what it returns."""
+        from minne_git.review.editing import editable, save_edited
+
+        with self._deciding([proposal_id]) as stack:
+            text = editable(stack, stack.find_open(proposal_id), pages)
+        edited = editor(text)
+        with self._stack() as stack:
+            save_edited(stack, record := stack.find_open(proposal_id), edited)
+            return self._view(record)
+
+    def revert(self, proposal_id: str) -> Proposal:
+        """Undo an applied proposal with a new commit, and keep what came after it."""
+        from minne_git.review.merging import revert
+
+        with self._deciding([proposal_id]) as stack:
+            record = stack.find(proposal_id)
+            revert(stack, record)
+            return record.view(self._repo)
+
+    def reopen(self, *proposal_ids: str) -> list[Proposal]:
+        """Undo decisions: revert what was applied, and propose it all again under new ids."""
+        from minne_git.review.reopening import reopen
+
+        with self._deciding(proposal_ids) as stack:
+            reopened = [self._view(record) for record in reopen(stack, proposal_ids)]
+        self._announce("opened", reopened)
+        return reopened
+
+    def why(self, page: str, line: int | range | None = None) -> list[Origin]:
+        """Who wrote a line, who approved it and what its source says. Without `line`, all lines."""
+        from minne_git.review.provenance import why
+
+        with self._stack():
+            return why(self._repo, page, line)
+
+    def log(self, page: str | None = None, *, limit: int = 50) -> list[Event]:
+        """What has happened on main, or to one page, newest first."""
+        from minne_git.review.provenance import story
+
+        return story(self._repo, page, limit)
+
+    # Getting text out.
+
+    def search(
+        self,
+        query: str,
+        *,
+        scope: str = "all",
+        limit: int = 10,
+        keyword: bool = False,
+        stores: Sequence[str] | None = None,
+        **filters: Any,
+    ) -> Hits:
+        """The best passage of each page and snapshot that fits, here and in linked stores.
+
+        The filters are `type`, `app`, `since`, `until`, `domains`, `entities`, `knowledge_type`
+        and `min_confidence`.
+        """
+        from minne_git.search.filters import Filters
+
+        return self._library.search(query, Filters(scope=scope, **filters), limit, keyword, stores)
+
+    def show(
+        self, name: str, *, lines: tuple[int, int] | None = None, store: str | None = None
+    ) -> Shown:
+        """A page by any of its names, or a snapshot by its citation, less what is private."""
+        return self._library.show(name, lines, store)
+
+    def graph(self, *, store: str | None = None) -> Graph:
+        """The pages and entries as they are now, and the links between them."""
+        return self._library.graph(store)
+
+    def rebuild(
+        self, *, resume: bool = False, keyword: bool = False, progress: Progress | None = None
+    ) -> Rebuilt:
+        """Index everything again, or with `resume` only what is missing, vectors included."""
+        own = self._library.own
+        return own.rebuild(resume=resume, keyword=keyword, progress=progress or silent)
+
+    @staticmethod
+    def stores() -> Stores:
+        """This machine's named memories."""
+        from minne_git.search.stores import Stores
+
+        return Stores()
+
+    def ask(
+        self,
+        question: str,
+        *,
+        after: Answer | None = None,
+        writer: str | None = None,
+        on_text: Callable[[str], None] | None = None,
+    ) -> Answer:
+        """Answer from the best passages. `after` is the answer that this question follows up."""
+        from minne_git.recall.asking import ask
+        from minne_git.writers.choosing import make_model
+
+        return ask(
+            question,
+            root=self.root,
+            search=lambda query, limit: self.search(query, limit=limit),
+            model=make_model(writer or self._settings.text("writer"), self._settings),
+            after=after,
+            on_text=on_text or (lambda _: None),
+        )
+
+    def save_answer(self, answer: Answer) -> Proposal:
+        """Propose the answer's cited statements as a page."""
+        from minne_git.recall.saving import save_answer
+
+        proposal = self._view(save_answer(self._repo, answer))
+        self._announce("opened", [proposal])
+        return proposal
+
+    # For the owner alone: unlike `show`, these leave no private text out.
+
+    def page_text(self, path: str) -> str:
+        """A markdown file of the memory, as it is in the folder."""
+        from minne_git.recall.originals import page_text
+
+        return page_text(self._repo, path)
+
+    def snapshot(self, citation: str) -> Snapshot:
+        """A snapshot as it was stored. Evidence counts its `start` in this text."""
+        from minne_git.recall.originals import snapshot
+
+        return snapshot(self._repo, citation)
+
+    def timeline(self, *, until: str | None = None, limit: int = 14) -> list[Day]:
+        """The latest days with captures or spent tokens, from `until` (YYYY-MM-DD) backwards."""
+        from minne_git.recall.timeline import timeline
+
+        return timeline(self._repo, self._settings, until, limit)
+
+    # Writing in the owner's voice.
+
+    def draft(
+        self,
+        text: str = "",
+        *,
+        instruction: str = "",
+        rewrite: bool = False,
+        app: str = "",
+        to: str = "",
+        window: str = "",
+        url: str = "",
+        steers: Sequence[str] = (),
+        editor: Callable[[str], str] | None = None,
+        dry_run: bool = False,
+        writer: str | None = None,
+    ) -> Drafted:
+        """Reply to `text`, follow an instruction, or with `rewrite` say `text` better.
+
+        Steers, and what `editor` does to the draft, count towards the style page's guidance.
+        """
+        from minne_git.recall.composing import Wanted, compose
+        from minne_git.writers.choosing import make_model
+
+        steers = [steers] if isinstance(steers, str) else steers
+        wanted = Wanted(text, instruction, rewrite, app, to, window, url, steers)
+        model = make_model(writer or self._settings.text("writer"), self._settings)
+        return compose(
+            self._repo, self._settings, wanted, model=model, editor=editor, dry_run=dry_run
+        )
+
+    # Entries, and what agents are handed.
+
+    def remember(
+        self,
+        text: str = "",
+        *,
+        update: str | None = None,
+        new: bool = False,
+        supersedes: Sequence[str] = (),
+        agent: str | None = None,
+        apply: bool = False,
+        **fields: Any,
+    ) -> Remembered:
+        """Propose an entry, or rewrite the one named `update`. Unless it is `new`, nothing is
+        proposed while there are `similar` ones.
+
+        The fields are `type`, `why`, `how`, `title`, `description`, `kind`, `project`,
+        `applies_to`, `visibility` and `expires`. For a named `agent`, main never moves and
+        private entries do not exist.
+        """
+        from minne_git.writers.remembering import remember
+        from minne_git.writers.wishes import Wish
+
+        if agent is None:
+            self._save_hand_edits()
+        elif apply:
+            raise MinneError("an agent cannot apply an entry", hint="leave that to the owner")
+        wish = Wish(text, **fields)
+        done = remember(
+            self._repo, wish, update=update, new=new, supersedes=supersedes, agent=agent
+        )
+        if done.proposal:
+            self._proposed(done.proposal, apply)
+        return replace(done, applied=bool(done.proposal and apply))
+
+    def retire(self, *names: str, apply: bool = False) -> Proposal:
+        """Propose moving entries to the archive."""
+        from minne_git.writers.remembering import retire
+
+        self._save_hand_edits()
+        return self._proposed(retire(self._repo, names), apply)
+
+    def promote(self, name: str, *, to: str | None = None, apply: bool = False) -> Proposal:
+        """Propose putting an entry's rule on a page or in the profile, and retiring the entry."""
+        from minne_git.writers.remembering import promote
+
+        self._save_hand_edits()
+        return self._proposed(promote(self._repo, name, to), apply)
+
+    def entries(self, status: str = "active") -> list[Listed]:
+        """Private ones too. `status` is `all`, `active`, `expired`, `superseded` or `retired`."""
+        from minne_git.recall.standing import Standing
+
+        return Standing(self.root, notify).listed(status)
+
+    def context(
+        self,
+        task: str = "",
+        *,
+        path: str | Path | None = None,
+        window: str = "",
+        budget: int = 2000,
+        pages: Sequence[str] = (),
+    ) -> Context:
+        """What an agent should know for this task and place, in at most `budget` tokens."""
+        from minne_git.recall.context import Request, context
+        from minne_git.recall.standing import Standing
+
+        request = Request(task, str(path) if path else None, window, budget, pages)
+        return context(self._library, Standing(self.root, notify), request)
+
+    def events(self, *, since: datetime | None = None) -> Iterator[Happening]:
+        """What became of proposals and of main, oldest first, with nothing private in it."""
+        from minne_git.recall.history import history
+
+        with self._stack() as stack:
+            return history(self._repo, stack.everything(), since)
+
+    def export(
+        self,
+        format: str,
+        *,
+        into: str | Path | None = None,
+        check: bool = False,
+        project: str | None = None,
+    ) -> Exported:
+        """The active entries that are not private, as `agents-md`, `claude-md` or `okf`."""
+        from minne_git.recall.exporting import export
+        from minne_git.recall.standing import Standing
+
+        standing, place = Standing(self.root, notify), Path(into).expanduser() if into else None
+        return export(self._repo, standing, format, into=place, check=check, project=project)
+
+    # Looking after the memory.
+
+    def lint(self) -> list[Finding]:
+        """Every finding in the folder as it is now, committed or not."""
+        from minne_git.upkeep.linting import lint_folder
+
+        return lint_folder(self.root)
+
+    def propose_repairs(self) -> Proposal | None:
+        """Propose lint's safe repairs, if there are any that no open proposal makes."""
+        from minne_git.upkeep.fixing import propose_repairs
+
+        self._reseed()
+        self._save_hand_edits()
+        proposal = propose_repairs(self._repo)
+        self._announce("opened", filter(None, [proposal]))
+        return proposal
+
+    def move_page(self, page: str, new_name: str, *, title: str | None = None) -> Moved:
+        """Rename a page on main, and repoint every link. `new_name` is a title, slug or path."""
+        from minne_git.upkeep.moving import move
+
+        return move(self._repo, page, new_name, title, notify)
+
+    def merge_pages(self, page: str, into: str) -> Moved:
+        """Join `page` into another on main, and repoint every link."""
+        from minne_git.upkeep.moving import merge
+
+        return merge(self._repo, page, into, notify)
+
+    def status(self) -> Status:
+        from minne_git.upkeep.status import status
+
+        return status(self._repo, self._settings)
+
+    def doctor(self, *, fix: bool = False) -> list[Diagnosis]:
+        """What is wrong, and what to do about it. `fix` never deletes a file of the owner's."""
+        from minne_git.upkeep.doctor.examining import examine
+
+        return examine(self.root, notify, fix=fix)
+
+    # Expiry and erasing.
+
+    def expiry(self) -> dict[str, date | None]:
+        """Each stored day of snapshots, and the day on which it goes. None is never."""
+        from minne_git.upkeep.expiry import expiry
+
+        return expiry(self._repo, self._settings)
+
+    def prune(self, *, dry_run: bool = False) -> Pruned:
+        """Erase the days that are past the retention window, and pack the rest."""
+        from minne_git.upkeep.pruning import prune
+
+        with self._exclusive_work():
+            return prune(self._repo, self._settings, self._library.own, dry_run=dry_run)
+
+    def forget(
+        self,
+        *citations: str,
+        text: str | None = None,
+        day: date | None = None,
+        dry_run: bool = False,
+    ) -> Receipt:
+        """Erase snapshots, a text or a day for good. History is rewritten if it reached main."""
+        from minne_git.upkeep.forgetting.forget import forget
+
+        index = self._library.own
+        with self._exclusive_work():
+            return forget(
+                self._repo,
+                self._settings,
+                index,
+                citations=citations,
+                text=text,
+                day=day,
+                dry_run=dry_run,
+            )
+
+    def allow(self, text: str) -> bool:
+        """Let a forgotten text be captured again. Say whether it was being kept out."""
+        from minne_git.upkeep.forgetting.forget import allow
+
+        return allow(self._repo, text)
+
+    # Several machines. With `prompt`, git may ask for a password, and has no time limit.
+
+    @classmethod
+    def clone(cls, address: str, path: str | Path | None = None, *, prompt: bool = False) -> Self:
+        """Set up here the memory that another machine has pushed."""
+        from minne_git.upkeep.remote.cloning import clone
+
+        memory = cls(clone(address, chosen_root(path), notify, may_prompt=prompt))
+        memory.pull(prompt=prompt)
+        return memory
+
+    def pull(self, remote: str | None = None, *, prompt: bool = False) -> Exchanged:
+        """Take in what other machines have pushed. `remote` is a git remote's name or address."""
+        return self._exchange(remote, push=False, prompt=prompt)
+
+    def push(self, remote: str | None = None, *, prompt: bool = False) -> Exchanged:
+        """Pull, then send main, the ledger, and whatever the setting `share` adds."""
+        return self._exchange(remote, push=True, prompt=prompt)
+
+    # The watcher.
+
+    def watch(self, *, once: bool = False, stop: threading.Event | None = None) -> list[str]:
+        """Poll, run passes, prune and push until `stop` is set. Return the problems that stand."""
+        from minne_git.upkeep.watch.chores import Chores
+        from minne_git.upkeep.watch.watcher import watch
+
+        # Each job has a thread, and so a memory, of its own.
+        fresh = partial(self.open, self.root)
+
+        def run_pass(kind: str) -> Synced:
+            memory = fresh()
+            if kind == "lint":
+                return memory.sync(lint=True)
+            memory._reseed()
+            return memory._read(replace(memory._run(None), only_own=True), drain=False)
+
+        chores = Chores(self._settings, lambda: fresh().prune(), lambda: fresh().push())
+        return watch(self.root, run_pass, chores.jobs(), once=once, stop=stop)
+
+    def watching(self) -> Watching:
+        from minne_git.upkeep.watch.state import watching
+
+        return watching(self._settings)
+
+    def pause(self, duration: timedelta | None = None) -> datetime | None:
+        """Stop the watcher capturing. Return when it starts again by itself, if it does."""
+        from minne_git.upkeep.watch.pauses import Pauses
+
+        pauses = Pauses(self._settings.state_folder())
+        pauses.pause(duration)
+        return pauses.until
+
+    def resume(self) -> bool:
+        """End a pause, and say whether there was one."""
+        from minne_git.upkeep.watch.pauses import Pauses
+
+        return Pauses(self._settings.state_folder()).resume()
+
+    # What the methods above share.
+
+    def _announce(self, event: Literal["opened", "applied"], proposals: Iterable[Proposal]) -> None:
+        """Tell plugins. No lock may be held, since they may use the memory."""
+        from minne_git.capture.events import announce
+
+        announce(event, proposals, self.root)
+
+    def _view(self, record: Record) -> Proposal:
+        from minne_git.review.declined import Reasons
+
+        view = record.view(self._repo)
+        if record.status != "rejected":
+            return view
+        return replace(view, reason=Reasons(self._settings.state_folder()).get(record.id))
+
+    def _stack(self) -> AbstractContextManager[Stack]:
+        from minne_git.review.stack import open_stack
+
+        self._resume()
+        return open_stack(self._repo)
+
+    def _resume(self) -> None:
+        if any(Unfinished(self._repo, work) for work in KINDS):
+            from minne_git.upkeep.resuming import resume
+
+            resume(self._repo, self._settings, self._library.own, notify)
+
+    @contextmanager
+    def _deciding(self, proposal_ids: Iterable[str] = ()) -> Iterator[Stack]:
+        """The stack, once the owner's edits are safe. A mistyped id changes nothing."""
+        with self._stack() as stack:
+            named = [stack.find(name) for name in proposal_ids]
+            if named or stack.open:
+                self._reseed()
+                self._save_hand_edits()
+            with self._stack() as current:
+                yield current
+
+    def _reseed(self) -> None:
+        from minne_git.upkeep.creation import reseed
+
+        with self._repo.writing():
+            reseed(self._repo, notify)
+
+    def _save_hand_edits(self) -> None:
+        from minne_git.repo.working import save_hand_edits
+
+        with self._repo.writing():
+            save_hand_edits(self._repo, notify)
+
+    def _run(
+        self, writer: str | None, approval: str | None = None, progress: Progress | None = None
+    ) -> Run:
+        from minne_git.writers.passes import Run
+
+        settings = self._settings
+        writer, approval = writer or settings.text("writer"), approval or settings.text("approval")
+        return Run(
+            self._repo, settings, writer, approval, self._save_hand_edits, progress or silent
+        )
+
+    def _opened(self, synced: Synced) -> Synced:
+        self._announce("opened", map(self.proposal, synced.proposals))
+        return synced
+
+    @cached_property
+    def _library(self) -> Library:
+        from minne_git.search.index import Index
+        from minne_git.search.library import Library
+
+        return Library(Index(self._repo, self._settings, notify), notify)
+
+    def _read(self, run: Run, *, drain: bool) -> Synced:
+        from minne_git.writers.passes import sync
+        from minne_git.writers.style.proposing import propose_style
+
+        synced = self._opened(sync(run, drain=drain))
+        styled = propose_style(run)
+        self._announce("opened", map(self.proposal, styled))
+        synced.proposals += styled
+        return synced
+
+    def _fold_decline(self, record: Record, reason: str | None) -> None:
+        if not (record.requested and record.status == "rejected"):
+            return
+        from minne_git.writers.remembering import fold_decline
+
+        if opened := fold_decline(self._repo, record, reason):
+            notify(f"Proposal {opened} notes in the entry's Why line that you declined this.")
+            self._announce("opened", [self.proposal(opened)])
+
+    def _proposed(self, proposal_id: str, apply: bool) -> Proposal:
+        self._announce("opened", [proposal := self.proposal(proposal_id)])
+        try:
+            return self.apply(proposal_id).applied[0] if apply else proposal
+        except MinneError as error:
+            raise MinneError(f"it is proposed and not applied: {error}", hint=error.hint) from None
+
+    def _exchange(self, remote: str | None, *, push: bool, prompt: bool) -> Exchanged:
+        from minne_git.upkeep.remote.exchange import Exchange
+
+        exchange = Exchange(self._repo, self._settings, self._library.own, notify)
+        with self._exclusive_work():
+            done = exchange.run(remote, push=push, may_prompt=prompt)
+        self._announce("opened", map(self.proposal, done.conflicts))
+        return done
+
+    def _exclusive_work(self) -> AbstractContextManager[None]:
+        from minne_git.upkeep.resuming import exclusive_work
+
+        return exclusive_work(self._repo, self._settings, self._library.own)
