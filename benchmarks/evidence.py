@@ -14,9 +14,9 @@ from pathlib import Path
 
 from running import json_lines
 
+from minne_git.evidence.judge import judge
 from minne_git.formats.citations import Citation
 from minne_git.formats.snapshots import Snapshot
-from minne_git.review.evidence import judge
 from minne_git.text.dates import parse_time
 
 SPELLED = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]

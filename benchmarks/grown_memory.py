@@ -12,13 +12,13 @@ from itertools import product
 from minne_git import Memory, clock
 from minne_git.formats.index import update_index
 from minne_git.formats.log import append_entry
-from minne_git.formats.overlay import Overlay
+from minne_git.formats.pages import Overlay
+from minne_git.proposals.messages import merge_message, proposal_message
+from minne_git.proposals.record import Record
+from minne_git.repo.hand_edits import advance_main
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
-from minne_git.repo.working import advance_main
-from minne_git.review.messages import merge_message, proposal_message
-from minne_git.review.proposal import Record
 
 A_DAY, A_PAGE, A_PASS = 100, 20, 48
 _SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstv", "aeiou")]

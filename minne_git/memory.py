@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from minne_git import clock
-from minne_git.callbacks import Progress, silent
 from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
-from minne_git.notices import notify
+from minne_git.notices import Progress, notify, silent
 from minne_git.repo.repository import Repository, open_memory_repository
 from minne_git.repo.unfinished import KINDS, Unfinished
 from minne_git.settings import OPTIONS, Setting, Settings, Value, chosen_root
@@ -22,40 +21,40 @@ from minne_git.settings import OPTIONS, Setting, Settings, Value, chosen_root
 if TYPE_CHECKING:
     import threading
 
-    from minne_git.capture.listing import PluginInfo
+    from minne_git.admin.doctor import Diagnosis
+    from minne_git.admin.mv import Moved
+    from minne_git.admin.status import Status
     from minne_git.capture.pipeline import Captured
+    from minne_git.capture.plugins import PluginInfo
+    from minne_git.entries.current import Listed
+    from minne_git.entries.export import Exported
+    from minne_git.entries.remember import Remembered
+    from minne_git.forget.prune import Pruned
+    from minne_git.forget.receipt import Receipt
     from minne_git.formats.snapshots import Snapshot
     from minne_git.lint.findings import Finding
-    from minne_git.recall.asking import Answer
-    from minne_git.recall.composing import Drafted
+    from minne_git.migrate.importer import MovedIn
+    from minne_git.proposals.apply import Applied
+    from minne_git.proposals.decide import Decided
+    from minne_git.proposals.inbox import PageReview
+    from minne_git.proposals.provenance import Event, Origin
+    from minne_git.proposals.record import Proposal, Record
+    from minne_git.proposals.stack import Stack
+    from minne_git.recall.ask import Answer
+    from minne_git.recall.browse import Day
     from minne_git.recall.context import Context
-    from minne_git.recall.exporting import Exported
-    from minne_git.recall.history import Happening
-    from minne_git.recall.standing import Listed
-    from minne_git.recall.timeline import Day
-    from minne_git.review.deciding import Decided
-    from minne_git.review.decisions import Applied
-    from minne_git.review.inbox import PageReview
-    from minne_git.review.proposal import Proposal, Record
-    from minne_git.review.provenance import Event, Origin
-    from minne_git.review.stack import Stack
+    from minne_git.recall.events import Happening
+    from minne_git.remote.pull import Exchanged
     from minne_git.search.graph import Graph
     from minne_git.search.hits import Hits
     from minne_git.search.index import Rebuilt
     from minne_git.search.library import Library
-    from minne_git.search.showing import Shown
+    from minne_git.search.show import Shown
     from minne_git.search.stores import Stores
-    from minne_git.upkeep.doctor.diagnosis import Diagnosis
-    from minne_git.upkeep.forgetting.receipt import Receipt
-    from minne_git.upkeep.moving import Moved
-    from minne_git.upkeep.moving_in.importing import MovedIn
-    from minne_git.upkeep.pruning import Pruned
-    from minne_git.upkeep.remote.pulling import Exchanged
-    from minne_git.upkeep.status import Status
-    from minne_git.upkeep.watch.state import Watching
+    from minne_git.style.compose import Drafted
+    from minne_git.watch.state import Watching
     from minne_git.writers.agent import AgentWriter
     from minne_git.writers.passes import Run, Synced
-    from minne_git.writers.remembering import Remembered
 
 
 class Memory:
@@ -68,7 +67,7 @@ class Memory:
     @classmethod
     def create(cls, path: str | Path | None = None) -> Self:
         """Make a memory, adopt an existing folder as one, or mend one that exists."""
-        from minne_git.upkeep.creation import create
+        from minne_git.admin.init import create
 
         return cls(create(chosen_root(path), notify))
 
@@ -94,7 +93,7 @@ class Memory:
 
     def configure(self, key: str, value: Value | None, *, user: bool = False) -> Setting:
         """Set a key for this memory, or with `user` for all of them. None unsets it."""
-        from minne_git.repo.working import commit_as_owner, hand_edits
+        from minne_git.repo.hand_edits import commit_as_owner, hand_edits
 
         with self._repo.writing():
             file = self._settings.set(key, value, user=user)
@@ -140,7 +139,7 @@ class Memory:
         Another memory tool's notes become a proposal: once, or with `again` once more.
         """
         from minne_git.capture.plugins import load_plugins
-        from minne_git.upkeep.moving_in.importing import import_paths
+        from minne_git.migrate.importer import import_paths
 
         result = import_paths(
             self._repo,
@@ -156,7 +155,7 @@ class Memory:
 
     def plugins(self) -> list[PluginInfo]:
         """Every backend and plugin, with those that failed to load."""
-        from minne_git.capture.listing import list_plugins
+        from minne_git.capture.plugins import list_plugins
 
         return list_plugins(self._settings)
 
@@ -179,11 +178,11 @@ class Memory:
         self._reseed()
         run = self._run(writer, approval, progress)
         if lint:
-            from minne_git.writers.tidying import lint_pass
+            from minne_git.writers.lint_pass import lint_pass
 
             return self._opened(lint_pass(run))
         if replay:
-            from minne_git.writers.rebuilding import replay_sources
+            from minne_git.writers.replay_pass import replay_sources
 
             return self._opened(replay_sources(run))
         return self._read(run, drain=drain)
@@ -218,7 +217,7 @@ class Memory:
 
     def diff(self, proposal_id: str) -> str:
         """The proposal's own change, as a unified diff. Later decisions bind to this version."""
-        from minne_git.review.seen import Seen
+        from minne_git.proposals.inbox import Seen
 
         with self._stack() as stack:
             record = stack.find(proposal_id)
@@ -227,7 +226,7 @@ class Memory:
 
     def inbox(self, proposal_id: str | None = None) -> list[PageReview]:
         """The claims of all open proposals, or of one, by page and with their evidence."""
-        from minne_git.review.inbox import inbox
+        from minne_git.proposals.inbox import inbox
 
         with self._stack() as stack:
             return inbox(stack, proposal_id)
@@ -245,7 +244,7 @@ class Memory:
         `shown` is the inbox that was looked at. A page then means only its claims in there, and a
         proposal that has changed since is refused.
         """
-        from minne_git.review.deciding import decide
+        from minne_git.proposals.decide import decide
 
         with self._deciding() as stack:
             were_open = list(stack.open)
@@ -257,7 +256,7 @@ class Memory:
 
     def approve(self, proposal_id: str) -> Proposal:
         """Mark a proposal for `apply_all(only_approved=True)`. Main does not move."""
-        from minne_git.review.decisions import approve
+        from minne_git.proposals.apply import approve
 
         with self._stack() as stack:
             approve(stack, record := stack.find_open(proposal_id))
@@ -265,7 +264,7 @@ class Memory:
 
     def apply(self, *proposal_ids: str) -> Applied:
         """Merge these proposals into main: all of them, or none."""
-        from minne_git.review.decisions import apply_named
+        from minne_git.proposals.apply import apply_named
 
         with self._deciding(proposal_ids) as stack:
             done = apply_named(stack, proposal_ids)
@@ -274,7 +273,7 @@ class Memory:
 
     def apply_all(self, *, only_approved: bool = False) -> Applied:
         """Merge every open proposal that can be, except any that removes the owner's lines."""
-        from minne_git.review.decisions import apply_all
+        from minne_git.proposals.apply import apply_all
 
         with self._deciding() as stack:
             done = apply_all(stack, only_approved=only_approved)
@@ -283,8 +282,8 @@ class Memory:
 
     def reject(self, proposal_id: str, *, reason: str | None = None) -> Proposal:
         """Turn a proposal down. Its snapshots stay read, so its claims do not come back."""
-        from minne_git.review.deciding import reject
-        from minne_git.review.declined import Reasons
+        from minne_git.proposals.decide import reject
+        from minne_git.proposals.drafts import Reasons
 
         with self._stack() as stack:
             reject(stack, record := stack.find_open(proposal_id))
@@ -295,7 +294,7 @@ class Memory:
 
     def edit(self, proposal_id: str, editor: Callable[[str], str], *pages: str) -> Proposal:
         """Give `editor` the proposal's pages as one text, and keep what it returns."""
-        from minne_git.review.editing import editable, save_edited
+        from minne_git.proposals.editor import editable, save_edited
 
         with self._deciding([proposal_id]) as stack:
             text = editable(stack, stack.find_open(proposal_id), pages)
@@ -306,7 +305,7 @@ class Memory:
 
     def revert(self, proposal_id: str) -> Proposal:
         """Undo an applied proposal with a new commit, and keep what came after it."""
-        from minne_git.review.merging import revert
+        from minne_git.proposals.apply import revert
 
         with self._deciding([proposal_id]) as stack:
             record = stack.find(proposal_id)
@@ -315,7 +314,7 @@ class Memory:
 
     def reopen(self, *proposal_ids: str) -> list[Proposal]:
         """Undo decisions: revert what was applied, and propose it all again under new ids."""
-        from minne_git.review.reopening import reopen
+        from minne_git.proposals.decide import reopen
 
         with self._deciding(proposal_ids) as stack:
             reopened = [self._view(record) for record in reopen(stack, proposal_ids)]
@@ -324,14 +323,14 @@ class Memory:
 
     def why(self, page: str, line: int | range | None = None) -> list[Origin]:
         """Who wrote a line, who approved it and what its source says. Without `line`, all lines."""
-        from minne_git.review.provenance import why
+        from minne_git.proposals.provenance import why
 
         with self._stack():
             return why(self._repo, page, line)
 
     def log(self, page: str | None = None, *, limit: int = 50) -> list[Event]:
         """What has happened on main, or to one page, newest first."""
-        from minne_git.review.provenance import story
+        from minne_git.proposals.provenance import story
 
         return story(self._repo, page, limit)
 
@@ -389,8 +388,8 @@ class Memory:
         on_text: Callable[[str], None] | None = None,
     ) -> Answer:
         """Answer from the best passages. `after` is the answer that this question follows up."""
-        from minne_git.recall.asking import ask
-        from minne_git.writers.choosing import make_model
+        from minne_git.recall.ask import ask
+        from minne_git.writers.passes import make_model
 
         return ask(
             question,
@@ -403,7 +402,7 @@ class Memory:
 
     def save_answer(self, answer: Answer) -> Proposal:
         """Propose the answer's cited statements as a page."""
-        from minne_git.recall.saving import save_answer
+        from minne_git.recall.ask import save_answer
 
         proposal = self._view(save_answer(self._repo, answer))
         self._announce("opened", [proposal])
@@ -413,19 +412,19 @@ class Memory:
 
     def page_text(self, path: str) -> str:
         """A markdown file of the memory, as it is in the folder."""
-        from minne_git.recall.originals import page_text
+        from minne_git.recall.browse import page_text
 
         return page_text(self._repo, path)
 
     def snapshot(self, citation: str) -> Snapshot:
         """A snapshot as it was stored. Evidence counts its `start` in this text."""
-        from minne_git.recall.originals import snapshot
+        from minne_git.recall.browse import snapshot
 
         return snapshot(self._repo, citation)
 
     def timeline(self, *, until: str | None = None, limit: int = 14) -> list[Day]:
         """The latest days with captures or spent tokens, from `until` (YYYY-MM-DD) backwards."""
-        from minne_git.recall.timeline import timeline
+        from minne_git.recall.browse import timeline
 
         return timeline(self._repo, self._settings, until, limit)
 
@@ -450,8 +449,8 @@ class Memory:
 
         Steers, and what `editor` does to the draft, count towards the style page's guidance.
         """
-        from minne_git.recall.composing import Wanted, compose
-        from minne_git.writers.choosing import make_model
+        from minne_git.style.compose import Wanted, compose
+        from minne_git.writers.passes import make_model
 
         steers = [steers] if isinstance(steers, str) else steers
         wanted = Wanted(text, instruction, rewrite, app, to, window, url, steers)
@@ -480,8 +479,8 @@ class Memory:
         `applies_to`, `visibility` and `expires`. For a named `agent`, main never moves and
         private entries do not exist.
         """
-        from minne_git.writers.remembering import remember
-        from minne_git.writers.wishes import Wish
+        from minne_git.entries.remember import remember
+        from minne_git.entries.request import Wish
 
         if agent is None:
             self._save_hand_edits()
@@ -497,21 +496,21 @@ class Memory:
 
     def retire(self, *names: str, apply: bool = False) -> Proposal:
         """Propose moving entries to the archive."""
-        from minne_git.writers.remembering import retire
+        from minne_git.entries.remember import retire
 
         self._save_hand_edits()
         return self._proposed(retire(self._repo, names), apply)
 
     def promote(self, name: str, *, to: str | None = None, apply: bool = False) -> Proposal:
         """Propose putting an entry's rule on a page or in the profile, and retiring the entry."""
-        from minne_git.writers.remembering import promote
+        from minne_git.entries.remember import promote
 
         self._save_hand_edits()
         return self._proposed(promote(self._repo, name, to), apply)
 
     def entries(self, status: str = "active") -> list[Listed]:
         """Private ones too. `status` is `all`, `active`, `expired`, `superseded` or `retired`."""
-        from minne_git.recall.standing import Standing
+        from minne_git.entries.current import Standing
 
         return Standing(self.root, notify).listed(status)
 
@@ -525,15 +524,15 @@ class Memory:
         pages: Sequence[str] = (),
     ) -> Context:
         """What an agent should know for this task and place, in at most `budget` tokens."""
+        from minne_git.entries.current import Standing
         from minne_git.recall.context import Request, context
-        from minne_git.recall.standing import Standing
 
         request = Request(task, str(path) if path else None, window, budget, pages)
         return context(self._library, Standing(self.root, notify), request)
 
     def events(self, *, since: datetime | None = None) -> Iterator[Happening]:
         """What became of proposals and of main, oldest first, with nothing private in it."""
-        from minne_git.recall.history import history
+        from minne_git.recall.events import history
 
         with self._stack() as stack:
             return history(self._repo, stack.everything(), since)
@@ -547,8 +546,8 @@ class Memory:
         project: str | None = None,
     ) -> Exported:
         """The active entries that are not private, as `agents-md`, `claude-md` or `okf`."""
-        from minne_git.recall.exporting import export
-        from minne_git.recall.standing import Standing
+        from minne_git.entries.current import Standing
+        from minne_git.entries.export import export
 
         standing, place = Standing(self.root, notify), Path(into).expanduser() if into else None
         return export(self._repo, standing, format, into=place, check=check, project=project)
@@ -557,13 +556,13 @@ class Memory:
 
     def lint(self) -> list[Finding]:
         """Every finding in the folder as it is now, committed or not."""
-        from minne_git.upkeep.linting import lint_folder
+        from minne_git.admin.lint import lint_folder
 
         return lint_folder(self.root)
 
     def propose_repairs(self) -> Proposal | None:
         """Propose lint's safe repairs, if there are any that no open proposal makes."""
-        from minne_git.upkeep.fixing import propose_repairs
+        from minne_git.admin.repair import propose_repairs
 
         self._reseed()
         self._save_hand_edits()
@@ -573,24 +572,24 @@ class Memory:
 
     def move_page(self, page: str, new_name: str, *, title: str | None = None) -> Moved:
         """Rename a page on main, and repoint every link. `new_name` is a title, slug or path."""
-        from minne_git.upkeep.moving import move
+        from minne_git.admin.mv import move
 
         return move(self._repo, page, new_name, title, notify)
 
     def merge_pages(self, page: str, into: str) -> Moved:
         """Join `page` into another on main, and repoint every link."""
-        from minne_git.upkeep.moving import merge
+        from minne_git.admin.mv import merge
 
         return merge(self._repo, page, into, notify)
 
     def status(self) -> Status:
-        from minne_git.upkeep.status import status
+        from minne_git.admin.status import status
 
         return status(self._repo, self._settings)
 
     def doctor(self, *, fix: bool = False) -> list[Diagnosis]:
         """What is wrong, and what to do about it. `fix` never deletes a file of the owner's."""
-        from minne_git.upkeep.doctor.examining import examine
+        from minne_git.admin.doctor import examine
 
         return examine(self.root, notify, fix=fix)
 
@@ -598,13 +597,13 @@ class Memory:
 
     def expiry(self) -> dict[str, date | None]:
         """Each stored day of snapshots, and the day on which it goes. None is never."""
-        from minne_git.upkeep.expiry import expiry
+        from minne_git.forget.prune import expiry
 
         return expiry(self._repo, self._settings)
 
     def prune(self, *, dry_run: bool = False) -> Pruned:
         """Erase the days that are past the retention window, and pack the rest."""
-        from minne_git.upkeep.pruning import prune
+        from minne_git.forget.prune import prune
 
         with self._exclusive_work():
             return prune(self._repo, self._settings, self._library.own, dry_run=dry_run)
@@ -617,7 +616,7 @@ class Memory:
         dry_run: bool = False,
     ) -> Receipt:
         """Erase snapshots, a text or a day for good. History is rewritten if it reached main."""
-        from minne_git.upkeep.forgetting.forget import forget
+        from minne_git.forget.forget import forget
 
         index = self._library.own
         with self._exclusive_work():
@@ -633,7 +632,7 @@ class Memory:
 
     def allow(self, text: str) -> bool:
         """Let a forgotten text be captured again. Say whether it was being kept out."""
-        from minne_git.upkeep.forgetting.forget import allow
+        from minne_git.forget.forget import allow
 
         return allow(self._repo, text)
 
@@ -642,7 +641,7 @@ class Memory:
     @classmethod
     def clone(cls, address: str, path: str | Path | None = None, *, prompt: bool = False) -> Self:
         """Set up here the memory that another machine has pushed."""
-        from minne_git.upkeep.remote.cloning import clone
+        from minne_git.admin.clone import clone
 
         memory = cls(clone(address, chosen_root(path), notify, may_prompt=prompt))
         memory.pull(prompt=prompt)
@@ -660,8 +659,7 @@ class Memory:
 
     def watch(self, *, once: bool = False, stop: threading.Event | None = None) -> list[str]:
         """Poll, run passes, prune and push until `stop` is set. Return the problems that stand."""
-        from minne_git.upkeep.watch.chores import Chores
-        from minne_git.upkeep.watch.watcher import watch
+        from minne_git.watch.watcher import Chores, watch
 
         # Each job has a thread, and so a memory, of its own.
         fresh = partial(self.open, self.root)
@@ -677,13 +675,13 @@ class Memory:
         return watch(self.root, run_pass, chores.jobs(), once=once, stop=stop)
 
     def watching(self) -> Watching:
-        from minne_git.upkeep.watch.state import watching
+        from minne_git.watch.state import watching
 
         return watching(self._settings)
 
     def pause(self, duration: timedelta | None = None) -> datetime | None:
         """Stop the watcher capturing. Return when it starts again by itself, if it does."""
-        from minne_git.upkeep.watch.pauses import Pauses
+        from minne_git.watch.state import Pauses
 
         pauses = Pauses(self._settings.state_folder())
         pauses.pause(duration)
@@ -691,7 +689,7 @@ class Memory:
 
     def resume(self) -> bool:
         """End a pause, and say whether there was one."""
-        from minne_git.upkeep.watch.pauses import Pauses
+        from minne_git.watch.state import Pauses
 
         return Pauses(self._settings.state_folder()).resume()
 
@@ -704,7 +702,7 @@ class Memory:
         announce(event, proposals, self.root)
 
     def _view(self, record: Record) -> Proposal:
-        from minne_git.review.declined import Reasons
+        from minne_git.proposals.drafts import Reasons
 
         view = record.view(self._repo)
         if record.status != "rejected":
@@ -712,14 +710,14 @@ class Memory:
         return replace(view, reason=Reasons(self._settings.state_folder()).get(record.id))
 
     def _stack(self) -> AbstractContextManager[Stack]:
-        from minne_git.review.stack import open_stack
+        from minne_git.proposals.stack import open_stack
 
         self._resume()
         return open_stack(self._repo)
 
     def _resume(self) -> None:
         if any(Unfinished(self._repo, work) for work in KINDS):
-            from minne_git.upkeep.resuming import resume
+            from minne_git.admin.resume import resume
 
             resume(self._repo, self._settings, self._library.own, notify)
 
@@ -735,13 +733,13 @@ class Memory:
                 yield current
 
     def _reseed(self) -> None:
-        from minne_git.upkeep.creation import reseed
+        from minne_git.admin.init import reseed
 
         with self._repo.writing():
             reseed(self._repo, notify)
 
     def _save_hand_edits(self) -> None:
-        from minne_git.repo.working import save_hand_edits
+        from minne_git.repo.hand_edits import save_hand_edits
 
         with self._repo.writing():
             save_hand_edits(self._repo, notify)
@@ -769,8 +767,8 @@ class Memory:
         return Library(Index(self._repo, self._settings, notify), notify)
 
     def _read(self, run: Run, *, drain: bool) -> Synced:
+        from minne_git.style.pages import propose_style
         from minne_git.writers.passes import sync
-        from minne_git.writers.style.proposing import propose_style
 
         synced = self._opened(sync(run, drain=drain))
         styled = propose_style(run)
@@ -781,7 +779,7 @@ class Memory:
     def _fold_decline(self, record: Record, reason: str | None) -> None:
         if not (record.requested and record.status == "rejected"):
             return
-        from minne_git.writers.remembering import fold_decline
+        from minne_git.entries.remember import fold_decline
 
         if opened := fold_decline(self._repo, record, reason):
             notify(f"Proposal {opened} notes in the entry's Why line that you declined this.")
@@ -795,7 +793,7 @@ class Memory:
             raise MinneError(f"it is proposed and not applied: {error}", hint=error.hint) from None
 
     def _exchange(self, remote: str | None, *, push: bool, prompt: bool) -> Exchanged:
-        from minne_git.upkeep.remote.exchange import Exchange
+        from minne_git.remote.exchange import Exchange
 
         exchange = Exchange(self._repo, self._settings, self._library.own, notify)
         with self._exclusive_work():
@@ -804,6 +802,6 @@ class Memory:
         return done
 
     def _exclusive_work(self) -> AbstractContextManager[None]:
-        from minne_git.upkeep.resuming import exclusive_work
+        from minne_git.admin.resume import exclusive_work
 
         return exclusive_work(self._repo, self._settings, self._library.own)

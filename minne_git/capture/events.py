@@ -1,17 +1,42 @@
-"""Telling plugins what became of proposals."""
+"""Telling plugins what became of proposals, at no cost when none is installed."""
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from minne_git.capture.discovery import any_installed
 from minne_git.errors import MinneError
 from minne_git.notices import notify
 
 if TYPE_CHECKING:
     from minne_git.capture.hooks import Proposal
+
+GROUP = "minne"
+
+
+def any_installed() -> bool:
+    """May say yes wrongly, which costs only time."""
+    for place in sys.path:
+        try:
+            names = os.listdir(place or ".")  # noqa: PTH208 (pathlib takes several times as long)
+        except NotADirectoryError:
+            return True  # A zip file, which only importlib.metadata can look into.
+        except OSError:
+            continue
+        for name in names:
+            if name.lower().endswith((".dist-info", "egg-info")) and _declares(Path(place, name)):
+                return True
+    return False
+
+
+def _declares(distribution: Path) -> bool:
+    try:
+        return f"[{GROUP}]".encode() in (distribution / "entry_points.txt").read_bytes()
+    except OSError:
+        return False
 
 
 def announce(

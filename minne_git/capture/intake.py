@@ -1,17 +1,21 @@
 """From backends to the pipeline in chunks, with each cursor saved after what it covers."""
 
+import hashlib
 import json
-from collections.abc import Callable, Iterator
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
-from minne_git.capture.cursors import Cursors, cursor_key
 from minne_git.capture.hooks import Cursor
 from minne_git.capture.item import Item, Problem
-from minne_git.capture.masking import Masking
 from minne_git.capture.pipeline import open_pipeline
 from minne_git.capture.plugin import Plugin
 from minne_git.capture.plugins import Plugins
+from minne_git.capture.privacy import Masking
 from minne_git.errors import MinneError
 from minne_git.formats.secrets import mask
 from minne_git.repo.repository import Repository
@@ -19,6 +23,45 @@ from minne_git.settings import Settings
 
 # The lock is released between chunks, and an interrupted import keeps the chunks it finished.
 _CHUNK_ITEMS, _CHUNK_CHARACTERS = 500, 4_000_000
+
+
+class Cursors:
+    def __init__(self, repo: Repository) -> None:
+        self._file = repo.private / "cursors.db"
+        self._file.parent.mkdir(exist_ok=True)
+        try:
+            self._db = self._connect(self._file)
+        except sqlite3.OperationalError:
+            self._db = self._connect(":memory:")  # A full or read-only disk, which others report.
+        except sqlite3.DatabaseError:
+            self._file.unlink(missing_ok=True)
+            self._db = self._connect(self._file)
+
+    def get(self, key: str) -> Cursor:
+        with suppress(sqlite3.DatabaseError, ValueError):
+            for (value,) in self._db.execute("SELECT value FROM cursors WHERE key = ?", (key,)):
+                return dict(json.loads(value))
+        return {}
+
+    def save(self, written: Mapping[str, str]) -> None:
+        """Takes cursors as JSON, by key."""
+        if written:
+            with suppress(sqlite3.DatabaseError), self._db:
+                self._db.executemany("REPLACE INTO cursors VALUES (?, ?)", written.items())
+
+    def close(self) -> None:
+        self._db.close()
+
+    @staticmethod
+    def _connect(file: Path | str) -> sqlite3.Connection:
+        db = sqlite3.connect(file, timeout=30, check_same_thread=False)
+        db.execute("CREATE TABLE IF NOT EXISTS cursors (key TEXT PRIMARY KEY, value TEXT)")
+        return db
+
+
+def cursor_key(*names: object) -> str:
+    """Hashed, because a file's name may be private too."""
+    return hashlib.sha256(os.fsencode("\0".join(map(str, names)))).hexdigest()[:24]
 
 
 @dataclass

@@ -1,18 +1,17 @@
 """The one way into `sources/`: exclude, mask, cap, drop what is known, append, commit."""
 
 import hashlib
+import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from minne_git.capture.exclusions import Exclusions
 from minne_git.capture.item import Item
-from minne_git.capture.journal import Journal
-from minne_git.capture.masking import MAX_LABEL_CHARACTERS, Masking
 from minne_git.capture.near_duplicates import RecentWindows
-from minne_git.capture.splitting import PART_CHARACTERS, Part, pack, paragraphs
+from minne_git.capture.parts import PART_CHARACTERS, Part, pack, paragraphs
+from minne_git.capture.privacy import MAX_LABEL_CHARACTERS, Exclusions, Masking
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, day_of
 from minne_git.formats.secrets import MASK
@@ -28,6 +27,44 @@ from minne_git.text.dates import YEARS, aware
 from minne_git.text.strings import one_line, printable
 
 MAX_SNAPSHOT_BYTES = 50_000
+
+
+class Journal:
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._file = repo.private / "appending.json"
+
+    @contextmanager
+    def appending(self, texts: Mapping[str, str], items: Mapping[str, set[str]]) -> Iterator[None]:
+        entries = []
+        for path, text in texts.items():
+            file, data = self._repo.root / path, text.encode()
+            start = file.stat().st_size if file.exists() else 0
+            entries.append([path, start, len(data), _digest(data), list(items[path])])
+        self._file.write_text(json.dumps(entries))
+        yield
+        self._file.unlink()
+
+    def recover(self, ledger: Ledger) -> None:
+        """The caller holds the write lock."""
+        try:
+            entries = json.loads(self._file.read_bytes())
+        except (FileNotFoundError, ValueError):
+            return
+        sources, landed = Sources(self._repo), []
+        for path, start, length, digest, items in entries:
+            if _digest((sources.data(path) or b"")[start : start + length]) == digest:
+                landed.append(path)
+                for item in items:
+                    ledger.remember(item)
+        # Appending nothing commits what the file already holds.
+        sources.append({path: "" for path in landed if sources.exists(path)}, ledger)
+        ledger.save("Record captures that were interrupted")
+        self._file.unlink()
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -10,14 +11,13 @@ from typing import Any
 
 import pluggy
 
-from minne_git.capture.discovery import GROUP, any_installed
-from minne_git.capture.guard import QUICK, Guard, PluginFailed
+from minne_git.capture.events import GROUP, any_installed
 from minne_git.capture.hooks import Hooks
-from minne_git.capture.plugin import Plugin
+from minne_git.capture.plugin import QUICK, Guard, Plugin, PluginFailed
 from minne_git.errors import MinneError
 from minne_git.formats.slugs import app_slug
 from minne_git.notices import notify
-from minne_git.settings import state_root
+from minne_git.settings import Settings, state_root
 
 # The first to take a file reads it, so `jsonl` stands after the transcripts.
 BUILT_IN = (
@@ -152,3 +152,28 @@ def _unmasked(plugin: Plugin, what: str) -> MinneError:
         f"nothing is stored while the masking plugin {plugin.name} fails (it {what})",
         hint="mend or uninstall it; `minne plugins` names its package",
     )
+
+
+@dataclass(frozen=True)
+class PluginInfo:
+    name: str
+    origin: str
+    about: str
+    hooks: tuple[str, ...]
+    enabled: bool | None  # None for one that does not poll, and so has no switch.
+    error: str | None
+
+
+def list_plugins(settings: Settings) -> list[PluginInfo]:
+    chosen = [name.lower() for name in settings.items("backends")]
+    return [
+        PluginInfo(
+            plugin.name,
+            plugin.origin,
+            plugin.about,
+            tuple(sorted(plugin.hooks)),
+            plugin.name.lower() in chosen if "minne_poll" in plugin.hooks else None,
+            plugin.error,
+        )
+        for plugin in load_plugins().all
+    ]

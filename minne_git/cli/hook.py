@@ -4,11 +4,11 @@ import gc
 import sys
 from pathlib import Path
 
+from minne_git.admin.lint import is_committing, lint_staged
 from minne_git.cli.reports import FORMATS, has_errors, report, totals
 from minne_git.errors import MinneError, explained
 from minne_git.lint.layouts import LAYOUTS
 from minne_git.text.strings import count, printable
-from minne_git.upkeep.commits import is_committing, lint_staged
 
 
 def main() -> int:

@@ -11,7 +11,7 @@ import click
 from minne_git.cli.options import directory_option, json_option
 from minne_git.errors import explained, wants_traceback
 
-# Each name is a module in `commands/` that defines `command`. The help has to fit 24 lines.
+# The help has to fit 24 lines.
 EVERY_DAY = {
     "capture": "Remember a piece of text",
     "import": "Remember files and folders",
@@ -31,6 +31,20 @@ BY_TASK = {
     "Tend": ("lint", "mv", "merge", "rebuild", "doctor"),
 }
 COMMANDS = (*EVERY_DAY, *(name for names in BY_TASK.values() for name in names))
+# The command `x` is `x_command` in `commands/x.py`, unless one of these modules holds it.
+_SHARED_MODULES = {
+    "import_": ("import",),
+    "setup": ("init", "config", "completion"),
+    "history": ("revert", "why", "log"),
+    "read": ("show", "graph", "stores"),
+    "agents": ("connect", "mcp", "session"),
+    "entries": ("entries", "remember"),
+    "exports": ("context", "export", "events"),
+    "watch": ("watch", "service", "pause", "resume"),
+    "machines": ("push", "pull", "clone"),
+    "forget": ("forget", "prune"),
+    "tend": ("mv", "merge", "rebuild", "doctor"),
+}
 
 
 class _Minne(click.Group):
@@ -40,8 +54,9 @@ class _Minne(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = "import_" if cmd_name == "import" else cmd_name
-        command: click.Command = import_module(f"minne_git.cli.commands.{module}").command
+        shared = (module for module, names in _SHARED_MODULES.items() if cmd_name in names)
+        module = import_module(f"minne_git.cli.commands.{next(shared, cmd_name)}")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 
     def resolve_command(

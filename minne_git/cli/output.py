@@ -4,6 +4,7 @@ import dataclasses
 import json
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,6 +18,11 @@ from minne_git.notices import logger
 from minne_git.text.strings import printable
 
 _PATIENCE = 0.5  # Seconds of silence before a spinner appears.
+
+# A command in backticks stays whole, so that it can be copied.
+_WORD = re.compile(r"(?:`[^`]*`|\S)+")
+_MARGIN = re.compile(r" *(?:\w{8} [-+~] |\[\d+\] |error: |[Nn]ext: )?")
+_COLUMN = re.compile(r"(?<=\S)  +")
 
 
 class Styled(NamedTuple):
@@ -56,11 +62,10 @@ def _terminal_width(err: bool) -> int:
 
 
 def _wrapped(parts: list[Styled], width: int) -> Iterator[Styled]:
-    from minne_git.cli.wrapping import rows
 
     whole, offset, lead = "".join(part.text for part in parts), 0, ""
     for line in whole.split("\n"):
-        for indent, start, end in rows(line, width):
+        for indent, start, end in wrapped_rows(line, width):
             yield styled(lead + " " * indent)
             lead, at = "\n", -offset
             for text, style in parts:
@@ -168,3 +173,23 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def wrapped_rows(text: str, width: int) -> Iterator[tuple[int, int, int]]:
+    """Each row's indent, start and end. A word that is wider than a row is left to the terminal."""
+    indent, start, end = 0, 0, 0
+    hanging = _hanging(text, width)
+    for word in _WORD.finditer(text):
+        if end and indent + word.end() - start > width:
+            yield indent, start, end
+            indent, start = hanging, word.start()
+        end = word.end()
+    yield indent, start, end
+
+
+def _hanging(text: str, width: int) -> int:
+    """Under the last column that leaves room to read, or else under the line's first words."""
+    margin = _MARGIN.match(text)
+    columns = [found.end() for found in _COLUMN.finditer(text)]
+    starts = [2 if columns else 0, margin.end() if margin else 0, *columns]
+    return max(start for start in starts if start <= width * 2 // 5)

@@ -3,9 +3,9 @@
 from pathlib import Path
 from posixpath import normpath
 
+from minne_git.admin.lint import prefix_of, repository_top
 from minne_git.lint.findings import Finding
 from minne_git.text.strings import count, printable
-from minne_git.upkeep.linting import prefix_of, repository_top
 
 FORMATS = ("text", "json", "github")
 

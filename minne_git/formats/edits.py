@@ -1,11 +1,19 @@
-"""The change to a page's body as separate edits, any of which can be left out or reworded."""
+"""A change to a page's body as separate edits, and the words that one edit changes."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from typing import Literal
 
-from minne_git.formats.citations import INLINE
+from minne_git.formats.citations import INLINE, without_citations
 from minne_git.formats.merge_body import key_of, pair, place
 from minne_git.markdown.document import Block, parse_lines, render
+from minne_git.markdown.links import find_links, rewrite_links
+
+Run = tuple[Literal["same", "removed", "added"], str]
+
+_MAX_WORDS = 2000
 
 
 @dataclass(frozen=True)
@@ -104,3 +112,21 @@ def _join_wrapped_lines(parent: Block) -> None:
         else:
             joined.append(node)
     parent.children = joined
+
+
+def word_diff(old: str, new: str) -> list[Run]:
+    before, after = (re.findall(r"\w+|\s+|[^\w\s]", text) for text in (old, new))
+    matcher = SequenceMatcher(None, before, after, autojunk=len(before) + len(after) > _MAX_WORDS)
+    runs: list[Run] = []
+    for tag, i1, i2, j1, j2 in matcher.get_opcodes():
+        if tag == "equal":
+            runs.append(("same", "".join(after[j1:j2])))
+        else:
+            runs += [("removed", "".join(before[i1:i2])), ("added", "".join(after[j1:j2]))]
+    return [run for run in runs if run[1]]
+
+
+def only_links(text: str) -> bool:
+    rest = rewrite_links(without_citations(text), lambda _: "")
+    rest = re.sub(r"^- (?:Spoke|Wrote) on [ ,]*(?:and)?", "", rest)  # The built-in writer's lists.
+    return any(find_links(text)) and not re.search(r"\w", rest)

@@ -1,19 +1,21 @@
-"""Entries: one rule or fact a file, in `entries/<type>-<slug>.md`."""
+"""Entries: one rule or fact a file, in `entries/<type>-<slug>.md`, and their catalog."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 from minne_git.errors import MinneError
-from minne_git.formats.pages import Files, folder_of
+from minne_git.formats.pages import Files, Overlay, folder_of
 from minne_git.formats.slugs import free_slug
 from minne_git.markdown import frontmatter
 from minne_git.markdown.frontmatter import Value, as_list
-from minne_git.markdown.links import stem
-from minne_git.markdown.quoting import without_private
+from minne_git.markdown.links import link_to, stem
+from minne_git.markdown.quoting import inert, without_private
+from minne_git.text.dates import first_time
 from minne_git.text.encoding import NotText, decode
 from minne_git.text.strings import one_line, shorten
 
@@ -27,6 +29,12 @@ NOT_ENTRIES = ("index", "memory", "readme", "catalog")
 
 _TEXTS = ("title", "description", "kind", "project", "visibility", "expires")
 _LISTS = ("applies_to", "supersedes", "sources")
+
+_USUAL_KINDS = {"feedback": "procedure", "project": "decision"}
+_DECLINE = re.compile(r" Declined on \d{4}-\d\d-\d\d: .*")
+_MARKER = re.compile(r"(?:^[ \t]*+(?:[-*] )?)?\*\*(Why|How to apply):\*\*", re.MULTILINE)
+
+_GENERATED = "<!-- Generated from the entries in this folder. Edit those, and not this file. -->"
 
 
 @dataclass(frozen=True)
@@ -172,3 +180,81 @@ def _canonical(key: str) -> str:
 def _word(value: str) -> str:
     found = re.search(r"\w+", re.sub(r"(?m)(?:^|\s)#.*", "", value))
     return found[0].lower() if found else ""
+
+
+class Parts(NamedTuple):
+    rule: str
+    why: str
+    how: str
+
+
+def parts_of(body: str) -> Parts:
+    rule, *rest = _MARKER.split(body)
+    said = {"Why": "", "How to apply": ""}
+    for marker, words in zip(rest[::2], rest[1::2], strict=True):
+        said[marker] = f"{said[marker]} {words.strip()}".strip()
+    return Parts(rule.strip(), *said.values())
+
+
+def kind_of(entry: Entry) -> str:
+    return entry.kind if entry.kind in KINDS else _USUAL_KINDS.get(entry.type, "fact")
+
+
+def has_expired(expires: str, now: datetime) -> bool:
+    """A date that cannot be read never comes, and lint says so."""
+    time = first_time(expires)
+    return time is not None and time <= now
+
+
+def name_in(reference: str) -> str:
+    """An entry's name, from its path or from a link to it."""
+    return stem(reference.strip().strip("[]").partition("|")[0].partition("#")[0])
+
+
+def archived(path: str) -> str:
+    """Where the entry at `path` lies once it is retired."""
+    return f"{ARCHIVE}{stem(path)}.md"
+
+
+def retired_by(before: Files, after: Files, paths: Iterable[str]) -> list[str]:
+    """Those of the paths that the change moves to the archive as they are."""
+    gone = (path for path in paths if is_entry(path) and path in before and path not in after)
+    return [p for p in gone if archived(p) not in before and after.get(archived(p)) == before[p]]
+
+
+def with_decline(entry: Entry, day: str, what: str) -> Entry:
+    """Fold a decline into the Why line, in the place of any earlier one."""
+    rule, why, how = parts_of(entry.body)
+    why = f"{_DECLINE.sub('', why)} Declined on {day}: {what.rstrip('.')}."
+    return replace(entry, body=compose(rule, why, how))
+
+
+def update_catalog(files: Overlay) -> None:
+    """Generate the catalog again. A file of the owner's own by that name is left alone."""
+    if CATALOG not in files or is_generated(files[CATALOG]):
+        listed = [entry for entry in entries_in(files) if not entry.retired and not entry.private]
+        if listed:
+            files.put_text(CATALOG, "\n".join(_catalog(listed)) + "\n")
+        else:
+            files.put(CATALOG, None)
+
+
+def is_generated(catalog: bytes) -> bool:
+    return _GENERATED.encode() in catalog
+
+
+def follow_entries(files: Overlay, paths: Iterable[str]) -> None:
+    """Generate the catalog again if an entry, or the catalog itself, is among the changed paths."""
+    if any(path == CATALOG or is_entry(path) for path in paths):
+        update_catalog(files)
+
+
+def _catalog(entries: list[Entry]) -> Iterator[str]:
+    yield f"# Entries\n\n{_GENERATED}"
+    for type in TYPES:
+        if of_type := [entry for entry in entries if entry.type == type]:
+            yield f"\n## {type.capitalize()}\n"
+        for entry in of_type:
+            title, about = (one_line(without_private(t)) for t in (entry.title, entry.description))
+            line = f"- {link_to(entry.path, title)}"
+            yield line if about.rstrip(".") in title else f"{line} — {inert(about)}"

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from minne_git.formats.overlay import Overlay
-from minne_git.formats.pages import INDEX, Files, Page, is_page, read_page
+from minne_git.formats.pages import INDEX, Files, Overlay, Page, is_page, read_page
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import Block, insert, parse_lines, render
 from minne_git.markdown.links import find_links, link_to, parse_link, stem

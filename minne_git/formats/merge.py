@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from minne_git.formats.catalog import is_generated
 from minne_git.formats.citations import cited_in
-from minne_git.formats.entries import CATALOG, is_entry
+from minne_git.formats.entries import CATALOG, is_entry, is_generated
 from minne_git.formats.index import is_listing, without_repeats
 from minne_git.formats.log import merge_logs
 from minne_git.formats.merge_body import Clash, merge_bodies

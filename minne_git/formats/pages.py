@@ -1,6 +1,6 @@
-"""Wiki pages: what they declare, where they live and how a link finds them."""
+"""Wiki pages and the files around them: what a page declares, and how a link finds it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from posixpath import normpath
@@ -8,7 +8,7 @@ from posixpath import normpath
 from minne_git.errors import MinneError
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import Link, stem
-from minne_git.text.encoding import decode
+from minne_git.text.encoding import decode, encode
 from minne_git.text.folding import caseless
 
 Files = Mapping[str, bytes]
@@ -169,3 +169,39 @@ class Resolver:
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and bool(self.candidates(name))
+
+
+class Overlay(Mapping[str, bytes]):
+    def __init__(self, base: Files, changes: Changes | None = None) -> None:
+        self.base = base
+        self.changes: Changes = dict(changes or {})
+
+    def put(self, path: str, data: bytes | None) -> None:
+        if data == self.base.get(path):
+            self.changes.pop(path, None)
+        else:
+            self.changes[path] = data
+
+    def text(self, path: str) -> str:
+        return decode(self[path])
+
+    def put_text(self, path: str, text: str) -> None:
+        """Keep the encoding and line ends that the file already has."""
+        if path not in self or text != self.text(path):
+            self.put(path, encode(text, like=self.get(path)))
+
+    def __getitem__(self, path: str) -> bytes:
+        data = self.changes[path] if path in self.changes else self.base[path]
+        if data is None:
+            raise KeyError(path)
+        return data
+
+    def __contains__(self, path: object) -> bool:
+        return self.changes[path] is not None if path in self.changes else path in self.base
+
+    def __iter__(self) -> Iterator[str]:
+        yield from (path for path in self.base if path not in self.changes)
+        yield from (path for path, data in self.changes.items() if data is not None)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

@@ -1,17 +1,31 @@
-"""The mechanical end of a summary: `… Latest: “a quote from the newest snapshot”`.
-
-It is derived from the body after every change, so it never outlives the line that it repeats.
-"""
+"""The end of a summary, `… Latest: “a quote”`, which is worked out again after every change."""
 
 import re
 
 from minne_git.formats.citations import cited_in
-from minne_git.formats.cues import COMMITMENT, DECISION, NUMBER, WHEN
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import Block, parse_lines
 from minne_git.markdown.quoting import inert, unescaped, without_private
+from minne_git.text.dates import MONTHS, WEEKDAYS
 from minne_git.text.sentences import sentence_spans
 from minne_git.text.strings import one_line, shorten
+
+CALENDAR = frozenset(MONTHS + WEEKDAYS) - {"may"}  # It is mostly a verb.
+
+DECISION = re.compile(
+    r"\b(?:decid\w+|decision|agreed|agreement|consensus|approv(?:ed|es)|reject(?:ed|s)|resolved"
+    r"|conclu\w+|voted|signed|chose|settled|confirmed|cancell?ed|postponed|no objections?|landed"
+    r"|released|shipped|launched|elected|appointed|moved|accept(?:ed)?|adopted|carried|fixed)\b"
+)
+COMMITMENT = re.compile(
+    r"\b(?:will|shall|\w+['’]ll|going to|plan(?:s|ned|ning)? to|volunteer(?:s|ed)|promis(?:es?|ed)"
+    r"|deadline|due(?! to)|action|must|owes?|next steps?|responsible|takes? over)\b"
+)
+WHEN = re.compile(
+    rf"\b(?:{'|'.join(sorted(CALENDAR))}|yesterday|tomorrow|tonight|ago|recently"
+    r"|(?:last|next) (?:week|weekend|month|year|night|summer|winter|spring|autumn|fall))\b"
+)
+NUMBER = re.compile(r"\d")
 
 _LONGEST_TAIL = 110
 _TAIL = re.compile(r" Latest: “.*”$")

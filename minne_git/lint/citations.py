@@ -6,8 +6,8 @@ from itertools import repeat
 from typing import Literal
 
 from minne_git.formats.citations import INLINE, Citation, day_of, is_source
+from minne_git.lint.files import impossible, is_real_time
 from minne_git.lint.findings import Finding, finding
-from minne_git.lint.note import impossible, is_real_time
 from minne_git.lint.page import Scan, key_line
 from minne_git.markdown import frontmatter
 from minne_git.text.encoding import decode_damaged

@@ -6,12 +6,21 @@ Links are not checked, because a link to an entry that nobody has written yet is
 import re
 from collections.abc import Iterable, Iterator
 
-from minne_git.formats.entries import HOW, KINDS, NOT_ENTRIES, SHARED, TYPES, WHY
-from minne_git.formats.pages import Files, folder_of, is_hidden
+from minne_git.formats.entries import (
+    CATALOG,
+    HOW,
+    KINDS,
+    NOT_ENTRIES,
+    SHARED,
+    TYPES,
+    WHY,
+    update_catalog,
+)
+from minne_git.formats.pages import Files, Overlay, folder_of, is_hidden
 from minne_git.formats.slugs import is_slug_character
 from minne_git.lint.fields import Fields, check_file
+from minne_git.lint.files import check_names
 from minne_git.lint.findings import Finding, finding
-from minne_git.lint.names import check_names
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import stem
 from minne_git.markdown.scan import fenced
@@ -94,3 +103,10 @@ def check_body(path: str, text: str, kind: str) -> Iterator[Finding]:
         if len(said) == 2 and markers[0] != WHY:
             problems.append(f"{WHY} should come before {HOW}")
     yield from (finding("entry_body_invalid", path, line or first, p) for p in problems)
+
+
+def check_catalog(files: Files) -> Iterator[Finding]:
+    update_catalog(fresh := Overlay(files))
+    if fresh.changes:
+        message = "the entries were edited since it was generated; `minne lint --fix` does it again"
+        yield finding("catalog_stale", CATALOG, None, message)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from minne_git.lint.files import conflict_markers, impossible, is_real_time, not_text
 from minne_git.lint.findings import Finding, finding
-from minne_git.lint.note import conflict_markers, impossible, is_real_time, not_text
 from minne_git.markdown.frontmatter import FrontmatterError, inner_lines, load_yaml, require_block
 from minne_git.text.encoding import NotText, decode
 from minne_git.text.strings import shorten

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from minne_git.formats.pages import POLICY_FILE, Files, is_titled, read_page
 from minne_git.lint.citations import HasSource, edited_snapshots
+from minne_git.lint.files import text_of
 from minne_git.lint.findings import Finding, introduced
 from minne_git.lint.links import Exists, exists_above
-from minne_git.lint.note import text_of
 from minne_git.lint.policy import Policy, read_policy
 from minne_git.markdown import frontmatter
 from minne_git.text.folding import caseless

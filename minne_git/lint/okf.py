@@ -9,8 +9,8 @@ from functools import partial
 
 from minne_git.formats.pages import Files, is_hidden
 from minne_git.lint.fields import Fields, check_file
+from minne_git.lint.files import check_names
 from minne_git.lint.findings import Finding, finding
-from minne_git.lint.names import check_names
 
 _TYPES = (
     *("fact", "preference", "decision", "procedure", "episode", "relationship", "warning"),

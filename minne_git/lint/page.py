@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from minne_git.formats import log
 from minne_git.formats.pages import FOLDERS, INDEX, LOG
+from minne_git.lint.files import conflict_markers, impossible, is_real_time, not_text
 from minne_git.lint.findings import Finding, finding
-from minne_git.lint.note import conflict_markers, impossible, is_real_time, not_text
 from minne_git.markdown import frontmatter
 from minne_git.markdown.frontmatter import Value
 from minne_git.markdown.scan import fenced

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from minne_git.formats.pages import Files, Resolver, is_hidden
+from minne_git.lint.files import check_names, conflict_markers, impossible, is_real_time, not_text
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.links import Exists, LinkRules
-from minne_git.lint.names import check_names
-from minne_git.lint.note import conflict_markers, impossible, is_real_time, not_text
 from minne_git.markdown import frontmatter
 from minne_git.text.encoding import NotText, decode
 from minne_git.text.strings import lazy_pattern

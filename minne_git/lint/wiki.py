@@ -15,10 +15,9 @@ from minne_git.formats.pages import (
     is_titled,
 )
 from minne_git.lint.citations import CitationRules, HasSource
+from minne_git.lint.files import check_names, conflict_markers, text_of
 from minne_git.lint.findings import Finding, finding
 from minne_git.lint.links import Exists, LinkRules, exists_above
-from minne_git.lint.names import check_names
-from minne_git.lint.note import conflict_markers, text_of
 from minne_git.lint.page import Scan, scan
 from minne_git.lint.policy import read_policy
 from minne_git.text.folding import caseless
@@ -89,7 +88,7 @@ def _check_whole(files: Files, scans: Mapping[str, Scan], links: LinkRules) -> I
         if path not in files:
             yield finding(code, path, None, "the file is missing; `minne init` seeds it again")
     if "entries/catalog.md" in files:
-        from minne_git.lint.catalog import check_catalog
+        from minne_git.lint.entries import check_catalog
 
         yield from check_catalog(files)
     if INDEX in scans:

@@ -9,11 +9,11 @@ from jsonschema.exceptions import best_match
 
 from minne_git.errors import MinneError
 from minne_git.mcp.catalogue import TOOLS
-from minne_git.mcp.reading import ReadingTools, excerpt
-from minne_git.mcp.writing import WritingTools
+from minne_git.mcp.read_tools import ReadingTools, excerpt
+from minne_git.mcp.write_tools import WritingTools
 from minne_git.memory import Memory
+from minne_git.pages.draft import refusal_for_a_model
 from minne_git.text.strings import printable, shorten
-from minne_git.writers.gate import refusal_for_a_model
 
 MAX_RESULT_CHARACTERS = 80_000  # The longest snapshot, with the rules that go with a batch.
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from minne_git.review.terms import neighbours, terms, weight
-from minne_git.search.documents import Note
+from minne_git.evidence.terms import neighbours, terms, weight
 from minne_git.search.hits import Hit
+from minne_git.search.sections import Note
 
 _MOST = 5
 _COVERED = 0.5  # The share of a task's words that a page must hold, if it is not named.

@@ -6,9 +6,12 @@ deleted, and only while no git is between writing an object and recording it.
 """
 
 import re
+import shutil
+import struct
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
+from pathlib import Path
 from typing import NamedTuple
 
 import pygit2
@@ -16,13 +19,17 @@ import pygit2
 from minne_git.errors import MinneError
 from minne_git.repo.disk import replace_file
 from minne_git.repo.git import run_git
-from minne_git.repo.packs import delete_objects
+from minne_git.repo.locks import remove_abandoned
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import EMPTY_TREE
 
 _IDLE_PATIENCE = 5
 _AT_WORK = ("index.lock", "index.stash.*.lock", "worktrees/*/index.lock")
 _A_SOURCES_NAME = re.compile(r"\d{4}-\d\d-\d\d|\d{4}-[^/]+\.md")
+
+_INDEX_V2 = b"\xfftOc\0\0\0\2"
+# Caches that name objects or packs. git works without them, and writes them again.
+_DERIVED = ("info/commit-graph*", "info/packs", "pack/multi-pack-index*")
 
 
 def all_objects(repo: Repository) -> set[str]:
@@ -121,3 +128,58 @@ def read_stored(repo: Repository, object_id: str) -> Stored | None:
             parts += [person.raw_name, person.raw_email]
         return Stored(True, b"\n\n".join(parts))
     return None if found is None else Stored(False, found.read_raw())
+
+
+def pack_loose(repo: Repository) -> None:
+    """A day's captures are versions of a few growing files, and shrink tenfold in a pack."""
+    if any((repo.git_dir / "objects").glob("??/*")):
+        options = ("-d", "-l", "-n", "-q", "--geometric=2", "--no-write-bitmap-index")
+        run_git(repo.root, "repack", *options, inherit=repo.writing.descriptors)
+
+
+def delete_objects(repo: Repository, doomed: Set[str]) -> None:
+    """Loose or packed. Every other object is readable throughout."""
+    folder = repo.git_dir / "objects"
+    for cache in (path for pattern in _DERIVED for path in folder.glob(pattern)):
+        if cache.is_dir():
+            shutil.rmtree(cache)
+        else:
+            cache.unlink()
+    for name in doomed:
+        (folder / name[:2] / name[2:]).unlink(missing_ok=True)
+    for index in sorted(folder.glob("pack/pack-*.idx")):
+        if doomed & (packed := _names_in(repo, index)):
+            _replace_pack(repo, index, packed - doomed)
+    remove_unfinished(repo)
+    repo.note_erasure()
+
+
+def remove_unfinished(repo: Repository) -> None:
+    """What a killed git was writing is no object yet, and holds text all the same."""
+    folder = repo.git_dir / "objects"
+    patterns = ("tmp_*", "??/tmp_*", "pack/tmp_*", "pack/.tmp-*", "pack/pack_git2_*")
+    files = [file for pattern in patterns for file in folder.glob(pattern) if file.is_file()]
+    files += (f for f in folder.glob("pack/pack-*") if not f.with_suffix(".idx").exists())
+    remove_abandoned(repo.root, files)
+
+
+def _replace_pack(repo: Repository, index: Path, kept: Set[str]) -> None:
+    if kept:
+        names = "".join(f"{name}\n" for name in sorted(kept)).encode()
+        options = ("-q", "--delta-base-offset", str(index.with_name("pack")))
+        held = repo.writing.descriptors
+        written = run_git(repo.root, "pack-objects", *options, stdin=names, inherit=held)
+        for name in written.split() if index.with_suffix(".keep").exists() else ():
+            index.with_name(f"pack-{name}.keep").touch()
+    # The index goes first: git ignores a pack without one, and complains of the reverse.
+    for file in (index, *index.parent.glob(f"{index.stem}.*")):
+        file.unlink(missing_ok=True)
+
+
+def _names_in(repo: Repository, index: Path) -> set[str]:
+    data = index.read_bytes()
+    if not data.startswith(_INDEX_V2):
+        return set(run_git(repo.root, "show-index", stdin=data).split()[1::2])
+    start = len(_INDEX_V2) + 256 * 4
+    (total,) = struct.unpack_from(">I", data, start - 4)
+    return set(data[start : start + total * 20].hex(" ", 20).split())

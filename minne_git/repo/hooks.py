@@ -1,4 +1,4 @@
-"""The memory's pre-commit hook: installing it, and committing through it."""
+"""Installing the memory's pre-commit hook and merge driver, and committing through the hook."""
 
 import os
 import re
@@ -10,13 +10,16 @@ from itertools import count
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import replace_file
+from minne_git.repo.disk import append_durably, replace_file
 from minne_git.repo.git import GitError, run_git
 from minne_git.repo.repository import Repository, identity
 from minne_git.repo.tree import Tree
 from minne_git.shipped import shipped
 
 _SIGNATURE = b"Installed by minne-git"
+
+_ATTRIBUTES = "info/attributes"
+_PATTERNS = ("/index.md", "/log.md", "/wiki/**/*.md")
 
 
 def install_hook(repo: Repository) -> None:
@@ -130,3 +133,25 @@ def _free_name(hooks: Path) -> Path:
 
 def _has_other_hooks(hooks: Path) -> bool:
     return any(hook.suffix != ".sample" and not _is_ours(hook) for hook in hooks.iterdir())
+
+
+def install_merge_driver(repo: Repository) -> None:
+    """Both parts stay in .git, since a clone elsewhere has another interpreter, or none."""
+    python = shlex.quote(sys.executable).replace("%", "%%")
+    command = f"{python} -P -m minne_git.cli.merge_driver %O %A %B %P"
+    if repo.setting("merge.minne.driver") != command:
+        repo.git.config["merge.minne.name"] = "Minne's merge by structure"
+        repo.git.config["merge.minne.driver"] = command
+    if not _is_named(repo):
+        lines = "".join(f"\n{pattern} merge=minne" for pattern in _PATTERNS)
+        append_durably(repo.git_dir / _ATTRIBUTES, f"{lines}\n".encode())
+
+
+def has_merge_driver(repo: Repository) -> bool:
+    command = (repo.setting("merge.minne.driver") or "").replace("%%", "%")
+    return is_program(command) and _is_named(repo)
+
+
+def _is_named(repo: Repository) -> bool:
+    attributes = repo.git_dir / _ATTRIBUTES
+    return attributes.exists() and b"merge=minne" in attributes.read_bytes()

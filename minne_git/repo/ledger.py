@@ -17,8 +17,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, is_source
-from minne_git.formats.overlay import Overlay
-from minne_git.formats.pages import Changes
+from minne_git.formats.pages import Changes, Overlay
 from minne_git.repo.repository import Repository
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.repo.abandoned import remove_abandoned
 from minne_git.repo.disk import DRAFT_PREFIX
-from minne_git.repo.moving import finish_move
+from minne_git.repo.locks import remove_abandoned
+from minne_git.repo.main_branch import finish_move
 from minne_git.repo.repository import Repository
 
 _LOCKS = ("refs/**/*.lock", "packed-refs.lock", "packed-refs.new", "config.lock")

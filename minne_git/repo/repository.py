@@ -1,6 +1,9 @@
 """A memory's git repository: its objects, refs and locks."""
 
 import os
+import re
+import secrets
+import socket
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
@@ -12,10 +15,10 @@ from pygit2.enums import ObjectType, RepositoryOpenFlag, SortMode
 from minne_git import clock
 from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
+from minne_git.formats.slugs import app_slug
 from minne_git.formats.version import refuse_newer
-from minne_git.repo.abandoned import remove_abandoned
 from minne_git.repo.disk import replace_file
-from minne_git.repo.locks import Lock, RecoveringLock
+from minne_git.repo.locks import Lock, RecoveringLock, remove_abandoned
 from minne_git.repo.tree import Tree, Trees
 
 DEVICE_KEY, BRANCH_KEY = "minne.device", "minne.branch"
@@ -258,3 +261,8 @@ def _signature(name: str, email: str) -> pygit2.Signature:
 def time_of(who: pygit2.Signature) -> datetime:
     """Return when a commit was written or committed, in that person's time zone."""
     return datetime.fromtimestamp(who.time, timezone(timedelta(minutes=who.offset)))
+
+
+def new_device_name() -> str:
+    host = re.sub("[^a-z0-9-]", "", app_slug(socket.gethostname().partition(".")[0]))[:12]
+    return f"{host.strip('-') or 'device'}-{secrets.token_hex(2)}"

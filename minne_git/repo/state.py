@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from minne_git.repo.disk import replace_file
 
 _Value = TypeVar("_Value")
+VARIABLES_FILE = "service.json"  # The environment that the watcher runs in as a service.
 
 
 def load_state(file: Path, parse: Callable[[Any], _Value]) -> dict[str, _Value]:

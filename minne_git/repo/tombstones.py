@@ -7,12 +7,10 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
 from minne_git import clock
-from minne_git.formats.erasing.by_snapshot import SnapshotEraser, digest_of
-from minne_git.formats.erasing.by_text import TextEraser
-from minne_git.formats.erasing.eraser import Eraser
-from minne_git.formats.erasing.phrase import Phrase, squeezed
-from minne_git.formats.overlay import Overlay
-from minne_git.formats.pages import Files
+from minne_git.formats.erasers.eraser import Eraser
+from minne_git.formats.erasers.phrases import Phrase, TextEraser, squeezed
+from minne_git.formats.erasers.snapshots import SnapshotEraser, digest_of
+from minne_git.formats.pages import Files, Overlay
 from minne_git.repo.ledger import FORGOTTEN, Ledger, damaged
 from minne_git.text.dates import stamp
 

@@ -16,8 +16,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
+from minne_git.notices import Notify
 from minne_git.repo.locks import Lock
 from minne_git.text.words import TOKENIZER
 

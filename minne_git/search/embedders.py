@@ -1,12 +1,15 @@
-"""The embedding model that this machine's settings choose."""
+"""Opening the embedding model that the settings choose, and running it in the background."""
 
+import os
+import subprocess
 import sys
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
 from minne_git.models.embedding import Embedder
+from minne_git.notices import Notify
 from minne_git.settings import Settings, state_root
 
 Choice = tuple[str, str, str]
@@ -30,10 +33,24 @@ def open_embedder(choice: Choice, notify: Notify, *, insist: bool) -> Embedder:
         from minne_git.models.embedding_servers import Gemini, OpenAICompatible
 
         return (Gemini if provider == "gemini" else OpenAICompatible)(model, url)
-    from minne_git.models import embedding_download
+    from minne_git.models import embedding
     from minne_git.models.embedding_local import LocalModel
 
     if model:
         return LocalModel(Path(model).expanduser())
-    folder = embedding_download.fetch(state_root() / "models", notify, insist=insist)
-    return LocalModel(folder, embedding_download.NAME)
+    folder = embedding.fetch(state_root() / "models", notify, insist=insist)
+    return LocalModel(folder, embedding.NAME)
+
+
+def embed_later(roots: Iterable[Path]) -> None:
+    """Each process ends when its memory is embedded, or at once if another is at it."""
+    for root in roots:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "minne_git", "rebuild", "--resume", "--dir", str(root)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        if hasattr(os, "setpriority"):
+            os.setpriority(os.PRIO_PROCESS, process.pid, 19)

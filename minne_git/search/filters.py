@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from minne_git.errors import MinneError
 from minne_git.search.database import Connection
-from minne_git.search.documents import Note
-from minne_git.search.indexing import expired, notes
 from minne_git.search.periods import parse_period
+from minne_git.search.sections import Note
+from minne_git.search.store import expired, notes
 from minne_git.text.folding import caseless
 
 SCOPES = ("all", "wiki", "sources", "entries")

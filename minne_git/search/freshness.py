@@ -13,16 +13,16 @@ from operator import itemgetter
 from pathlib import Path
 
 from minne_git import clock
-from minne_git.callbacks import Notify, Progress
 from minne_git.errors import MinneError, with_hint
 from minne_git.formats.citations import is_source
 from minne_git.formats.entries import ARCHIVE, FOLDER, NOT_ENTRIES, is_private
+from minne_git.notices import Notify, Progress
 from minne_git.repo import ledger
+from minne_git.repo.folder import is_inside, read_file
 from minne_git.repo.repository import Repository
-from minne_git.search import indexing
+from minne_git.search import store
 from minne_git.search.database import Connection, fact, set_fact, writing
-from minne_git.search.documents import Note, Section, read_note, read_source
-from minne_git.search.files import is_inside, read_file
+from minne_git.search.sections import Note, Section, read_note, read_source
 
 NOTE_FOLDERS = ("wiki", "entries")
 _BYTES_A_COMMIT = 16_000_000
@@ -87,7 +87,7 @@ def apply_changes(
         db.execute("DELETE FROM folders WHERE signature IS NULL")
         for name, value in changes.facts.items():
             set_fact(db, name, value)
-    indexing.tidy(db)
+    store.tidy(db)
 
 
 def edited_folders(db: Connection, root: Path, paths: Iterable[str]) -> set[str]:
@@ -133,7 +133,7 @@ def _update(db: Connection, root: Path, path: str, signature: str | None, notify
         notify(f"Search leaves out {path}: {with_hint(error)}.")
     except OSError as error:
         notify(f"Search leaves out {path}: {error.strerror}.")
-    indexing.store(db, path, sections)
+    store.store(db, path, sections)
     if signature:
         row = (path, _folder(path), signature, json.dumps(asdict(note)) if note else None)
         db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", row)

@@ -10,7 +10,7 @@ from minne_git.errors import MinneError
 from minne_git.formats.pages import Resolver
 from minne_git.formats.slugs import name_key
 from minne_git.markdown.links import Link, stem
-from minne_git.search.documents import Note
+from minne_git.search.sections import Note
 from minne_git.text.folding import caseless
 
 

@@ -10,24 +10,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from minne_git import clock
-from minne_git.callbacks import Notify, Progress, silent
 from minne_git.errors import MinneError, with_hint
+from minne_git.notices import Notify, Progress, silent
 from minne_git.repo.locks import Lock
 from minne_git.repo.repository import Repository
-from minne_git.search import embedders, freshness, indexing
+from minne_git.search import embedders, freshness, store
 from minne_git.search.database import Connection, Database, fact, others_writes, reading, set_fact
 from minne_git.search.filters import Condition, Filters
 from minne_git.search.graph import Graph
-from minne_git.search.hits import Hits, make_hit
+from minne_git.search.hits import Candidate, Hits, Likeness, make_hit, rank
 from minne_git.search.keywords import Frequencies, Keywords
-from minne_git.search.passages import lines_of
 from minne_git.search.query import Query
-from minne_git.search.ranking import Candidate, Likeness, rank
+from minne_git.search.sections import lines_of
 from minne_git.settings import Settings
 
 if TYPE_CHECKING:
-    from minne_git.search.meaning import Meaning
-    from minne_git.search.vectors import Vectors
+    from minne_git.search.meaning import Meaning, Vectors
 
 _Result = TypeVar("_Result")
 
@@ -73,7 +71,7 @@ class Index:
         with self._one_thread:
             stamps = freshness.note_stamps(self.root)
             if stamps is None or self._graph is None or self._graph[0] != stamps:
-                notes = self._current(indexing.notes)
+                notes = self._current(store.notes)
                 self._graph = stamps, Graph(notes, self._graph[1] if self._graph else None)
             return self._graph[1]
 
@@ -83,7 +81,7 @@ class Index:
         def work(db: Connection) -> Rebuilt:
             with self._database.updating():
                 if not resume:
-                    indexing.clear(db)
+                    store.clear(db)
                 self._refresh(db, progress=progress)
             notes: list[str] = []
             meaning = None if keyword else self._meaning(db, notes, insist=True)
@@ -161,7 +159,7 @@ class Index:
         for candidate in rank(candidates, query, self._settings.text("fusion")):
             best.setdefault((candidate.path, candidate.section.number), candidate)
         for candidate in list(best.values())[:limit]:
-            summary = "".join(note.summary for note in indexing.notes(db, candidate.path))
+            summary = "".join(note.summary for note in store.notes(db, candidate.path))
             hits.append(make_hit(candidate, keywords.terms, summary))
         return hits
 
@@ -233,7 +231,7 @@ def _candidates(
         near.sort(key=likenesses.__getitem__, reverse=True)
         alike = [i for i in near[: max(limit, _NEAREST)] if likenesses[i].best >= _ALIKE]
     candidates = []
-    for section_id, (path, section) in indexing.load(db, {*listed, *alike}).items():
+    for section_id, (path, section) in store.load(db, {*listed, *alike}).items():
         lines = lines_of(section.prose)
         if match := keywords.match(section, lines):
             candidates.append(Candidate(path, section, lines, match, likenesses.get(section_id)))

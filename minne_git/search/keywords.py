@@ -7,10 +7,10 @@ from datetime import timedelta
 from itertools import accumulate
 
 from minne_git.search.database import Connection, fact
-from minne_git.search.documents import Section
 from minne_git.search.filters import Condition
 from minne_git.search.periods import FADES_AFTER, FADES_BEFORE
 from minne_git.search.query import Query, Term
+from minne_git.search.sections import Section
 from minne_git.text.words import searchable
 
 # Common words add no more sections to rank once rarer ones gave this many.

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from minne_git import clock
-from minne_git.callbacks import Notify
 from minne_git.errors import MinneError
+from minne_git.notices import Notify
 from minne_git.repo.repository import open_memory_repository
 from minne_git.search.filters import Filters
 from minne_git.search.graph import Graph
 from minne_git.search.hits import Hits
 from minne_git.search.index import Index
 from minne_git.search.query import Query, parse_query
-from minne_git.search.showing import Shown, show
+from minne_git.search.show import Shown, show
 from minne_git.search.stores import Store, Stores
 from minne_git.settings import Settings
 

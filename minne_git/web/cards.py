@@ -1,24 +1,122 @@
-"""Claims made ready to show, under their pages."""
+"""Claims made ready to show, with their changed words and their passages marked."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from html import unescape
 from itertools import groupby
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from minne_git.errors import MinneError
-from minne_git.review.evidence import Evidence
-from minne_git.review.inbox import Claim, PageReview
-from minne_git.review.walk import Choice, Walk
+from minne_git.evidence.judge import Evidence
+from minne_git.formats.citations import INLINE, cited_in
+from minne_git.formats.edits import Run, word_diff
+from minne_git.formats.entries import is_entry
+from minne_git.proposals.inbox import Claim, PageReview
+from minne_git.proposals.review import Choice, Walk
+from minne_git.text.strings import one_line, shorten
 from minne_git.web.markdown import Prose
-from minne_git.web.marking import changed_words, in_context, is_raw
 from minne_git.web.site import Visit
+
+_TAG = re.compile(r"(<[^>]*>)")
+_AROUND = 90
+_LONGEST_PASSAGE = 700
+_LONGEST_RENDERED = 20_000
 
 CLAIMS_A_SCREEN = 30
 
 _BULLET = re.compile(r"\s*(?:[-*+] +)?")
 _CITATIONS = re.compile(r"(?: {1,3}`sources/[^`\s]*`){1,50}\Z")
+
+
+def is_raw(claim: Claim) -> bool:
+    """A whole file is shown as it is written, unless it is an entry, which is prose."""
+    return claim.kind == "file" and not is_entry(claim.path)
+
+
+def changed_words(prose: Prose, claim: Claim, reworded: str | None = None) -> Markup:
+    """The claim, rendered. Where rendering would hide the difference, as it is written."""
+    old, new = (reworded and claim.new) or claim.old or "", reworded or claim.new or ""
+    was, now = escape(old), escape(new)
+    if len(old) + len(new) > _LONGEST_RENDERED:
+        return Markup("<del>{}</del>\n<ins>{}</ins>").format(was, now) if old else now
+    if not is_raw(claim):
+        # A new citation is left out only where its passage stands beside the claim.
+        beside = {evidence.citation for evidence in claim.evidence}
+        beside |= set(cited_in(old)) if beside else set()
+        bare = (INLINE.sub(lambda c: "" if c[1] in beside else c[0], text) for text in (old, new))
+        rendered = [prose.line(text) for text in bare]
+        if _words(rendered[0]) != _words(rendered[1]):
+            was, now = rendered
+    if not old or not new:
+        return now if new else Markup("<del>{}</del>").format(was)
+    return _with_diff(was, now)
+
+
+def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> Markup:
+    parts, position = [], 0
+    for start, end in spans:
+        parts += [escape(text[position:start]), Markup("<mark>{}</mark>").format(text[start:end])]
+        position = end
+    return Markup().join([*parts, text[position:]])
+
+
+def in_context(text: str, start: int, size: int) -> Markup:
+    """A passage, with a little of what stands before and after it."""
+    end = start + size
+    # The rest of its own lines, and one more of its paragraph on each side if there is room.
+    before = text[max(start - _AROUND - 1, 0) : start].rpartition("\n\n")[2]
+    after = text[end : end + _AROUND + 1].partition("\n\n")[0]
+    before, after = "\n".join(before.split("\n")[-2:]), "\n".join(after.split("\n")[:2]).rstrip()
+    before = before.rpartition("\n")[2] if len(before) > _AROUND else before
+    after = after.partition("\n")[0] if len(after) > _AROUND else after
+    if len(before) > _AROUND:
+        before = "… " + re.sub(r"\A\S{0,30}\s+", "", before)
+    if len(after) > _AROUND:
+        after = re.sub(r"\s+\S{0,30}\Z", "", after) + " …"
+    passage = one_line(shorten(text[start:end], _LONGEST_PASSAGE))
+    return highlighted(before + passage + after, [(len(before), len(before) + len(passage))])
+
+
+def _words(html: Markup) -> str:
+    return unescape(_TAG.sub("", html))
+
+
+def _with_diff(old: Markup, new: Markup) -> Markup:
+    """The new HTML with its tags as they are, and the changes marked in the text between them."""
+    runs = _in_phrases(word_diff(_words(old), _words(new)))[::-1]
+    parts: list[str] = []
+    for at, piece in enumerate(_TAG.split(str(new))):
+        left = 0 if at % 2 else len(unescape(piece))
+        parts += [piece] * (at % 2)
+        while left:
+            kind, text = runs.pop()
+            if kind != "removed":
+                runs += [(kind, text[left:])] if len(text) > left else []
+                text = text[:left]
+                left -= len(text)
+            parts.append(_run(kind, text))
+    return Markup("".join([*parts, *(_run(*run) for run in reversed(runs))]))
+
+
+def _in_phrases(runs: list[Run]) -> list[Run]:
+    """Changes with only a space between them read better as one: `28 April` to `4 May`."""
+    phrases: list[Run] = []
+    removed = added = ""
+    for at, (kind, text) in enumerate([*runs, ("same", "")]):
+        if kind != "same" or (text.isspace() and 0 < at < len(runs) - 1):
+            removed += text if kind != "added" else ""
+            added += text if kind != "removed" else ""
+        else:
+            phrases += [("removed", removed), ("added", added), (kind, text)]
+            removed = added = ""
+    return [run for run in phrases if run[1]]
+
+
+def _run(kind: str, text: str) -> str:
+    tag = {"removed": "del", "added": "ins"}.get(kind)
+    return f"<{tag}>{escape(text)}</{tag}>" if tag else str(escape(text))
 
 
 @dataclass(frozen=True)

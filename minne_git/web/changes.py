@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from minne_git.errors import MinneError
-from minne_git.review.provenance import Event
-from minne_git.review.walk import Walk
+from minne_git.proposals.provenance import Event
+from minne_git.proposals.review import Walk
 from minne_git.web.cards import CLAIMS_A_SCREEN, cards
-from minne_git.web.paging import Screen, screen_of
-from minne_git.web.site import Visit
+from minne_git.web.site import Screen, Visit, screen_of
 
 _EVENTS_A_SCREEN = 30
 

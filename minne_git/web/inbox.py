@@ -5,12 +5,11 @@ from collections.abc import Callable
 from starlette.responses import Response
 
 from minne_git.errors import MinneError
-from minne_git.review.claims import short_hash
-from minne_git.review.walk import DROP, TAKE, Choice, Walk
+from minne_git.proposals.claims import short_hash
+from minne_git.proposals.review import DROP, TAKE, Choice, Walk
 from minne_git.text.strings import count
 from minne_git.web.cards import CLAIMS_A_SCREEN, cards, taken_apart
-from minne_git.web.paging import screen_of
-from minne_git.web.site import Visit
+from minne_git.web.site import Visit, screen_of
 
 _ACTIONS: dict[str, Callable[[Walk], None]] = {
     "take": lambda walk: walk.choose(TAKE),

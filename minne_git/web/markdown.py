@@ -13,7 +13,7 @@ from mistune.core import BlockState, InlineState
 from minne_git.formats.citations import INLINE, Citation
 from minne_git.markdown.links import Link, find_links
 from minne_git.web import wording
-from minne_git.web.addresses import Addresses, heading_id
+from minne_git.web.site import Addresses, heading_id
 
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _SCHEME = re.compile(r"[^/#?]*:|//")

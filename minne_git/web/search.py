@@ -3,11 +3,10 @@
 from starlette.responses import Response
 
 from minne_git.errors import MinneError, with_hint
-from minne_git.search.background import embed_later
+from minne_git.search.embedders import embed_later
 from minne_git.search.hits import Hits
-from minne_git.web.marking import highlighted
-from minne_git.web.paging import screen_of
-from minne_git.web.site import Visit
+from minne_git.web.cards import highlighted
+from minne_git.web.site import Visit, screen_of
 
 SCOPES = {"all": "Everything", "wiki": "Wiki", "sources": "Captures"}
 _HITS_A_SCREEN, _SCREENS = 20, 25

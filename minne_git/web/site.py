@@ -1,18 +1,23 @@
-"""What the views share: the memory, the review in progress, and the templates."""
+"""What the views share: the memory, the review in progress, addresses, screens and templates."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Generic, TypeVar
+from urllib.parse import quote, urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from minne_git.evidence.judge import Evidence
+from minne_git.markdown.anchors import heading_key
 from minne_git.memory import Memory
-from minne_git.review.deciding import Decided
-from minne_git.review.walk import Walk
+from minne_git.proposals.decide import Decided
+from minne_git.proposals.review import Walk
 from minne_git.web import wording
-from minne_git.web.addresses import Addresses
+
+_Item = TypeVar("_Item")
 
 _TEMPLATES = Environment(
     loader=PackageLoader("minne_git.web"),
@@ -24,6 +29,43 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(wording.FILTERS)
+
+
+class Addresses:
+    def __init__(self, base: str) -> None:
+        self._base = base
+
+    def __call__(self, path: str = "", /, **query: object) -> str:
+        given = urlencode({name: value for name, value in query.items() if value}, errors="replace")
+        return f"{self._base}/{quote(path, errors='replace')}{'?' if given else ''}{given}"
+
+    def page(self, path: str, anchor: str = "", **query: object) -> str:
+        return self(f"page/{path}", **query) + (f"#{quote(heading_id(anchor))}" if anchor else "")
+
+    def snapshot(self, citation: str, **query: object) -> str:
+        return self("snapshot", citation=citation, **query) + ("#passage" if query else "")
+
+    def passage(self, evidence: Evidence) -> str:
+        return self.snapshot(evidence.citation, start=evidence.start, size=len(evidence.passage))
+
+
+def heading_id(heading: str) -> str:
+    """Prefixed, so that no heading can take the id of a part of the site."""
+    return "h-" + heading_key(heading.rpartition("#")[2]).replace(" ", "-")
+
+
+@dataclass(frozen=True)
+class Screen(Generic[_Item]):
+    items: Sequence[_Item]
+    number: int
+    last: int
+
+
+def screen_of(items: Sequence[_Item], number: int, size: int) -> Screen[_Item]:
+    """A number out of range gives the nearest screen, since lists shrink under a reader."""
+    last = max(-(-len(items) // size), 1)
+    number = min(max(number, 1), last)
+    return Screen(items[(number - 1) * size : number * size], number, last)
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,10 @@ from itertools import accumulate
 from starlette.responses import Response
 
 from minne_git.errors import MinneError
-from minne_git.recall.timeline import Day
-from minne_git.review.provenance import Origin
+from minne_git.proposals.provenance import Origin
+from minne_git.recall.browse import Day
 from minne_git.web.markdown import Prose
-from minne_git.web.paging import screen_of
-from minne_git.web.site import Visit
+from minne_git.web.site import Visit, screen_of
 
 _DAYS_A_SCREEN, _CAPTURES_A_SCREEN = 14, 50
 _CHARACTERS_A_SCREEN = 200_000

@@ -1,6 +1,8 @@
 """The list of pages, and one page: its text, where each line came from, and its history."""
 
 from collections import Counter
+from dataclasses import dataclass
+from textwrap import wrap
 
 from starlette.responses import Response
 
@@ -11,21 +13,24 @@ from minne_git.formats.pages import INDEX, LOG, PROFILE, SCHEMA, is_page
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import title_heading
 from minne_git.markdown.links import Link, stem
-from minne_git.search.documents import Note
 from minne_git.search.graph import Graph
+from minne_git.search.sections import Note
 from minne_git.text.folding import caseless
 from minne_git.text.sentences import cut
 from minne_git.web import changes
 from minne_git.web.cards import passage
 from minne_git.web.markdown import Prose
-from minne_git.web.paging import screen_of
-from minne_git.web.picture import neighbourhood
-from minne_git.web.site import Visit
+from minne_git.web.site import Visit, screen_of
 
 _PAGES_A_SCREEN, _LINES_A_SCREEN, _LINKS_A_SCREEN = 60, 80, 20
 _CHARACTERS_A_SCREEN = 60_000
 _ROOT_PAGES = {caseless(stem(path)): path for path in (INDEX, LOG, SCHEMA, PROFILE)}
 _GROUPS = [*HEADINGS.values(), "Entries", "Other"]
+
+WIDTH = 340
+_MOST, _ROW = 12, 38
+_NEAREST, _BULGE = 20, 26
+_LABEL_CHARACTERS = 18
 
 
 def pages(visit: Visit) -> Response:
@@ -113,3 +118,52 @@ def _entries(visit: Visit) -> dict[str, Note]:
 
 def _group(note: Note) -> str:
     return "Entries" if note.path.startswith(FOLDER) else HEADINGS.get(note.type, "Other")
+
+
+@dataclass(frozen=True)
+class Dot:
+    note: Note
+    x: int
+    y: int
+
+    @property
+    def label(self) -> list[str]:
+        return wrap(self.note.title, _LABEL_CHARACTERS, max_lines=2, placeholder="…")
+
+
+@dataclass(frozen=True)
+class Picture:
+    width: int
+    height: int
+    dots: list[Dot]
+    between: list[tuple[Dot, Dot]]  # Neighbours that are linked to each other.
+    left_out: int
+
+
+def neighbourhood(graph: Graph, path: str, mentions: Counter[str]) -> Picture | None:
+    """The pages that it mentions most come first, and daily logs last."""
+    ties = Counter(_ends(graph, path))
+    ties.update({name: mentions[name] for name in ties})
+    if not ties:
+        return None
+    chosen = sorted(ties, key=lambda p: (graph.notes[p].type == "daily", -ties[p], p))[:_MOST]
+    left, right = chosen[1::2], chosen[::2]
+    height = max(len(right), 2) * _ROW + 10
+    dots = {
+        name: Dot(graph.notes[name], *_place(side, row, len(names), height))
+        for side, names in ((-1, left), (1, right))
+        for row, name in enumerate(names)
+    }
+    pairs = {(a, b) for a in dots for b in _ends(graph, a) if b in dots and a < b}
+    between = [(dots[a], dots[b]) for a, b in sorted(pairs)]
+    return Picture(WIDTH, height, list(dots.values()), between, len(ties) - len(dots))
+
+
+def _ends(graph: Graph, path: str) -> list[str]:
+    return [e.target if e.source == path else e.source for e in graph.neighbours(path)]
+
+
+def _place(side: int, row: int, rows: int, height: int) -> tuple[int, int]:
+    down = (row - (rows - 1) / 2) * _ROW
+    across = _NEAREST + _BULGE * (1 - (2 * down / height) ** 2)
+    return round(WIDTH / 2 + side * across), round(height / 2 + down)

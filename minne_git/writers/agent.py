@@ -11,15 +11,14 @@ from typing import Any
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, cited_in
+from minne_git.pages.draft import Draft, Refused
+from minne_git.proposals.drafts import open_draft
+from minne_git.proposals.record import agent_as_writer
+from minne_git.proposals.stack import open_stack
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
-from minne_git.review.proposal import agent_as_writer
-from minne_git.review.stack import open_stack
-from minne_git.search.documents import concealed
+from minne_git.search.sections import concealed
 from minne_git.text.strings import shorten
-from minne_git.writers.draft import Draft
-from minne_git.writers.drafting import open_draft
-from minne_git.writers.gate import Refused
 from minne_git.writers.prompts import batch_prompts, system_prompt
 from minne_git.writers.tools import Toolbox, shown
 

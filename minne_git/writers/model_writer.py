@@ -6,15 +6,13 @@ from typing import Any
 
 from minne_git.errors import MinneError
 from minne_git.formats.snapshots import Snapshot
-from minne_git.models.chat import Model
+from minne_git.models.chat import Message, Model, ToolResult
+from minne_git.pages.draft import Draft
 from minne_git.settings import number_from_environment
 from minne_git.text.strings import one_line, shorten
 from minne_git.writers.builtin.rules import Rule
-from minne_git.writers.conversing import last_words
-from minne_git.writers.draft import Draft
 from minne_git.writers.prompts import FILING, batch_prompts, system_prompt
-from minne_git.writers.tool_schemas import TOOLS
-from minne_git.writers.tools import Toolbox
+from minne_git.writers.tools import TOOLS, Toolbox
 
 _UNREAD = "nothing of that batch was kept; run `minne sync` again, or add `--writer builtin`"
 
@@ -51,3 +49,21 @@ def converse(model: Model, system: str, prompt: str, toolbox: Toolbox) -> None:
     if problem := toolbox.unfinished():
         said = f' It said: "{shorten(one_line(words), 200)}"' if words else ""
         raise MinneError(f"{model.name} did not finish: {problem}.{said}", hint=_UNREAD)
+
+
+def last_words(
+    model: Model, system: str, prompt: str, toolbox: Toolbox, *, turns: int, hint: str
+) -> str:
+    """Raises, with `hint`, if the model is cut short or needs more than so many turns."""
+    chat = model.chat(system, toolbox.tools)
+    message: Message = prompt
+    for _ in range(turns):
+        reply = chat.send(message)
+        toolbox.draft.tokens += reply.usage.tokens
+        if reply.cut_short:
+            raise MinneError(f"{model.name} stopped early: {reply.cut_short}", hint=hint)
+        if not reply.calls and not reply.paused:
+            return reply.text
+        results = ((call, toolbox.call(call.name, call.arguments)) for call in reply.calls)
+        message = [ToolResult(call.id, result.text, result.is_error) for call, result in results]
+    raise MinneError(f"{model.name} was not done after {turns} turns", hint=hint)

@@ -1,26 +1,77 @@
-"""A pass: read the oldest unread snapshots in batches, and propose what came of them."""
+"""A pass: choose the writer, read the oldest unread snapshots, and propose what came of them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
-from minne_git.callbacks import Progress
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
-from minne_git.formats.overlay import Overlay
-from minne_git.models.chat import Unavailable
+from minne_git.formats.pages import Overlay
+from minne_git.models.chat import Model, Unavailable
+from minne_git.notices import Progress
+from minne_git.pages.draft import Draft
+from minne_git.proposals.apply import approve_unflagged
+from minne_git.proposals.drafts import open_draft
+from minne_git.proposals.record import Record, new_id
+from minne_git.proposals.stack import open_stack
 from minne_git.repo.disk import Folder
+from minne_git.repo.hand_edits import hand_edits
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
-from minne_git.repo.working import hand_edits
-from minne_git.review.decisions import approve_unflagged
-from minne_git.review.proposal import Record, new_id
-from minne_git.review.stack import open_stack
-from minne_git.settings import Settings
+from minne_git.settings import OPTIONS, Settings, number_from_environment
+from minne_git.writers.budget import Metered
 from minne_git.writers.builtin.rules import parse_rules
-from minne_git.writers.choosing import Writer, batch_size, make_model, make_writer, pass_size
-from minne_git.writers.drafting import open_draft
 from minne_git.writers.failures import Failures
+
+
+class Writer(Protocol):
+    name: str
+    batch_size: int
+
+    def write(self, draft: Draft) -> None: ...
+
+
+def batch_size() -> int:
+    return number_from_environment("MINNE_SYNC_BATCH_SIZE", 12)
+
+
+def pass_size() -> int:
+    return batch_size() * number_from_environment("MINNE_SYNC_MAX_BATCHES", 4)
+
+
+def make_writer(name: str, settings: Settings) -> Writer:
+    """A writer for one pass, with that pass's budget."""
+    if model := make_model(name, settings):
+        from minne_git.writers.model_writer import ModelWriter
+
+        model.require_key()
+        return ModelWriter(model, batch_size(), parse_rules(settings.policy()))
+    from minne_git.writers.builtin.writer import BuiltinWriter
+
+    # Batches exist to bound a model's request. Without one, more context files better.
+    return BuiltinWriter(pass_size(), parse_rules(settings.policy()))
+
+
+def make_model(name: str, settings: Settings) -> Metered | None:
+    """None for the built-in writer."""
+    # One writer's key must not be sent to the server that was set for the other.
+    is_configured = settings.text("writer") in (name, "builtin")
+    chosen, server = (settings.text(key) if is_configured else "" for key in ("model", "base_url"))
+    model: Model
+    if name == "builtin":
+        return None
+    if name == "claude":
+        from minne_git.models.claude import Claude
+
+        model = Claude(chosen, server)
+    elif name == "openai":
+        from minne_git.models.openai_chat import OpenAICompatible
+
+        model = OpenAICompatible(chosen, server)
+    else:
+        choices = " or ".join(OPTIONS["writer"].choices)
+        raise MinneError(f"there is no writer `{name}`", hint=f"use {choices}")
+    return Metered(model, settings)
 
 
 @dataclass

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from minne_git.formats.pages import PROFILE, SCHEMA, Files
 from minne_git.formats.snapshots import Snapshot
+from minne_git.pages.draft import Draft
 from minne_git.text.dates import stamp
 from minne_git.text.encoding import NotText, decode
 from minne_git.text.sentences import cut
-from minne_git.writers.draft import Draft
 from minne_git.writers.tools import page_list, shown
 
 FILING = """\

@@ -13,8 +13,7 @@ import pytest
 
 from minne_git.capture.backends import clipboard, window
 from minne_git.capture.backends.window import atspi
-from minne_git.capture.backends.window.cadence import Cadence
-from minne_git.capture.backends.window.walker import Window, read_window
+from minne_git.capture.backends.window.reader import Cadence, Window, read_window
 from tests.capture.support import eventually, require, snapshots
 from tests.helpers import everything_stored, write
 

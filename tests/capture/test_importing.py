@@ -211,7 +211,7 @@ Memory.open(root).import_paths(path)
     [
         ("repo.sources", "", "append_durably", 5),
         ("repo.ledger", "Ledger", "save", 2),
-        ("capture.cursors", "Cursors", "save", 2),
+        ("capture.intake", "Cursors", "save", 2),
     ],
 )
 def test_a_killed_import_resumes_and_stores_each_message_once(memory, notes, moment):

@@ -3,7 +3,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from minne_git.capture.backends._replies import without_quotes
+from minne_git.capture.backends.mail import without_quotes
 from tests.capture.support import mbox, snapshots, texts
 from tests.helpers import write
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from minne_git import Memory
-from minne_git.upkeep.service import installing, managers
+from minne_git.watch import service
 from tests.capture.support import require
 from tests.helpers import minne, minne_json, note
 from tests.model_server import call
@@ -22,7 +22,7 @@ def test_the_systemd_unit_is_valid_and_is_started_and_removed(
     memory, home, programs, monkeypatch, tmp_path
 ):
     require("systemd-analyze")
-    monkeypatch.setattr(installing, "manager", managers.Systemd)
+    monkeypatch.setattr(service, "manager", service.Systemd)
 
     name = minne_json(memory, "service", "install")["name"]
 
@@ -44,7 +44,7 @@ def test_the_systemd_unit_is_valid_and_is_started_and_removed(
 def test_the_service_reaches_the_model_with_a_key_that_only_the_owner_can_read(
     memory, home, model, programs, monkeypatch
 ):
-    monkeypatch.setattr(installing, "manager", managers.Launchd)
+    monkeypatch.setattr(service, "manager", service.Launchd)
     memory.configure("writer", "claude")
     note(memory, "Tuva Ekre now runs the kiln rota.")
     model.will(call("append_log", message="Nothing to keep."))

@@ -6,7 +6,7 @@ from datetime import UTC, timedelta
 import pytest
 
 from minne_git import Memory, MinneError
-from minne_git.upkeep.watch.pauses import parse_duration
+from minne_git.watch.state import parse_duration
 from minne_git.writers.passes import Synced
 from tests.capture.support import eventually, texts
 from tests.capture.test_conversations import append, claude, said
@@ -21,7 +21,7 @@ def passes(monkeypatch):
         return lambda run, **options: ran.append(kind) or Synced()
 
     monkeypatch.setattr("minne_git.writers.passes.sync", running("sync"))
-    monkeypatch.setattr("minne_git.writers.tidying.lint_pass", running("lint"))
+    monkeypatch.setattr("minne_git.writers.lint_pass.lint_pass", running("lint"))
     return ran
 
 

@@ -6,7 +6,7 @@ import sys
 import pexpect
 import pytest
 
-from minne_git.cli.wrapping import rows
+from minne_git.cli.output import wrapped_rows
 from minne_git.repo.repository import Repository
 from tests.helpers import CITATION, commit, git, minne, minne_json, note, page, propose
 
@@ -21,7 +21,7 @@ def on_terminal(memory, *words):
 
 
 def wrapped(text, width):
-    return [" " * indent + text[start:end] for indent, start, end in rows(text, width)]
+    return [" " * indent + text[start:end] for indent, start, end in wrapped_rows(text, width)]
 
 
 def test_a_long_line_hangs_under_its_column_and_keeps_commands_whole():

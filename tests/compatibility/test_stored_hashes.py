@@ -1,7 +1,7 @@
 """Hashes that format 1 stored. The values here were made by that release."""
 
-from minne_git.capture.splitting import paragraphs
-from minne_git.formats.erasing.by_snapshot import digest_of
+from minne_git.capture.parts import paragraphs
+from minne_git.formats.erasers.snapshots import digest_of
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.tombstones import Tombstone
 from tests.helpers import note

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from minne_git.recall.places import Place
+from minne_git.entries.current import Place
 from tests.entries.support import entry, files
 from tests.helpers import commit, minne, minne_json, note, page, write
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from minne_git.cli import hook
-from minne_git.formats.okf_records import exported_entry
+from minne_git.formats.okf import exported_entry
 from tests.entries.support import entry, files
 from tests.helpers import commit, git, minne, minne_json, read, write
 

@@ -1,6 +1,6 @@
 import pytest
 
-from minne_git.repo import abandoned
+from minne_git.repo import locks
 from tests.faults.operations import Scene
 
 
@@ -19,4 +19,4 @@ def scene(built, tmp_path, tmp_path_factory):
 @pytest.fixture
 def no_waiting(monkeypatch):
     """As if a second had gone by between the kill and the next command."""
-    monkeypatch.setattr(abandoned, "_STILL_SECONDS", 0)
+    monkeypatch.setattr(locks, "_STILL_SECONDS", 0)

@@ -14,8 +14,8 @@ from itertools import count
 from unittest import mock
 
 from minne_git import Memory, MinneError, clock
+from minne_git.proposals.stack import open_stack
 from minne_git.repo.repository import Repository
-from minne_git.review.stack import open_stack
 from minne_git.settings import Settings
 from tests.faults.killing import run_until
 from tests.faults.promises import Acknowledged, require_read_once, require_sound, run

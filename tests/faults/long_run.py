@@ -14,7 +14,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from minne_git.repo import abandoned
+from minne_git.repo import locks
 from tests.conftest import FOREIGN_VARIABLES
 from tests.faults.crowd import crowd
 from tests.faults.disks import can_mount, in_child, starve
@@ -79,7 +79,7 @@ def _at_random(folder, chosen):
 
 
 def _in_turn(folder, chosen):
-    abandoned._STILL_SECONDS = 0  # As if a second went by after each kill.
+    locks._STILL_SECONDS = 0  # As if a second went by after each kill.
     os.environ["MINNE_APP_SUPPORT_DIR"] = str(folder / "harmed/state")
     start = Scene.build(folder / "start/memory")
     for name in chosen.operations or OPERATIONS:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from minne_git import Memory
 from minne_git.formats.citations import Citation
+from minne_git.proposals.messages import APPLIED, REVERTED, trailers
+from minne_git.proposals.record import Record
 from minne_git.repo.disk import Folder
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
-from minne_git.review.messages import APPLIED, REVERTED, trailers
-from minne_git.review.proposal import Record
 from tests.helpers import git, minne
 
 # What may follow a state that was acknowledged.

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from minne_git import Memory
-from minne_git.repo import abandoned, moving
+from minne_git.repo import locks, main_branch
 from tests.faults.crowd import crowd
 from tests.faults.killing import can_kill, run_until
 from tests.faults.operations import OPERATIONS, PAGE
@@ -88,7 +88,7 @@ def test_recovery_can_itself_be_killed(scene, no_waiting):
 
 
 def test_the_lock_of_the_owners_running_git_is_never_removed(scene, tmp_path, monkeypatch):
-    monkeypatch.setattr(moving, "_INDEX_PATIENCE", 0)
+    monkeypatch.setattr(main_branch, "_INDEX_PATIENCE", 0)
     kill_apply(scene, "link", ".git/index.lock")
     scene.edit("profile.md", "I fire on Mondays.")
     editor = script(tmp_path / "editor", f'{waiting(tmp_path)}; echo Mine >"$1"')
@@ -111,7 +111,7 @@ def test_the_lock_of_the_owners_running_git_is_never_removed(scene, tmp_path, mo
 
 
 def test_a_ref_that_the_owners_git_has_locked_stays_locked(scene, no_waiting, monkeypatch):
-    monkeypatch.setattr(abandoned, "_PATIENCE", 0)
+    monkeypatch.setattr(locks, "_PATIENCE", 0)
     kill_apply(scene, "write", PAGE)
     main, pipes = git(scene.root, "rev-parse", "main"), dict.fromkeys(("stdin", "stdout"), -1)
     with subprocess.Popen(["git", "update-ref", "--stdin"], cwd=scene.root, **pipes) as theirs:

@@ -2,9 +2,16 @@ from dataclasses import replace
 
 import pytest
 
-from minne_git.formats.catalog import update_catalog
-from minne_git.formats.entries import CATALOG, Entry, compose, free_name, is_private, read_entry
-from minne_git.formats.overlay import Overlay
+from minne_git.formats.entries import (
+    CATALOG,
+    Entry,
+    compose,
+    free_name,
+    is_private,
+    read_entry,
+    update_catalog,
+)
+from minne_git.formats.pages import Overlay
 from minne_git.lint.entries import check_entries
 
 RULE = Entry(

@@ -5,11 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minne_git.formats.citations import Citation
-from minne_git.formats.erasing.by_snapshot import SnapshotEraser
-from minne_git.formats.erasing.by_text import TextEraser, phrase_of
-from minne_git.formats.erasing.phrase import Phrase
-from minne_git.formats.overlay import Overlay
-from minne_git.formats.pages import read_page
+from minne_git.formats.erasers.phrases import Phrase, TextEraser, phrase_of
+from minne_git.formats.erasers.snapshots import SnapshotEraser
+from minne_git.formats.pages import Overlay, read_page
 from minne_git.formats.snapshots import Snapshot, parse_source, render_header, render_snapshot
 from tests.helpers import page
 

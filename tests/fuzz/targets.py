@@ -7,49 +7,56 @@ from datetime import date, datetime
 from functools import cache
 from pathlib import Path
 
-from minne_git.capture import splitting
+from minne_git.capture import parts
 from minne_git.capture.backends import claude_code, codex, docx, html, jsonl, mail, notes, slack
 from minne_git.capture.item import Item
-from minne_git.capture.masking import Masking
+from minne_git.capture.privacy import Masking
+from minne_git.evidence import judge
 from minne_git.formats import (
-    catalog,
     citations,
     edits,
     entries,
     index,
-    joining,
     log,
-    marking,
+    markers,
     merge,
-    okf_records,
+    okf,
+    page_merge,
     profile,
-    rules,
     secrets,
     slugs,
     snapshots,
     summaries,
     version,
-    word_diff,
 )
-from minne_git.formats.erasing.by_snapshot import SnapshotEraser, digest_of
-from minne_git.formats.erasing.by_text import TextEraser, phrase_of
-from minne_git.formats.overlay import Overlay
+from minne_git.formats import edits as word_diff
+from minne_git.formats.entries import (
+    has_expired,
+    is_generated,
+    kind_of,
+    name_in,
+    parts_of,
+    update_catalog,
+)
+from minne_git.formats.erasers.phrases import TextEraser, phrase_of
+from minne_git.formats.erasers.snapshots import SnapshotEraser, digest_of
+from minne_git.formats.pages import Overlay
 from minne_git.lint import layouts, repairs
 from minne_git.markdown import anchors, document, frontmatter, links, quoting
+from minne_git.migrate import claude, memzoi, minimem, typeme
+from minne_git.migrate.additions import joined_profile
+from minne_git.migrate.original import Note, Original, names_in
+from minne_git.migrate.placement import Placing
+from minne_git.proposals import claims, messages
+from minne_git.proposals.drafts import open_draft
+from minne_git.proposals.record import Record
 from minne_git.repo.ledger import REF, Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.tombstones import Tombstone
-from minne_git.review import claims, evidence, messages
-from minne_git.review.proposal import Record
-from minne_git.search import documents, passages, periods, query
+from minne_git.search import periods, query, sections
 from minne_git.settings import OPTIONS, Settings
 from minne_git.text import dates, encoding, sentences
-from minne_git.upkeep.moving_in import claude, memzoi, minimem, typeme
-from minne_git.upkeep.moving_in.joining import joined_profile
-from minne_git.upkeep.moving_in.original import Note, Original, names_in
-from minne_git.upkeep.moving_in.placing import Placing
 from minne_git.writers.builtin.rules import parse_rules
-from minne_git.writers.drafting import open_draft
 from tests.fuzz import samples
 from tests.helpers import CITATION, git, write
 
@@ -133,14 +140,14 @@ def merging(data):
     merge.merge_file(path, None, other, data)
     index.update_index(Overlay(WIKI, {path: data}), WIKI, [KILN], "2026-08-17")
     page = encoding.decode(data)
-    joining.join_pages(page, samples.PAGE), joining.join_pages(samples.PAGE, page)
-    joining.retitled(page, "Oven"), joining.dropped_keys(page, samples.PAGE)
+    page_merge.join_pages(page, samples.PAGE), page_merge.join_pages(samples.PAGE, page)
+    page_merge.retitled(page, "Oven"), page_merge.dropped_keys(page, samples.PAGE)
 
 
 @target(samples.SOURCE, samples.PROSE)
 def sources(data):
     torn = snapshots.parse_source(SOURCE, data)
-    list(documents.read_source(SOURCE, data))
+    list(sections.read_source(SOURCE, data))
     item = Item(text=encoding.decode(data), app="Mail", window=data[:40].decode(errors="replace"))
     item = Masking().clean(item)
     citation = citations.Citation(SOURCE, torn.highest % 10**8 + 1)
@@ -158,25 +165,25 @@ def prose(data):
     words = encoding.decode(data)
     assert all(0 <= start < end <= len(words) for _, start, end in secrets.find_secrets(words))
     quoting.unescaped(quoting.inert(words)), quoting.without_private(words)
-    list(quoting.cut_privately(words, 200)), list(splitting.pack(splitting.paragraphs(words)))
+    list(quoting.cut_privately(words, 200)), list(parts.pack(parts.paragraphs(words)))
     assert slugs.is_portable(slugs.page_slug(words))
     assert citations.is_source(snapshots.source_path(NOW, slugs.app_slug(words)))
     snapshot = snapshots.Snapshot(citations.Citation(SOURCE, 1), NOW, "Mail", "", words)
-    evidence.judge(words[:300], [snapshot]), passages.passages_of(passages.lines_of(words))
+    judge.judge(words[:300], [snapshot]), sections.passages_of(sections.lines_of(words))
 
 
 @target(samples.ENTRY, samples.RECORD)
 def entries_(data):
-    entries.is_private(data), catalog.is_generated(data)
+    entries.is_private(data), is_generated(data)
     written = encoding.decode(data)
-    rules.parts_of(written), rules.has_expired(written[-30:], NOW), rules.name_in(written)
-    okf_records.exported_entry(written), marking.with_block(written, marking.marked("Ours"))
+    parts_of(written), has_expired(written[-30:], NOW), name_in(written)
+    okf.exported_entry(written), markers.with_block(written, markers.marked("Ours"))
     block = frontmatter.split(written)[0]
     frontmatter.read(block), frontmatter.update(block, {"title": "Tabs"})
     if entry := entries.read_entry(path := "entries/feedback-tabs.md", data):
-        entries.read_entry(path, entry.render().encode()), rules.kind_of(entry)
-        okf_records.exported_entry(okf_records.render_record(entry, None))
-    catalog.update_catalog(Overlay({path: data}))
+        entries.read_entry(path, entry.render().encode()), kind_of(entry)
+        okf.exported_entry(okf.render_record(entry, None))
+    update_catalog(Overlay({path: data}))
 
 
 @target(samples.PAGE, samples.SOURCE, samples.INDEX)
@@ -211,7 +218,7 @@ def lint_wiki(data):
         files = WIKI | {path: data}
         layouts.lint("wiki", layouts.Subject(files, lambda _: data))
         repairs.safe_repairs(files)
-    documents.read_note(KILN, data)
+    sections.read_note(KILN, data)
 
 
 @target(samples.PAGE, samples.ENTRY, samples.RECORD)

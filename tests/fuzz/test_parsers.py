@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minne_git.capture.backends._markup import Html
+from minne_git.capture.backends.html import Html
 from minne_git.formats.citations import Citation
 from minne_git.repo.ledger import Ledger
 from minne_git.settings import Settings

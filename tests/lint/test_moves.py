@@ -3,8 +3,8 @@ import pytest
 from minne_git import MinneError
 from minne_git.formats.pages import read_page
 from minne_git.markdown.links import stem
-from minne_git.review.proposal import Record, new_id
-from minne_git.review.stack import open_stack
+from minne_git.proposals.record import Record, new_id
+from minne_git.proposals.stack import open_stack
 from tests.helpers import CITATION, commit, edit, errors, git, minne, minne_json, page, read, write
 
 OTHER = "sources/2026-08-18/0900-chat.md#2"

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from minne_git.review.inbox import Claim
-from minne_git.web.addresses import Addresses
+from minne_git.proposals.inbox import Claim
+from minne_git.web.cards import changed_words
 from minne_git.web.markdown import Prose
-from minne_git.web.marking import changed_words
+from minne_git.web.site import Addresses
 from tests.helpers import commit, edit, lose_sources, note, page, propose_body, write
 from tests.web.support import propose_page, words
 

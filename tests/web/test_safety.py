@@ -7,7 +7,7 @@ from queue import Queue
 
 import pytest
 
-from minne_git.cli import extras
+from minne_git.cli import hints
 from tests.helpers import minne, minne_process, note, page, wiki, write
 from tests.web.support import Visitor, client, propose_page, words
 
@@ -125,7 +125,7 @@ def test_the_command_serves_until_interrupted(memory):
 def test_a_port_in_use_and_a_missing_package_are_explained(memory, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         busy = minne(memory, "web", "--no-open", "--port", taken.getsockname()[1])
-    monkeypatch.setattr(extras, "find_spec", lambda name: name != "uvicorn")
+    monkeypatch.setattr(hints, "find_spec", lambda name: name != "uvicorn")
     missing = minne(memory, "web", "--no-open")
 
     assert (busy.exit_code, missing.exit_code) == (1, 1)

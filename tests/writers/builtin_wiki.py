@@ -6,9 +6,9 @@ from datetime import datetime
 from minne_git.formats.citations import Citation
 from minne_git.formats.pages import pages_in
 from minne_git.formats.snapshots import Snapshot
+from minne_git.pages.draft import Draft
 from minne_git.writers.builtin.rules import parse_rules
 from minne_git.writers.builtin.writer import BuiltinWriter
-from minne_git.writers.draft import Draft
 
 
 class Wiki:

@@ -7,11 +7,9 @@ import pytest
 from minne_git.formats.citations import Citation
 from minne_git.formats.profile import read_owner
 from minne_git.formats.snapshots import Snapshot
-from minne_git.writers.style.counters import Habits
-from minne_git.writers.style.guidance import edit_rules, strongest
-from minne_git.writers.style.register import register_lines
-from minne_git.writers.style.sent import sent_in
-from minne_git.writers.style.traits import traits_of
+from minne_git.style.counters import Habits, edit_rules, strongest
+from minne_git.style.messages import sent_in
+from minne_git.style.traits import register_lines, traits_of
 from tests.helpers import (
     commit,
     edit,

@@ -1,19 +1,32 @@
-"""What file backends share: a limit of size, optional readers, and a document as an item."""
+"""What file backends share: limits of size, zip files, and reading a file that still grows."""
 
+import hashlib
+import io
 import shlex
 import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
+from minne_git.capture.hooks import Cursor
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError
 from minne_git.markdown import frontmatter
 from minne_git.text.dates import UnclearDate, find_time
+from minne_git.text.encoding import declared_encoding, decode
 from minne_git.text.strings import one_line
 
 MB = 1_000_000
+
+_MAX_MEMBER, _MAX_RATIO = 100 * MB, 200
+
+_FINGERPRINT_BYTES = 2048
+_LONGEST_FIRST_LINE = MB
 
 
 def require_size(path: Path, megabytes: int) -> None:
@@ -54,3 +67,104 @@ def document(
         time=time,
         document=str(origin),
     )
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
+    """Nothing is unpacked to disk, and zipfile reads no more than a member declares."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+        raise MinneError("it is corrupt, or not a zip file", hint="export it again") from None
+
+
+def refuse_bomb(members: list[zipfile.ZipInfo], path: Path) -> None:
+    unpacked = sum(member.file_size for member in members)
+    if unpacked > max(20 * MB, _MAX_RATIO * path.stat().st_size):
+        raise MinneError(
+            f"it would unpack to {unpacked // MB:,} MB, like a zip bomb", hint="check its origin"
+        )
+
+
+def unpack(archive: zipfile.ZipFile, name: str) -> bytes:
+    member = archive.getinfo(name)
+    if member.flag_bits & 1:
+        raise MinneError("it is encrypted", hint="save a copy without a password")
+    # The other methods unpack a whole block at once, whatever size is declared.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise MinneError("it has an unusual compression", hint="unpack it and import the folder")
+    if member.file_size > _MAX_MEMBER:
+        raise MinneError(f"{name} in it is larger than 100 MB", hint="split it")
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)
+
+
+def open_utf8(path: Path) -> BinaryIO:
+    """The file's bytes from after any byte order mark. UTF-16 and UTF-32 come as UTF-8.
+
+    Lines end in LF or CRLF, even if the file's own end in CR.
+    """
+    file = path.open("rb")
+    mark, encoding = declared_encoding(file.read(4))
+    if encoding == "utf-8":
+        if _has_bare_returns(file):
+            file.close()
+            file = io.BufferedReader(_ReturnsAsFeeds(path))
+        file.seek(len(mark))
+        return file
+    file.close()
+    require_size(path, 200)
+    return io.BytesIO(decode(path.read_bytes()).encode())
+
+
+def _has_bare_returns(file: BinaryIO) -> bool:
+    """Goes by the end of the first line."""
+    file.seek(0)
+    first = file.readline(_LONGEST_FIRST_LINE)
+    return b"\r" in (first.rstrip(b"\r\n") if first.endswith(b"\n") else first)
+
+
+class _ReturnsAsFeeds(io.FileIO):
+    """Byte for byte, so that a cursor's offset holds and a large file is never loaded."""
+
+    def readinto(self, buffer: Any) -> int:
+        data = super().read(len(buffer)).replace(b"\r", b"\n")
+        buffer[: len(data)] = data
+        return len(data)
+
+    def readall(self) -> bytes:
+        return super().readall().replace(b"\r", b"\n")
+
+
+def lines(file: BinaryIO, limit: int) -> Iterator[tuple[bytes, bool]]:
+    """Each line, and whether it is too long. Of one that is, only the start is held in memory."""
+    while line := file.readline(limit):
+        is_too_long, rest = len(line) == limit and not line.endswith(b"\n"), line
+        while is_too_long and rest and not rest.endswith(b"\n"):
+            rest = file.readline(MB)
+        yield line, is_too_long
+
+
+def resume(file: BinaryIO, cursor: Cursor) -> None:
+    """Go to where the cursor stands, unless the file has been rewritten since."""
+    start = file.tell()
+    if "offset" in cursor and _fingerprint(file, cursor["offset"]) == cursor.get("fingerprint"):
+        file.seek(cursor["offset"])
+    else:
+        cursor.clear()
+        file.seek(start)
+
+
+def advance(file: BinaryIO, cursor: Cursor, offset: int) -> None:
+    position = file.tell()
+    cursor.update(offset=offset, fingerprint=_fingerprint(file, offset))
+    file.seek(position)
+
+
+def _fingerprint(file: BinaryIO, offset: int) -> str:
+    size, digest = min(offset, _FINGERPRINT_BYTES), hashlib.sha256()
+    for start in (0, offset - size):
+        file.seek(start)
+        digest.update(file.read(size))
+    return digest.hexdigest()[:16]

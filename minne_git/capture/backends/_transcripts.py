@@ -9,13 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from minne_git.capture.backends._files import MB
-from minne_git.capture.backends._growing import advance, lines, open_utf8, resume
-from minne_git.capture.cursors import cursor_key
+from minne_git.capture.backends._files import MB, advance, lines, open_utf8, resume
 from minne_git.capture.hooks import Cursor
+from minne_git.capture.intake import cursor_key
 from minne_git.capture.item import Item, Problem
 from minne_git.errors import MinneError
-from minne_git.formats.marking import without_own_output
+from minne_git.formats.markers import without_own_output
 from minne_git.text.dates import first_time
 
 _MAX_LINE_BYTES = 20 * MB

@@ -6,8 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from zipfile import ZipFile
 
-from minne_git.capture.backends._archives import open_archive, refuse_bomb, unpack
-from minne_git.capture.backends._files import document
+from minne_git.capture.backends._files import document, open_archive, refuse_bomb, unpack
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item
 from minne_git.errors import MinneError

@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from minne_git.capture.backends._archives import open_archive, refuse_bomb, unpack
-from minne_git.capture.backends._files import require_size
+from minne_git.capture.backends._files import open_archive, refuse_bomb, require_size, unpack
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item, Problem
 from minne_git.errors import MinneError

@@ -7,7 +7,7 @@ import click
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory, wants_json
 from minne_git.memory import Memory
-from minne_git.recall.asking import Answer
+from minne_git.recall.ask import Answer
 from minne_git.settings import OPTIONS
 from minne_git.text.strings import printable, shorten
 
@@ -17,7 +17,7 @@ from minne_git.text.strings import printable, shorten
 @click.option("--save", is_flag=True, help="Propose each answer as a page.")
 @click.option("--writer", type=click.Choice(OPTIONS["writer"].choices), help="For this run only.")
 @common_options
-def command(words: tuple[str, ...], save: bool, writer: str | None) -> None:
+def ask_command(words: tuple[str, ...], save: bool, writer: str | None) -> None:
     """Answer a question from the memory, with citations that are checked.
 
     In a terminal you can then ask follow-up questions. With no model, you get the best passages.

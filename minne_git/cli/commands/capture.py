@@ -17,7 +17,7 @@ from minne_git.text.strings import count
 @click.option("--at", metavar="ISO", help="Its time (default: now).")
 @click.option("--to", metavar="PAGE", help="The page to file it under, new or not.")
 @common_options
-def command(
+def capture_command(
     text: str | None, app: str, window: str, url: str | None, at: str | None, to: str | None
 ) -> None:
     """Remember a piece of text. With - or no TEXT it is read from standard input.

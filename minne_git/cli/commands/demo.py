@@ -19,7 +19,7 @@ _DIFF_LINES = 60
 @click.command("demo")
 @click.argument("path", required=False, type=click.Path(exists=True))
 @json_option
-def command(path: str | None) -> None:
+def demo_command(path: str | None) -> None:
     """Run the whole loop in a scratch memory, on an invented week or on your notes at PATH.
 
     Your own memory is not touched, and no model is used.

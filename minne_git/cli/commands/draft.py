@@ -10,9 +10,9 @@ from minne_git.cli import output
 from minne_git.cli.editor import keeping_work
 from minne_git.cli.options import common_options, open_memory
 from minne_git.cli.piped import piped_text
-from minne_git.cli.presenting import request_lines
-from minne_git.recall.composing import Drafted
+from minne_git.cli.views import request_lines
 from minne_git.settings import OPTIONS
+from minne_git.style.compose import Drafted
 from minne_git.text.strings import count, listing
 
 
@@ -28,7 +28,7 @@ from minne_git.text.strings import count, listing
 @click.option("--dry-run", is_flag=True, help="Show what a model would be sent, and stop.")
 @click.option("--writer", type=click.Choice(OPTIONS["writer"].choices), help="For this run only.")
 @common_options
-def command(
+def draft_command(
     words: tuple[str, ...],
     rewrite: bool,
     steers: tuple[str, ...],

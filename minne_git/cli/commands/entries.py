@@ -1,12 +1,20 @@
+"""Rules and facts for agents: `entries` and `remember`."""
+
+import sys
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import click
 
 from minne_git.cli import output
-from minne_git.cli.options import common_options, open_memory
-from minne_git.formats.entries import TYPES
-from minne_git.recall.standing import STATES, Listed
-from minne_git.review.proposal import Proposal
+from minne_git.cli.options import common_options, open_memory, wants_json
+from minne_git.cli.piped import piped_text
+from minne_git.entries.current import STATES, Listed
+from minne_git.entries.remember import Remembered, Similar
+from minne_git.formats.entries import KINDS, SHARED, TYPES
+from minne_git.proposals.record import Proposal
+from minne_git.text.strings import count
 
 _apply_option = click.option("--apply", is_flag=True, help="Apply the proposal at once.")
 
@@ -14,7 +22,7 @@ _apply_option = click.option("--apply", is_flag=True, help="Apply the proposal a
 @click.group("entries", invoke_without_command=True)
 @common_options
 @click.pass_context
-def command(ctx: click.Context) -> None:
+def entries_command(ctx: click.Context) -> None:
     """List, retire or promote entries. `minne remember` makes and updates them.
 
     \b
@@ -24,7 +32,7 @@ def command(ctx: click.Context) -> None:
         ctx.invoke(list_)
 
 
-@command.command("list")
+@entries_command.command("list")
 @click.option("--status", type=click.Choice(["all", *STATES]), default="active", show_default=True)
 @click.option("--type", type=click.Choice(TYPES, False))
 @common_options
@@ -39,7 +47,7 @@ def list_(status: str, type: str | None) -> None:
     output.result(entries, (line for e in entries for line in _rows(e)) if entries else none)
 
 
-@command.command()
+@entries_command.command()
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
 @_apply_option
 @common_options
@@ -52,7 +60,7 @@ def retire(names: tuple[str, ...], apply: bool) -> None:
     _report(open_memory().retire(*names, apply=apply))
 
 
-@command.command()
+@entries_command.command()
 @click.argument("name")
 @click.option("--to", metavar="PAGE", help="A page, a new page's title, or `profile`.")
 @_apply_option
@@ -91,3 +99,73 @@ def _report(proposal: Proposal) -> None:
         step = output.to_undo(f"minne revert {proposal.id}")
     row = output.styled(proposal.id, fg="yellow"), f"  {proposal.status}  {proposal.summary}"
     output.result(proposal, [row, step])
+
+
+@click.command("remember")
+@click.argument("words", metavar="[TEXT|-]", nargs=-1)
+@click.option("--type", type=click.Choice(TYPES, False), help="Default: guessed from the rest.")
+@click.option("--why", help="What happened to earn the rule.")
+@click.option("--how", help="When it applies next, and what to do then.")
+@click.option("--title", help="Default: the first sentence.")
+@click.option("--description", help="The catalog's line. Default: the text.")
+@click.option("--kind", type=click.Choice(KINDS, False), help="Exported rules leave out facts.")
+@click.option("--project", metavar="NAME", help="The folder name of the one project it is for.")
+@click.option("--applies-to", "--path", metavar="PATH", multiple=True, help="Within a project.")
+@click.option("--private", is_flag=True, help="Keep it from agents, search and exports.")
+@click.option("--visibility", type=click.Choice(["private", *SHARED], False))
+@click.option("--expires", metavar="DATE", help="When it stops applying.")
+@click.option("--supersedes", metavar="NAME", multiple=True, help="Retire that entry for this.")
+@click.option("--update", metavar="NAME", help="Rewrite that entry. What is left out is kept.")
+@click.option("--new", is_flag=True, help="Add it even if a similar entry exists.")
+@click.option("--apply", is_flag=True, help="Apply the proposal at once.")
+@common_options
+def remember_command(words: tuple[str, ...], private: bool, **options: Any) -> None:
+    """Propose one rule or fact as an entry. If a similar one exists, offer to update that.
+
+    \b
+    Example: minne remember "Use pnpm, never npm" --why "npm broke the lockfile" --apply
+    """
+    if not words and not options["update"]:
+        raise click.UsageError("Give the text to remember.")
+    if options["update"] and options["new"]:
+        raise click.UsageError("Give --update or --new, and not both.")
+    memory, text = open_memory(), " ".join(words)
+    if text == "-":
+        text = piped_text()
+    options["visibility"] = "private" if private else options["visibility"]
+    done = memory.remember(text, **options)
+    if done.similar and sys.stdin.isatty() and sys.stdout.isatty() and not wants_json():
+        done = memory.remember(text, **options | _ask(done.similar[0]))
+    output.result(done, _remember_report(done, memory.root))
+    sys.exit(1 if done.similar else 0)
+
+
+def _ask(similar: Similar) -> dict[str, Any]:
+    output.say(_row(similar))
+    question = "That entry is much the same. Update it, or add a new one?"
+    answer = click.prompt(question, type=click.Choice(["update", "new"]), default="update")
+    return {"update": similar.name} if answer == "update" else {"new": True}
+
+
+def _row(similar: Similar) -> output.Line:
+    return output.styled(similar.name, fg="yellow"), f"  {similar.rule}"
+
+
+def _remember_report(done: Remembered, root: Path) -> Iterator[output.Line]:
+    if done.redactions:
+        yield f"Masked {count(done.redactions, 'secret')}."
+    if done.similar:
+        yield "Nothing was proposed, since this is much like:"
+        yield from map(_row, done.similar)
+        yield output.next_step(f"add `--update {done.similar[0].name}` to rewrite it, or `--new`")
+    elif not done.proposal and done.path and not (root / done.path).exists():
+        yield f"That is proposed already, as {done.path}."
+        yield output.next_step("`minne review`")
+    elif not done.proposal:
+        yield f"{done.path} says this already."
+    elif done.applied:
+        yield f"Remembered in {done.path}."
+        yield output.to_undo(f"minne revert {done.proposal}")
+    else:
+        yield "Proposed ", output.styled(done.proposal, fg="yellow"), f"  {done.path}"
+        yield output.next_step(f"`minne proposals apply {done.proposal}`, or `minne review`")

@@ -8,15 +8,15 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
+from minne_git.migrate.importer import MovedIn
 from minne_git.text.strings import count, listing
-from minne_git.upkeep.moving_in.importing import MovedIn
 
 
 @click.command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
 @click.option("--again", is_flag=True, help="Propose another tool's notes even if seen before.")
 @common_options
-def command(paths: tuple[str, ...], again: bool) -> None:
+def import_command(paths: tuple[str, ...], again: bool) -> None:
     """Remember notes, documents, mail, chats and transcripts. Only what is new is added.
 
     `minne plugins` lists the kinds of file. For a git repository's log, name its .git folder.

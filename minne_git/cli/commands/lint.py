@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
+from minne_git.admin.lint import lint_folder
 from minne_git.cli import output
 from minne_git.cli.options import chosen_directory, common_options, wants_json
 from minne_git.cli.reports import FORMATS, has_errors, report, totals
 from minne_git.lint.findings import Finding
 from minne_git.lint.layouts import LAYOUTS
 from minne_git.text.strings import count, listing
-from minne_git.upkeep.linting import lint_folder
 
 _EXPIRED_SHOWN = 5
 
@@ -21,7 +21,7 @@ _EXPIRED_SHOWN = 5
 @click.option("--fix", is_flag=True, help="Make the safe repairs; in a memory, propose them.")
 @click.option("--format", "style", type=click.Choice(FORMATS), default="text", help="How to print.")
 @common_options
-def command(path: str | None, layout: str, fix: bool, style: str) -> None:
+def lint_command(path: str | None, layout: str, fix: bool, style: str) -> None:
     """Check links, citations and frontmatter in the memory, or in the folder PATH.
 
     \b
@@ -67,8 +67,8 @@ def _default_root() -> Path:
 
 def _fix(root: Path, layout: str) -> str:
     """Returns what to tell the owner, below the findings."""
+    from minne_git.admin.repair import fix_folder, is_memory
     from minne_git.memory import Memory
-    from minne_git.upkeep.fixing import fix_folder, is_memory
 
     if not is_memory(root, layout):
         fixed = fix_folder(root, layout)

@@ -4,7 +4,7 @@ from difflib import get_close_matches
 
 import click
 
-from minne_git.capture.listing import PluginInfo
+from minne_git.capture.plugins import PluginInfo
 from minne_git.cli import output
 from minne_git.cli.commands.watch import start_hint
 from minne_git.cli.options import common_options, open_memory
@@ -15,7 +15,7 @@ from minne_git.text.strings import listing
 @click.group("plugins", invoke_without_command=True)
 @common_options
 @click.pass_context
-def command(ctx: click.Context) -> None:
+def plugins_command(ctx: click.Context) -> None:
     """List backends and plugins, or choose which of them the watcher polls.
 
     \b
@@ -26,7 +26,7 @@ def command(ctx: click.Context) -> None:
         ctx.invoke(list_)
 
 
-@command.command("list")
+@plugins_command.command("list")
 @common_options
 def list_() -> None:
     """Show what is installed, and what failed to load.
@@ -42,7 +42,7 @@ def list_() -> None:
     sys.exit(1 if any(plugin.error for plugin in plugins) else 0)
 
 
-@command.command()
+@plugins_command.command()
 @click.argument("names", nargs=-1, required=True)
 @common_options
 def enable(names: tuple[str, ...]) -> None:
@@ -54,7 +54,7 @@ def enable(names: tuple[str, ...]) -> None:
     _switch(names, on=True)
 
 
-@command.command()
+@plugins_command.command()
 @click.argument("names", nargs=-1, required=True)
 @common_options
 def disable(names: tuple[str, ...]) -> None:

@@ -5,12 +5,12 @@ from typing import get_args
 
 import click
 
-from minne_git.cli import output, presenting
+from minne_git.cli import output, views
 from minne_git.cli.commands import sync
 from minne_git.cli.editor import keeping_work
 from minne_git.cli.options import common_options, open_memory
-from minne_git.review.decisions import Applied
-from minne_git.review.proposal import OPEN, Proposal, Status
+from minne_git.proposals.apply import Applied
+from minne_git.proposals.record import OPEN, Proposal, Status
 from minne_git.settings import OPTIONS
 from minne_git.text.strings import count
 
@@ -18,7 +18,7 @@ from minne_git.text.strings import count
 @click.group("proposals", invoke_without_command=True)
 @common_options
 @click.pass_context
-def command(ctx: click.Context) -> None:
+def proposals_command(ctx: click.Context) -> None:
     """List, show, apply or reject proposals. The end of an id is enough to name one.
 
     \b
@@ -28,7 +28,7 @@ def command(ctx: click.Context) -> None:
         ctx.invoke(list_)
 
 
-@command.command("list")
+@proposals_command.command("list")
 @click.option("--status", type=click.Choice(["open", "all", *get_args(Status)]), default="open")
 @common_options
 def list_(status: str) -> None:
@@ -41,7 +41,7 @@ def list_(status: str) -> None:
     output.result(proposals, _table(proposals, status))
 
 
-@command.command()
+@proposals_command.command()
 @click.argument("proposal_id", metavar="ID")
 @click.option("--diff", "as_diff", is_flag=True, help="Show the diff, as `git show` would.")
 @common_options
@@ -55,13 +55,13 @@ def show(proposal_id: str, as_diff: bool) -> None:
     pages = memory.inbox(proposal_id)
     proposal, diff = memory.proposal(proposal_id), memory.diff(proposal_id)
     as_diff = as_diff or not pages
-    body = output.diff_lines(diff) if as_diff else presenting.pages(pages)
+    body = output.diff_lines(diff) if as_diff else views.pages(pages)
     claims = [claim for page in pages for claim in page.claims]
     value = asdict(proposal) | {"claims": claims, "diff": diff}
     output.result(value, [*heading(proposal), *body], verbatim=as_diff)
 
 
-@command.command()
+@proposals_command.command()
 @click.argument("proposal_ids", metavar="ID...", nargs=-1, required=True)
 @common_options
 def approve(proposal_ids: tuple[str, ...]) -> None:
@@ -72,13 +72,13 @@ def approve(proposal_ids: tuple[str, ...]) -> None:
     """
     approved = list(map(open_memory().approve, proposal_ids))
     rows = [
-        *map(presenting.proposal_row, approved),
+        *map(views.proposal_row, approved),
         output.next_step("`minne proposals apply --all-approved`"),
     ]
     output.result(approved[0] if len(approved) == 1 else approved, rows)
 
 
-@command.command()
+@proposals_command.command()
 @click.argument("proposal_ids", metavar="ID...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="All that are open and keep your lines.")
 @click.option("--all-approved", is_flag=True, help="All that have been approved.")
@@ -105,7 +105,7 @@ def apply(proposal_ids: tuple[str, ...], everything: bool, all_approved: bool) -
     sys.exit(1 if applied.refused else 0)
 
 
-@command.command()
+@proposals_command.command()
 @click.argument("proposal_id", metavar="ID")
 @click.option("--reason", help="A note for yourself. Only a declined entry records it in git.")
 @common_options
@@ -119,7 +119,7 @@ def reject(proposal_id: str, reason: str | None) -> None:
     output.result(proposal, [f"Rejected {proposal.id}: {proposal.summary}"])
 
 
-@command.command()
+@proposals_command.command()
 @click.argument("names", metavar="CLAIM|PAGE...", nargs=-1, required=True)
 @common_options
 def take(names: tuple[str, ...]) -> None:
@@ -129,10 +129,10 @@ def take(names: tuple[str, ...]) -> None:
     Example: minne proposals take 7c41d2e0 wiki/ines-okafor.md
     """
     decided = open_memory().decide(take=names)
-    output.result(decided, presenting.decided(decided))
+    output.result(decided, views.decided(decided))
 
 
-@command.command()
+@proposals_command.command()
 @click.argument("names", metavar="CLAIM|PAGE...", nargs=-1, required=True)
 @common_options
 def drop(names: tuple[str, ...]) -> None:
@@ -142,10 +142,10 @@ def drop(names: tuple[str, ...]) -> None:
     Example: minne proposals drop 7c41d2e0
     """
     decided = open_memory().decide(drop=names)
-    output.result(decided, presenting.decided(decided))
+    output.result(decided, views.decided(decided))
 
 
-@command.command()
+@proposals_command.command()
 @click.argument("proposal_id", metavar="ID")
 @click.argument("pages", metavar="[PAGE]...", nargs=-1)
 @common_options
@@ -158,10 +158,10 @@ def edit(proposal_id: str, pages: tuple[str, ...]) -> None:
     with keeping_work() as editor:
         proposal = open_memory().edit(proposal_id, editor, *pages)
     step = output.next_step(f"`minne proposals apply {proposal.id}`")
-    output.result(proposal, [presenting.proposal_row(proposal), step])
+    output.result(proposal, [views.proposal_row(proposal), step])
 
 
-@command.command()
+@proposals_command.command()
 @click.argument("proposal_id", metavar="ID")
 @click.option("--writer", type=click.Choice(OPTIONS["writer"].choices), help="Default: its own.")
 @common_options
@@ -176,7 +176,7 @@ def redo(proposal_id: str, writer: str | None) -> None:
     output.result(synced, sync.report(memory, synced))
 
 
-@command.command()
+@proposals_command.command()
 @click.argument("proposal_ids", metavar="ID...", nargs=-1, required=True)
 @common_options
 def reopen(proposal_ids: tuple[str, ...]) -> None:
@@ -187,7 +187,7 @@ def reopen(proposal_ids: tuple[str, ...]) -> None:
     """
     reopened = open_memory().reopen(*proposal_ids)
     step = output.next_step("`minne review`")
-    output.result(reopened, [*map(presenting.proposal_row, reopened), step])
+    output.result(reopened, [*map(views.proposal_row, reopened), step])
 
 
 def heading(proposal: Proposal) -> Iterator[output.Line]:
@@ -211,7 +211,7 @@ def applied_report(applied: Applied) -> Iterator[output.Line]:
 
 
 def _table(proposals: list[Proposal], status: str) -> Iterator[output.Line]:
-    yield from map(presenting.proposal_row, proposals)
+    yield from map(views.proposal_row, proposals)
     if not proposals:
         yield "No proposals." if status == "all" else f"No {status} proposals."
     if sum(proposal.status in OPEN for proposal in proposals) > 1:

@@ -3,14 +3,14 @@ from collections.abc import Callable
 
 import click
 
-from minne_git.cli import output, presenting
+from minne_git.cli import output, views
 from minne_git.cli.editor import keeping_work
-from minne_git.cli.keyboard import key_reader
 from minne_git.cli.options import common_options, open_memory, wants_json
+from minne_git.cli.review_screen import key_reader
 from minne_git.errors import MinneError
 from minne_git.memory import Memory
-from minne_git.review.deciding import Decided
-from minne_git.review.walk import DROP, TAKE, Choice, Walk
+from minne_git.proposals.decide import Decided
+from minne_git.proposals.review import DROP, TAKE, Choice, Walk
 
 _ACTIONS: dict[str, Callable[[Walk], None]] = {
     "y": lambda walk: walk.choose(TAKE),
@@ -29,7 +29,7 @@ _ACTIONS: dict[str, Callable[[Walk], None]] = {
 @click.command("review")
 @click.argument("proposal_id", metavar="[ID]", required=False)
 @common_options
-def command(proposal_id: str | None) -> None:
+def review_command(proposal_id: str | None) -> None:
     """Walk through everything open, page by page, flagged claims first.
 
     Nothing changes until you press q, and what you leave undecided stays open. Ctrl-C leaves
@@ -44,16 +44,16 @@ def command(proposal_id: str | None) -> None:
         output.result(pages, ["Nothing to review."])
     elif wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):
         step = output.next_step("`minne proposals take CLAIM|PAGE`, or `drop`, or `apply --all`")
-        output.result(pages, [*presenting.pages(pages), step])
+        output.result(pages, [*views.pages(pages), step])
     else:
         decided = _run(memory, Walk(pages))
-        output.result(decided, presenting.decided(decided) if decided else ["Nothing was decided."])
+        output.result(decided, views.decided(decided) if decided else ["Nothing was decided."])
 
 
 def _run(memory: Memory, walk: Walk) -> Decided | None:
     from rich.console import Console
 
-    from minne_git.cli.walk_screen import draw
+    from minne_git.cli.review_screen import draw
 
     console, message = Console(highlight=False), ""
     while True:

@@ -31,7 +31,7 @@ from minne_git.search.library import MAX_HITS
 @click.option("--store", "stores", multiple=True, metavar="NAME", help="Search this store instead.")
 @click.option("--all-stores", is_flag=True, help="Search every store too.")
 @common_options
-def command(
+def search_command(
     words: tuple[str, ...],
     scope: str,
     limit: int,
@@ -65,7 +65,7 @@ def command(
     for note in hits.notes:
         output.note(note)
     if hits.behind:
-        from minne_git.search.background import embed_later
+        from minne_git.search.embedders import embed_later
 
         embed_later(hits.behind)
         output.note("The rest is being embedded in the background.")

@@ -2,15 +2,15 @@ from collections.abc import Iterator
 
 import click
 
+from minne_git.admin.status import Status
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
 from minne_git.text.strings import count, listing
-from minne_git.upkeep.status import Status
 
 
 @click.command("status")
 @common_options
-def command() -> None:
+def status_command() -> None:
     """Show what is unread and what is waiting for you.
 
     \b

@@ -5,7 +5,7 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory
-from minne_git.cli.presenting import proposal_row, request_lines
+from minne_git.cli.views import proposal_row, request_lines
 from minne_git.memory import Memory
 from minne_git.settings import OPTIONS
 from minne_git.text.strings import count, listing
@@ -20,7 +20,7 @@ from minne_git.writers.passes import Synced
 @click.option("--lint", is_flag=True, help="Tidy the wiki instead: repair, point out, condense.")
 @click.option("--replay", is_flag=True, help="Write the pages again from the retained sources.")
 @common_options
-def command(
+def sync_command(
     drain: bool, writer: str | None, approval: str | None, dry_run: bool, lint: bool, replay: bool
 ) -> None:
     """Distil unread snapshots into a proposal. The wiki changes only once you apply it.

@@ -1,8 +1,11 @@
+"""Running the watcher: `watch`, `service`, `pause` and `resume`."""
+
 import os
 import signal
 import sys
 import threading
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -13,6 +16,9 @@ from minne_git.errors import MinneError
 from minne_git.memory import Memory
 from minne_git.notices import logger
 from minne_git.text.strings import listing
+from minne_git.watch.jobs import last_lines
+from minne_git.watch.service import Service
+from minne_git.watch.state import Watching, parse_duration
 
 _PATH = click.Path(path_type=Path)
 
@@ -23,7 +29,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--remove", multiple=True, type=_PATH, help="Take one off it, and stop.")
 @click.option("--service", type=_PATH, hidden=True)
 @common_options
-def command(
+def watch_command(
     once: bool, add: tuple[Path, ...], remove: tuple[Path, ...], service: Path | None
 ) -> None:
     """Capture from what you have switched on, and run a pass every 30 minutes.
@@ -34,7 +40,7 @@ def command(
               minne watch
     """
     if service:
-        from minne_git.upkeep.service.installing import load_environment
+        from minne_git.watch.service import load_environment
 
         load_environment(service)
         logger.handlers.clear()  # Its log file is enough.
@@ -76,3 +82,118 @@ def _change_folders(memory: Memory, add: tuple[Path, ...], remove: tuple[Path, .
 
 def _full(path: Path) -> Path:
     return Path(os.path.normpath(path.expanduser().absolute()))
+
+
+@click.group("service")
+@common_options
+def service_command() -> None:
+    """Keep the watcher running, with systemd or launchd.
+
+    \b
+    Example: minne service install
+    """
+
+
+@service_command.command()
+@common_options
+def install() -> None:
+    """Start the watcher, now and at every login.
+
+    \b
+    Example: minne service install
+    """
+    service = Service(open_memory().root)
+    variables = service.install()
+    keys = [name for name in variables if name.endswith("_KEY")]
+    lines: list[output.Line] = [f"Installed and started {service.file}."]
+    lines += [f"{key} is kept for it in a file that only you can read." for key in keys]
+    value = {"name": service.name, "file": str(service.file), "variables": variables}
+    output.result(value, [*lines, output.next_step("`minne service status`")])
+
+
+@service_command.command()
+@common_options
+def status() -> None:
+    """Show whether the watcher runs, what it captures and when passes are due.
+
+    \b
+    Example: minne service status
+    """
+    memory = open_memory()
+    service, watching = Service(memory.root), memory.watching()
+    value = {"installed": service.file.exists(), "name": service.name, **asdict(watching)}
+    output.result(value, _report(service, watching))
+
+
+@service_command.command()
+@click.option("-n", "--lines", default=50, show_default=True, type=click.IntRange(min=1))
+@common_options
+def logs(lines: int) -> None:
+    """Show what the watcher did last.
+
+    \b
+    Example: minne service logs -n 10
+    """
+    found = last_lines(Service(open_memory().root).state_folder, lines)
+    output.result(found, found or ["The watcher has not run yet."])
+
+
+@service_command.command()
+@common_options
+def uninstall() -> None:
+    """Stop the watcher, and remove the service with its copy of your key.
+
+    \b
+    Example: minne service uninstall
+    """
+    removed = Service(open_memory().root).uninstall()
+    line = "Stopped and removed the service." if removed else "No service is installed."
+    output.result({"removed": removed}, [line])
+
+
+def _report(service: Service, watching: Watching) -> Iterator[output.Line]:
+    paused = f", paused until {_short(watching.paused_until) or '`minne resume`'}"
+    rows = {
+        "Service": str(service.file) if service.file.exists() else "not installed",
+        "Watcher": ("running" if watching.running else "not running") + paused * watching.paused,
+        "Backends": ", ".join(watching.backends) or "none",
+        "Folders": ", ".join(watching.folders) or "none",
+        "Next pass": _short(watching.next_sync) or "switched off",
+        "Next lint": _short(watching.next_lint) or "switched off",
+    }
+    yield from ((output.styled(f"{key:<12}", bold=True), value) for key, value in rows.items())
+    if not watching.running:
+        is_installed = service.file.exists()
+        yield output.next_step(f"`minne service {'logs' if is_installed else 'install'}`")
+
+
+def _short(time: str | None) -> str:
+    return (time or "")[:16].replace("T", " ")
+
+
+@click.command("pause")
+@click.argument("duration", metavar="[DURATION]", nargs=-1)
+@common_options
+def pause_command(duration: tuple[str, ...]) -> None:
+    """Stop the watcher capturing, for a while or until `minne resume`.
+
+    \b
+    Example: minne pause 1h30m
+    """
+    until = open_memory().pause(parse_duration(" ".join(duration)) if duration else None)
+    end = f"{until:%a %d %b %H:%M}" if until else "`minne resume`"
+    value = {"paused": True, "until": until.isoformat() if until else None}
+    output.result(value, [f"Paused until {end}."])
+
+
+@click.command("resume")
+@common_options
+def resume_command() -> None:
+    """End a pause.
+
+    \b
+    Example: minne resume
+    """
+    memory = open_memory()
+    line = "Resumed." if memory.resume() else "Capture was not paused."
+    output.result({"paused": False}, [line, *start_hint(memory)])

@@ -3,7 +3,7 @@ import sys
 import click
 
 from minne_git.cli import output
-from minne_git.cli.extras import require_web
+from minne_git.cli.hints import require_web
 from minne_git.cli.options import common_options, open_memory
 from minne_git.text.strings import count
 
@@ -18,7 +18,7 @@ from minne_git.text.strings import count
 )
 @click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")
 @common_options
-def command(port: int, no_open: bool) -> None:
+def web_command(port: int, no_open: bool) -> None:
     """Review, read and search the memory in your browser.
 
     Only this machine can connect, and only with the token in the printed address.

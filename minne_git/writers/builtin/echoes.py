@@ -12,10 +12,10 @@ from minne_git.formats.snapshots import Snapshot
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import unwrapped
 from minne_git.markdown.links import unlinked
+from minne_git.pages.draft import Draft
 from minne_git.text.encoding import NotText
 from minne_git.writers.builtin.turns import is_file
 from minne_git.writers.builtin.words import gist
-from minne_git.writers.draft import Draft
 
 _MARKED = re.compile(r"<!-- *minne:start *-->.*?(?:<!-- *minne:end *-->|\Z)", re.DOTALL)
 _CITATION = re.compile(r"sources/\d{4}-\d\d-\d\d/\d{4}-[^\s/#]+\.md(?:#\d+)?")

@@ -11,9 +11,9 @@ from itertools import islice
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.snapshots import Snapshot
 from minne_git.markdown.quoting import unescaped
+from minne_git.pages.draft import Draft
 from minne_git.writers.builtin.subjects import Subject
 from minne_git.writers.builtin.turns import Reading, Sentence, document_of
-from minne_git.writers.draft import Draft
 
 _LINES_PER_NAME = 20
 _QUOTED = re.compile(r"“(.*)”.*`(sources/[^`\s]*)`")

@@ -6,15 +6,14 @@ from contextlib import suppress
 
 from minne_git.formats.summaries import follows_body, plain_summary
 from minne_git.markdown.links import stem
+from minne_git.pages.draft import MAX_PAGE_BYTES, Draft, Refused
 from minne_git.text.folding import caseless
 from minne_git.writers.builtin import lines
-from minne_git.writers.builtin.describing import describe, describe_day
 from minne_git.writers.builtin.filing import Quote
-from minne_git.writers.builtin.novelty import Novelty
+from minne_git.writers.builtin.lines import describe, describe_day
+from minne_git.writers.builtin.salience import Novelty
 from minne_git.writers.builtin.subjects import Subject, Subjects
 from minne_git.writers.builtin.turns import Reading
-from minne_git.writers.draft import Draft
-from minne_git.writers.gate import MAX_PAGE_BYTES, Refused
 
 _UNASSIGNED = "Unassigned"
 _FULL_PAGE = MAX_PAGE_BYTES * 3 // 4  # The rest is room for one batch, and for the owner.

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from minne_git.formats.cues import CALENDAR
 from minne_git.formats.slugs import name_key
+from minne_git.formats.summaries import CALENDAR
 from minne_git.markdown.links import unlinked
 from minne_git.text.words import STOP_WORDS, words_in
 

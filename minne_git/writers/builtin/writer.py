@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
+from minne_git.pages.draft import Draft
 from minne_git.writers.builtin import history
-from minne_git.writers.builtin.discovery import discover
 from minne_git.writers.builtin.echoes import without_echoes
 from minne_git.writers.builtin.filing import Filing
-from minne_git.writers.builtin.novelty import Novelty
 from minne_git.writers.builtin.pages import Pages
-from minne_git.writers.builtin.reading import Readings
+from minne_git.writers.builtin.reader import Readings
 from minne_git.writers.builtin.rules import Rule
-from minne_git.writers.builtin.salience import Salience, joined
+from minne_git.writers.builtin.salience import Novelty, Salience, joined
+from minne_git.writers.builtin.subjects import discover
 from minne_git.writers.builtin.turns import Reading, Sentence, document_of
-from minne_git.writers.draft import Draft
 
 
 class BuiltinWriter:

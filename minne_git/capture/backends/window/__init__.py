@@ -4,8 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from minne_git.capture.backends.window.cadence import Cadence
-from minne_git.capture.backends.window.walker import Desktop, read_window
+from minne_git.capture.backends.window.reader import Cadence, Desktop, read_window
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from minne_git.capture.backends._files import optional
-from minne_git.capture.backends.window.walker import MAX_CHARACTERS, Kind, Window
+from minne_git.capture.backends.window.reader import MAX_CHARACTERS, Kind, Window
 from minne_git.errors import MinneError
 
 _ACCESSIBLE, _TEXT = "org.a11y.atspi.Accessible", "org.a11y.atspi.Text"

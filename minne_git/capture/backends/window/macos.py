@@ -3,7 +3,7 @@
 from typing import Any
 
 from minne_git.capture.backends._files import optional
-from minne_git.capture.backends.window.walker import Kind, Window
+from minne_git.capture.backends.window.reader import Kind, Window
 from minne_git.errors import MinneError
 
 _PACKAGE = "pyobjc-framework-ApplicationServices"

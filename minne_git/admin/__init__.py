@@ -1,0 +1,1 @@
+"""Creating a memory and looking after it. Each module is named as its command is."""

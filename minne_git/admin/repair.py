@@ -1,0 +1,56 @@
+"""`lint --fix`: in a memory a proposal, and anywhere else the files themselves."""
+
+from pathlib import Path
+
+from minne_git import clock
+from minne_git.admin.lint import folder_subject, ignored_files, repository_top
+from minne_git.errors import MinneError
+from minne_git.formats import log
+from minne_git.formats.pages import LOG, Overlay, read_page
+from minne_git.lint.layouts import Subject
+from minne_git.lint.repairs import repair
+from minne_git.proposals.record import Proposal
+from minne_git.proposals.stack import open_stack
+from minne_git.repo.disk import replace_file, source_files
+from minne_git.repo.repository import Repository
+
+
+def propose_repairs(repo: Repository) -> Proposal | None:
+    """What an open proposal mends already is not proposed again."""
+    with open_stack(repo) as stack:
+        base = stack.restack()
+        tree = repo.tree(base)
+        files = Overlay(tree, repair("wiki", Subject(tree, source_files(repo.root))))
+        if not files.changes:
+            return None
+        if read_page(files.get(LOG)):
+            message = f"Made safe repairs. {log.describe(tree, files, list(files.changes))}".strip()
+            files.put_text(LOG, log.append_entry(files.text(LOG), clock.now(), "lint", message))
+        return stack.propose_new(base, files.changes, "lint", "lint").view(repo)
+
+
+def is_memory(root: Path, layout: str) -> bool:
+    """Refuses a part of a memory, or another layout for one, which would bypass review."""
+    top = repository_top(root)
+    if not top or not (top / ".git/minne").is_dir():
+        return False
+    if top != root.resolve() or layout != "wiki":
+        raise MinneError(
+            f"{top} is a memory, so its repairs are proposed for review",
+            hint=f"run `minne lint --fix {top}`",
+        )
+    return True
+
+
+def fix_folder(root: Path, layout: str) -> list[str]:
+    """Return the files that were changed."""
+    subject = folder_subject(root, layout)
+    changes = repair(layout, subject)
+    ignored = ignored_files(root, subject) if changes and repository_top(root) else set()
+    fixed = []
+    for path, data in sorted(changes.items()):
+        # A symbolic link may lead out of the folder, to a file that is not ours to change.
+        if data is not None and path not in ignored and not (file := root / path).is_symlink():
+            replace_file(file, data, mode=file.stat().st_mode & 0o7777)
+            fixed.append(path)
+    return fixed

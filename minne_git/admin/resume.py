@@ -1,0 +1,45 @@
+"""Finishing a prune, a forget or a pull that was cut short."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from minne_git.errors import MinneError, with_hint
+from minne_git.forget.erase import finish_forget
+from minne_git.forget.prune import finish_prune
+from minne_git.notices import Notify
+from minne_git.remote.pull import finish_pull
+from minne_git.repo.repository import Repository
+from minne_git.repo.unfinished import Unfinished
+from minne_git.search.index import Index
+from minne_git.settings import Settings
+
+
+def resume(repo: Repository, settings: Settings, index: Index, notify: Notify) -> None:
+    """What cannot be done now is left to a later command, and never stops this one."""
+    is_ours = False
+    try:
+        with repo.exchanging(patience=0):
+            is_ours = True
+            finish_all(repo, settings, index)
+    except MinneError as error:
+        if is_ours:
+            notify(f"Some work that was interrupted is still unfinished: {with_hint(error)}.")
+
+
+def finish_all(repo: Repository, settings: Settings, index: Index) -> None:
+    """The caller holds the exchange lock."""
+    with repo.writing():
+        # First, since it needs objects that the other two would take for garbage.
+        finish_pull(repo)
+        if Unfinished(repo, "forget"):
+            with repo.passing():
+                finish_forget(repo, settings, index)
+        finish_prune(repo, settings, index)
+
+
+@contextmanager
+def exclusive_work(repo: Repository, settings: Settings, index: Index) -> Iterator[None]:
+    """Hold the exchange lock, and first finish any work that was cut short."""
+    with repo.exchanging():
+        finish_all(repo, settings, index)
+        yield

@@ -1,0 +1,76 @@
+"""Looking back at decisions, and undoing one: `revert`, `why` and `log`."""
+
+from collections.abc import Iterator
+
+import click
+
+from minne_git.cli import output, views
+from minne_git.cli.hints import pointing_to_review
+from minne_git.cli.options import common_options, open_memory
+from minne_git.proposals.provenance import Event, Origin
+
+
+@click.command("revert")
+@click.argument("proposal_id", metavar="ID")
+@common_options
+def revert_command(proposal_id: str) -> None:
+    """Undo an applied proposal with a new commit. Later changes stay.
+
+    \b
+    Example: minne revert 3f9a1
+    """
+    proposal = open_memory().revert(proposal_id)
+    output.result(proposal, [f"Reverted {proposal.id}: {proposal.summary}"])
+
+
+@click.command("why")
+@click.argument("place", metavar="PAGE[:LINE]")
+@common_options
+def why_command(place: str) -> None:
+    """Show who wrote a line, who approved it and what its source says.
+
+    \b
+    Example: minne why wiki/ines-okafor.md:15
+    """
+    page, _, line = place.rpartition(":")
+    memory = open_memory()
+    name, number = (page, int(line)) if page and line.isdecimal() else (place, None)
+    with pointing_to_review(memory, name):
+        origins = memory.why(name, number)
+    output.result(origins, (line for origin in origins for line in _report(origin)))
+
+
+def _report(origin: Origin) -> Iterator[output.Line]:
+    yield output.styled(f"{origin.path}:{origin.line}", fg="yellow"), f"  {origin.text}"
+    author = "you" if origin.writer == "owner" else origin.writer
+    when = f"on {origin.written[:10]}" if origin.written else "and not committed yet"
+    if origin.proposal:
+        when += f", in the {origin.kind} pass of proposal {origin.proposal}"
+    yield f"  written   by {author} {when}"
+    if origin.approved_by:
+        approver = "you" if origin.approved_by == "owner" else "your `approval: auto` policy"
+        yield f"  approved  by {approver}, applied on {(origin.applied or '')[:10]}"
+    for evidence in origin.evidence:
+        yield "  source    ", *views.source(evidence)
+    for citation in origin.expired:
+        yield f"  source    {citation} has expired, or is on another machine"
+    yield ""
+
+
+@click.command("log")
+@click.argument("page", required=False)
+@click.option("--limit", type=click.IntRange(1, 10**6), default=50, show_default=True, metavar="N")
+@common_options
+def log_command(page: str | None, limit: int) -> None:
+    """Show what happened to the wiki, or to one page, newest first.
+
+    \b
+    Example: minne log "Ines Okafor"
+    """
+    events = open_memory().log(page, limit=limit)
+    output.result(events, map(_row, events) if events else [f"Main has never had {page}."])
+
+
+def _row(event: Event) -> output.Line:
+    name = output.styled(f"{event.proposal or event.commit[:8]:<14}", fg="yellow")
+    return f"{event.time[:16].replace('T', ' ')}  {event.action:<8}  ", name, f"  {event.summary}"

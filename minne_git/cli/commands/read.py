@@ -1,0 +1,171 @@
+"""Reading pages, links and other memories: `show`, `graph` and `stores`."""
+
+import click
+
+from minne_git.cli import output
+from minne_git.cli.hints import pointing_to_review
+from minne_git.cli.options import common_options, open_memory
+from minne_git.errors import MinneError
+from minne_git.memory import Memory
+from minne_git.search.graph import Edge, Graph
+from minne_git.search.stores import Store
+
+
+@click.command("show")
+@click.argument("words", metavar="PAGE|CITATION", nargs=-1, required=True)
+@click.option("--store", metavar="NAME", help="Look in this store.")
+@common_options
+def show_command(words: tuple[str, ...], store: str | None) -> None:
+    """Print a page by its title, alias or path, or a snapshot by its citation.
+
+    Secrets and <private> spans are left out.
+
+    \b
+    Examples: minne show Ines Okafor
+              minne show sources/2026-08-17/1400-mail.md#3
+    """
+    memory, name = open_memory(), " ".join(words)
+    with pointing_to_review(memory, name):
+        shown = memory.show(name, store=store)
+    heading = (output.styled(shown.citation or shown.path, fg="cyan"), f"  {shown.about}".rstrip())
+    output.result(shown, [heading, "", *shown.text.strip("\n").split("\n")], verbatim=True)
+
+
+@click.command("graph")
+@click.argument("page")
+@click.argument("other", required=False)
+@click.option("--backlinks", is_flag=True, help="Only the links that point at PAGE.")
+@click.option("--depth", type=click.IntRange(1), metavar="N", help="How many links away to look.")
+@click.option("--relation", metavar="NAME", help="Follow only links of this kind.")
+@click.option("--store", metavar="NAME", help="Look in this store.")
+@common_options
+def graph_command(
+    page: str,
+    other: str | None,
+    backlinks: bool,
+    depth: int | None,
+    relation: str | None,
+    store: str | None,
+) -> None:
+    """List the links to and from a page, or the shortest path from it to another.
+
+    \b
+    Examples: minne graph "Ines Okafor" --backlinks
+              minne graph "Ines Okafor" "Roof repair"
+    """
+    if backlinks and (other or depth):
+        raise click.UsageError("--backlinks takes one page and no depth.")
+    graph = open_memory().graph(store=store)
+    if other:
+        edges = graph.path(page, other, depth=depth, relation=relation)
+        if edges is None:
+            raise MinneError(
+                f"no chain of links joins {graph.find(page)} and {graph.find(other)}",
+                hint="`minne graph PAGE` lists a page's links",
+            )
+    elif backlinks:
+        edges = graph.backlinks(page, relation=relation)
+    else:
+        edges = graph.neighbours(page, depth=depth or 1, relation=relation)
+    if not edges and not other:
+        output.note(f"No links {'point at' if backlinks else 'touch'} {graph.find(page)}.")
+    output.result(edges, (_line(graph, edge, indented=not other) for edge in edges))
+
+
+def _line(graph: Graph, edge: Edge, *, indented: bool) -> output.Line:
+    kind = f"{'' if edge.relation == 'links' else edge.relation} {edge.layer}".strip()
+    arrow = output.styled(f" —{kind}→ " if kind else " → ", dim=True)
+    indent = "  " * (edge.depth - 1) * indented
+    return indent, graph.notes[edge.source].title, arrow, graph.notes[edge.target].title
+
+
+@click.group("stores", invoke_without_command=True)
+@common_options
+@click.pass_context
+def stores_command(ctx: click.Context) -> None:
+    """Name your memories, and link them so that one search covers several.
+
+    \b
+    Example: minne stores add home
+             minne stores add work ~/Work/Minne
+             minne stores link home work
+    """
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(list_)
+
+
+@stores_command.command("list")
+@common_options
+def list_() -> None:
+    """List the stores and their links.
+
+    \b
+    Example: minne stores list --json
+    """
+    stores = Memory.stores().all()
+    empty = ["There are no stores.", output.next_step("`minne stores add NAME PATH`")]
+    output.result(stores, list(map(_row, stores)) or empty)
+
+
+@stores_command.command()
+@click.argument("name")
+@click.argument("path", required=False, type=click.Path(file_okay=False))
+@common_options
+def add(name: str, path: str | None) -> None:
+    """Name the memory at PATH, or this one.
+
+    \b
+    Example: minne stores add work ~/Work/Minne
+    """
+    store = Memory.stores().add(name, path or open_memory().root)
+    output.result(store, [_row(store)])
+
+
+@stores_command.command()
+@click.argument("name")
+@common_options
+def remove(name: str) -> None:
+    """Forget a store's name and links. Its folder is not touched.
+
+    \b
+    Example: minne stores remove work
+    """
+    store = Memory.stores().remove(name)
+    output.result(store, [f"Removed {store.name}. The memory is still in {store.path}."])
+
+
+@stores_command.command()
+@click.argument("name")
+@click.argument("target")
+@common_options
+def link(name: str, target: str) -> None:
+    """Have every search of NAME, an agent's too, cover TARGET as well.
+
+    \b
+    Example: minne stores link home work
+    """
+    store = Memory.stores().link(name, target)
+    output.result(store, [_row(store)])
+
+
+@stores_command.command()
+@click.argument("name")
+@click.argument("target")
+@common_options
+def unlink(name: str, target: str) -> None:
+    """Undo a link.
+
+    \b
+    Example: minne stores unlink home work
+    """
+    store = Memory.stores().link(name, target, linked=False)
+    output.result(store, [_row(store)])
+
+
+def _row(store: Store) -> output.Line:
+    links = f"  also searches {', '.join(store.links)}" if store.links else ""
+    return (
+        output.styled(f"{store.name:<12}", bold=True),
+        f" {store.path}",
+        output.styled(links, dim=True),
+    )

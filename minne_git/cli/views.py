@@ -1,0 +1,103 @@
+"""Proposals, claims and evidence as lines, the same in every command that shows them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from minne_git.cli.output import Line, Part, styled, to_undo
+from minne_git.formats.citations import INLINE
+from minne_git.formats.edits import word_diff
+from minne_git.markdown.links import unlinked
+from minne_git.text.strings import count, one_line, shorten
+
+if TYPE_CHECKING:
+    from minne_git.evidence.judge import Evidence
+    from minne_git.proposals.decide import Decided
+    from minne_git.proposals.inbox import Claim, PageReview
+    from minne_git.proposals.record import Proposal
+
+
+def proposal_row(proposal: Proposal) -> tuple[Part, ...]:
+    facts = f"  {proposal.status:<8}  {count(len(proposal.pages), 'page'):>9}  "
+    flagged = f"  ({proposal.flagged} flagged)" if proposal.flagged else ""
+    return styled(proposal.id, fg="yellow"), facts, proposal.summary, styled(flagged, fg="red")
+
+
+def pages(reviews: list[PageReview]) -> Iterator[Line]:
+    for page in reviews:
+        yield page_heading(page)
+        if page.is_new and page.summary:
+            yield styled(page.summary, dim=True)
+        for claim in page.claims:
+            yield "  ", styled(claim.id, dim=True), " ", *claim_text(claim)
+            yield from ((" " * 13, *row) for row in remarks(claim))
+        yield ""
+
+
+def page_heading(page: PageReview) -> tuple[Part, ...]:
+    about = f"  {page.path}{' (new)' if page.is_new else ''}"
+    return styled(page.title, bold=True), styled(about, dim=True)
+
+
+def claim_text(claim: Claim, new: str | None = None) -> list[Part]:
+    """`+ added`, `- removed`, or `~ was [-this-]{+that+}`, which also reads without colour."""
+    old, now = _readable(claim.old), _readable(new or claim.new)
+    if claim.old is None:
+        return [styled("+ ", fg="green"), now]
+    if claim.new is None and not new:
+        return [styled("- " + old, fg="red")]
+    if old == now:
+        old, now = one_line(claim.old), one_line(new or claim.new or "")
+    marks = {"removed": ("[-{}-]", "red"), "added": ("{{+{}+}}", "green")}
+    runs = (
+        styled(marks[kind][0].format(text), fg=marks[kind][1], bold=True) if kind in marks else text
+        for kind, text in word_diff(old, now)
+    )
+    return [styled("~ ", fg="yellow"), *runs]
+
+
+def remarks(claim: Claim) -> Iterator[tuple[Part, ...]]:
+    if claim.kind == "file" and claim.section:
+        yield (styled(claim.section[0], dim=True),)
+    for flag in claim.flags:
+        yield (styled(f"! flagged: {flag.message}", fg="red", bold=True),)
+    for evidence in claim.evidence:
+        is_quoted = evidence.verbatim or f"“{one_line(evidence.passage)}”" in _readable(claim.new)
+        yield source(evidence, with_passage=not is_quoted)
+
+
+def source(evidence: Evidence, *, with_passage: bool = True) -> tuple[Part, ...]:
+    origin = [evidence.app, shorten(evidence.window, 40), evidence.time[:16].replace("T", " ")]
+    about = " · ".join(filter(None, origin)).removesuffix(" 00:00")
+    if not with_passage:
+        return (styled(f"quoted exactly from {about}", dim=True),)
+    return styled(f"{about}: ", dim=True), styled(
+        shorten(one_line(evidence.passage), 400), fg="cyan"
+    )
+
+
+def decided(result: Decided) -> Iterator[Line]:
+    left = f"{result.left:,} still open." if result.left else "Nothing is left open."
+    yield f"Took {count(result.taken, 'claim')} and dropped {result.dropped:,}. {left}"
+    if result.applied:
+        yield to_undo(f"minne revert {result.applied[-1]}")
+    elif result.rejected:
+        yield to_undo(f"minne proposals reopen {' '.join(result.rejected)}")
+
+
+def _readable(text: str | None) -> str:
+    bare = one_line(INLINE.sub("", unlinked(text or "")))
+    return re.sub(r"^[-*+] ", "", bare)
+
+
+def request_lines(request: dict[str, Any]) -> Iterator[Line]:
+    """The body of a request to a model, with its messages as text."""
+    rest = {key: value for key, value in request.items() if key not in ("system", "messages")}
+    yield styled(json.dumps(rest, ensure_ascii=False), dim=True)
+    system = [{"role": "system", "content": request["system"]}] if "system" in request else []
+    for message in [*system, *request["messages"]]:
+        yield styled(f"[{message['role']}]", fg="cyan")
+        yield message["content"]

@@ -1,0 +1,1 @@
+"""Rules and facts for agents: proposing, selecting and exporting them."""

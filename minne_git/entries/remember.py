@@ -1,0 +1,184 @@
+"""Proposals that write, retire and promote entries.
+
+Nothing here commits hand edits, because an agent's call comes here too and may not move main.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+
+from minne_git import clock
+from minne_git.capture.privacy import Masking
+from minne_git.entries.draft import EntryDraft
+from minne_git.entries.request import Wish, masked
+from minne_git.errors import MinneError
+from minne_git.formats.citations import Citation
+from minne_git.formats.entries import (
+    REASONED,
+    Entry,
+    is_entry,
+    parts_of,
+    read_entry,
+    retired_by,
+    with_decline,
+)
+from minne_git.formats.pages import PROFILE, read_page
+from minne_git.formats.secrets import MASK, mask
+from minne_git.markdown.links import unlinked
+from minne_git.markdown.quoting import inert
+from minne_git.pages.draft import Draft, Refused
+from minne_git.proposals.drafts import open_draft
+from minne_git.proposals.record import Record, agent_as_writer, changed_pages
+from minne_git.proposals.stack import open_stack
+from minne_git.repo.folder import entry_files
+from minne_git.repo.repository import Repository
+from minne_git.search.sections import concealed
+from minne_git.text.folding import caseless
+from minne_git.text.strings import one_line, shorten
+
+_RULES_PAGE = "Working rules"
+
+
+@dataclass(frozen=True)
+class Similar:
+    name: str
+    rule: str
+
+
+@dataclass(frozen=True)
+class Remembered:
+    proposal: str | None  # None if the entry says this already, or if there are `similar` ones.
+    path: str | None
+    similar: tuple[Similar, ...] = ()
+    redactions: int = 0
+    applied: bool = False
+
+
+@dataclass
+class _Change:
+    draft: Draft
+    entries: EntryDraft
+    proposal: str | None = None  # Set once the change is proposed, if it changed anything.
+
+
+def remember(
+    repo: Repository,
+    wish: Wish,
+    *,
+    update: str | None,
+    new: bool,
+    supersedes: Sequence[str],
+    agent: str | None,
+) -> Remembered:
+    wish = masked(wish, Masking.installed().text)
+    with _proposing(repo, agent) as change:
+        entries = change.entries
+        entry = entries.wished(wish, update)
+        similar = [] if update or new or supersedes else entries.similar(entry)
+        if same := [e for e in similar if _says_it_all(entries, e, entry, wish)]:
+            return Remembered(None, same[0].path)
+        if similar:
+            rules = ((e.name, one_line(concealed(parts_of(e.body).rule))) for e in similar)
+            return Remembered(None, None, tuple(Similar(n, shorten(r, 300)) for n, r in rules))
+        entry = entries.write(entry, supersedes=supersedes, taken=entry_files(repo.root))
+    return Remembered(change.proposal, entry.path, redactions=entry.body.count(MASK))
+
+
+def retire(repo: Repository, names: Sequence[str]) -> str:
+    with _proposing(repo) as change:
+        for entry in {entry.name: entry for entry in map(change.entries.find, names)}.values():
+            change.entries.retire(entry)
+    if not change.proposal:
+        raise MinneError("no entry was named", hint="`minne entries list` gives their names")
+    return change.proposal
+
+
+def promote(repo: Repository, name: str, to: str | None) -> str:
+    """Put the rule on a page or in the profile, and retire the entry."""
+    with _proposing(repo) as change:
+        draft, entry = change.draft, change.entries.find(name)
+        if entry.private:
+            raise MinneError(
+                f"{entry.name} is private, and agents can read pages and the profile",
+                hint=f"first run `minne remember --update {entry.name} --visibility repo`",
+            )
+        place = to or (PROFILE if entry.type == "user" else entry.project or _RULES_PAGE)
+        if caseless(place) in ("profile", PROFILE):
+            text = draft.files.text(PROFILE).rstrip("\n") if PROFILE in draft.files else "# Profile"
+            gap = "\n" if text.rpartition("\n")[2].startswith("- ") else "\n\n"
+            draft.files.put_text(PROFILE, f"{text}{gap}- {_claim(entry)}\n")
+        else:
+            read = (c for c in entry.sources if (p := Citation.parse(c)) and draft.snapshot(p))
+            claim = " ".join([_claim(entry), *(f"`{citation}`" for citation in read)])
+            section = "Rules" if entry.type in REASONED else "Facts"
+            draft.add_claims(_page(draft, place, entry), {(section,): [claim]})
+        change.entries.retire(entry)
+    assert change.proposal
+    return change.proposal
+
+
+def fold_decline(repo: Repository, rejected: Record, reason: str | None) -> str | None:
+    """Propose that an entry whose promotion was turned down says so in its Why line.
+
+    So does one whose retirement was, if there is a reason to record.
+    """
+    before, after = rejected.trees(repo)
+    paths = changed_pages(before, after)
+    kept = (read_entry(path, before[path]) for path in retired_by(before, after, paths))
+    names = [entry.name for entry in kept if entry and entry.type in REASONED]
+    target = next((path for path in paths if not is_entry(path)), None)
+    if not names or not (target or reason):
+        return None
+    page = read_page(after.get(target or ""))
+    what = f"promoting it to {inert(page.title if page else target)}" if target else "retiring it"
+    what += f" ({inert(mask(reason)[0]).rstrip('.')})" if reason else ""
+    with _proposing(repo) as change:
+        for entry in filter(lambda entry: entry.name in names, change.entries.visible()):
+            change.entries.write(with_decline(entry, f"{clock.now():%Y-%m-%d}", what))
+    return change.proposal
+
+
+@contextmanager
+def _proposing(repo: Repository, agent: str | None = None) -> Iterator[_Change]:
+    with open_stack(repo) as stack:
+        base = stack.restack()
+        draft = open_draft(repo, base, [])
+        yield (change := _Change(draft, EntryDraft(draft, by_owner=agent is None)))
+        if changes := draft.finish("chat"):
+            writer = "owner" if agent is None else agent_as_writer(agent)
+            record = stack.propose_new(base, changes, writer, "chat", requested=agent is None)
+            change.proposal = record.id
+
+
+def _says_it_all(entries: EntryDraft, old: Entry, new: Entry, wish: Wish) -> bool:
+    """Whether updating the old entry would change no more than the rule's case or full stop."""
+    was, wanted = (parts_of(entry.body).rule for entry in (old, new))
+    if one_line(caseless(was)).rstrip(".") == one_line(caseless(wanted)).rstrip("."):
+        with suppress(Refused):
+            rest = replace(wish, text=wish.text.replace(wanted, ""))
+            return entries.wished(rest, old.name) == old
+    return False
+
+
+def _claim(entry: Entry) -> str:
+    rule, why, how = parts_of(entry.body)
+    scope = ", ".join(f"`{path}`" for path in entry.applies_to)
+    about = {"Why": why, "How to apply": how, "Project": entry.project, "Applies to": scope}
+    said = [
+        rule,
+        *(f"{label}: {text}" for label, text in (about | {"Until": entry.expires}).items() if text),
+    ]
+    sentences = (text if text.endswith(tuple(".!?。")) else f"{text}." for text in said)
+    return one_line(unlinked(" ".join(sentences)))
+
+
+def _page(draft: Draft, name: str, entry: Entry) -> str:
+    if path := draft.find(name):
+        return path
+    if "/" in name or name.lower().endswith(".md"):
+        raise MinneError(
+            f"there is no page `{name[:200]}`",
+            hint="give `profile`, or a title for a new page; `minne export` writes to other files",
+        )
+    type = "project" if name == entry.project else "topic"
+    return draft.write_page(type, name, "Rules that began as entries.").path

@@ -1,0 +1,156 @@
+"""From what somebody asks to have remembered, to an entry."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from minne_git import clock
+from minne_git.formats.entries import (
+    KINDS,
+    REASONED,
+    SHARED,
+    TYPES,
+    Entry,
+    Parts,
+    compose,
+    parts_of,
+)
+from minne_git.formats.markers import defused
+from minne_git.formats.secrets import mask
+from minne_git.markdown.links import unlinked
+from minne_git.markdown.quoting import without_private
+from minne_git.pages.draft import Refused
+from minne_git.text.dates import parse_time, stamp
+from minne_git.text.encoding import unix_lines
+from minne_git.text.sentences import sentences_in
+from minne_git.text.strings import one_line, printable, shorten
+
+MAX_CHARACTERS = 8000
+_TITLE, _DESCRIPTION = 100, 200
+_TEXTS = ("text", "why", "how", "title", "description", "project")
+_ORDER = re.compile(
+    r"(?i)^(?:please|use|prefer|avoid|run|keep|ask|check|write|stop|do|no|when|before|after)\b"
+    r"|^(?:always|never|don['’]t)\b|\b(?:must|should)\b"
+)
+
+
+@dataclass(frozen=True)
+class Wish:
+    """In an update, whatever is left out stays as it is."""
+
+    text: str = ""
+    type: str | None = None
+    why: str | None = None
+    how: str | None = None
+    title: str | None = None
+    description: str | None = None
+    kind: str | None = None
+    project: str | None = None
+    applies_to: Sequence[str] = ()
+    visibility: str | None = None
+    expires: str | None = None
+    sources: Sequence[str] = ()
+
+
+def masked(wish: Wish, masking: Callable[[str], str]) -> Wish:
+    """With the masking that capture uses, which plugins may add to."""
+    _check(wish)
+    texts: dict[str, Any] = {key: masking(text) for key in _TEXTS if (text := getattr(wish, key))}
+    return replace(wish, **texts)
+
+
+def entry_for(wish: Wish, old: Entry | None, *, by_owner: bool) -> Entry:
+    _check(wish)
+    was = parts_of(old.body) if old else Parts("", "", "")
+    rule, why, how = parts_of(_clean(wish.text))
+    why, how = _line(wish.why or why), _line(wish.how or how)
+    type = old.type if old else wish.type or _likely_type(wish, Parts(rule, why, how))
+    parts = Parts(rule or was.rule, why or was.why, how or was.how)
+    if not (said := one_line(unlinked(without_private(parts.rule)))):
+        raise Refused("there is no rule or fact to remember", hint="state it in a sentence")
+    if wish.type not in (None, type):
+        raise Refused(f"that is a {type} entry, and its name says so", hint="supersede it instead")
+    if type not in REASONED and (why or how):
+        raise Refused(f"a {type} entry is one sentence, with no why or how", hint="leave those out")
+    if type in REASONED and not (parts.why and parts.how):
+        parts = _completed(parts, wish, by_owner)
+    entry = old or Entry(type, "", "", "")
+    if parts != was:
+        entry = replace(entry, body=compose(*parts))
+    if parts.rule != was.rule:
+        sentence = sentences_in(said)[0].removesuffix(".")
+        entry = replace(
+            entry, title=shorten(sentence, _TITLE), description=shorten(said, _DESCRIPTION)
+        )
+    return _with_fields(entry, wish)
+
+
+def _with_fields(entry: Entry, wish: Wish) -> Entry:
+    def chosen(given: str | None, kept: str) -> str:
+        return kept if given is None else _line(given)
+
+    paths = (_line(path).replace("\\", "/").removeprefix("./") for path in wish.applies_to)
+    return replace(
+        entry,
+        title=_line(wish.title or "") or entry.title,
+        description=_line(wish.description or "") or entry.description,
+        kind=wish.kind or entry.kind,
+        project=chosen(wish.project, entry.project),
+        applies_to=tuple(dict.fromkeys(filter(None, paths)))
+        if wish.applies_to
+        else entry.applies_to,
+        visibility=wish.visibility or entry.visibility,
+        expires=chosen(wish.expires and _instant(wish.expires), entry.expires),
+        sources=tuple(dict.fromkeys([*entry.sources, *wish.sources])),
+    )
+
+
+def _check(wish: Wish) -> None:
+    for key, choices in (("type", TYPES), ("kind", KINDS), ("visibility", ("private", *SHARED))):
+        if (value := getattr(wish, key)) and value not in choices:
+            raise Refused(f"there is no {key} `{value[:40]}`", hint=f"use {', '.join(choices)}")
+    texts = (getattr(wish, key) for key in _TEXTS)
+    if sum(len(text or "") for text in (*texts, *wish.applies_to)) > MAX_CHARACTERS:
+        raise Refused(
+            f"an entry is one rule or fact, of at most {MAX_CHARACTERS:,} characters",
+            hint="capture a longer text instead",
+        )
+
+
+def _likely_type(wish: Wish, parts: Parts) -> str:
+    if wish.project or wish.applies_to or wish.kind in ("decision", "warning", "risk"):
+        return "project"
+    if parts.why or parts.how or wish.kind == "procedure" or _ORDER.search(parts.rule):
+        return "feedback"
+    return "reference" if "://" in parts.rule else "user"
+
+
+def _completed(parts: Parts, wish: Wish, by_owner: bool) -> Parts:
+    """The owner's word is reason enough. Anyone else has to give one."""
+    if not by_owner:
+        raise Refused(
+            "a feedback or project entry needs `why` and `how`",
+            hint="say what happened to earn it, and when it applies next",
+        )
+    where = " or ".join(f"`{_line(path)}`" for path in wish.applies_to) or _line(wish.project or "")
+    return Parts(
+        parts.rule,
+        parts.why or f"The owner asked for this on {clock.now():%Y-%m-%d}.",
+        parts.how or (f"When working on {where}." if where else "Whenever it bears on the work."),
+    )
+
+
+def _instant(written: str) -> str:
+    time = parse_time(written)
+    if time <= clock.now():
+        raise Refused(f"{written[:40]} has passed already", hint="give a later date")
+    return stamp(time) if ":" in written else f"{time:%Y-%m-%d}"
+
+
+def _clean(text: str) -> str:
+    return defused(printable(mask(unix_lines(text))[0])).strip().removeprefix("\ufeff")
+
+
+def _line(text: str) -> str:
+    return one_line(_clean(text))

@@ -1,0 +1,1 @@
+"""Comparing a claim with the source that it cites."""

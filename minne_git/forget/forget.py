@@ -1,0 +1,165 @@
+"""`minne forget`: preview, erase, and check by scanning."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from datetime import date
+
+from minne_git.errors import MinneError
+from minne_git.forget.erase import finish_forget, promise, require_quiet
+from minne_git.forget.files import WholeFolder
+from minne_git.forget.receipt import Receipt, preview, scan
+from minne_git.formats.citations import Citation, is_source
+from minne_git.formats.erasers.phrases import TextEraser, phrase_of
+from minne_git.formats.erasers.snapshots import SnapshotEraser, digest_of, page_key
+from minne_git.formats.snapshots import Snapshot
+from minne_git.proposals.stack import open_stack
+from minne_git.repo.history import read_history
+from minne_git.repo.ledger import SYNCED_LEDGER, Ledger
+from minne_git.repo.repository import Repository
+from minne_git.repo.sources import CAPTURES, Sources
+from minne_git.repo.tombstones import Tombstone, is_copy_of
+from minne_git.search.index import Index
+from minne_git.settings import Settings
+from minne_git.text.dates import parse_time
+
+
+def forget(
+    repo: Repository,
+    settings: Settings,
+    index: Index,
+    *,
+    citations: Sequence[str],
+    text: str | None,
+    day: date | None,
+    dry_run: bool,
+) -> Receipt:
+    # No pass may run: it would propose what it had read before the forget.
+    with repo.exchanging(), repo.passing(), repo.writing():
+        require_quiet(repo)
+        Sources(repo).catch_up()
+        with open_stack(repo):
+            tombstone = _tombstone(repo, citations, text, day)
+        history = read_history(repo, tombstone.eraser())
+        plan = preview(repo, tombstone, history, text)
+        if dry_run:
+            return plan
+        promise(repo, [tombstone])
+        deleted = finish_forget(repo, settings, index, history)
+        eraser = tombstone.eraser()
+        found = scan(repo, settings.state_folder(create=False), eraser)
+    return replace(
+        plan,
+        erased=True,
+        files=tuple(map(eraser.path, plan.files)),
+        lines=(),
+        deleted_objects=deleted,
+        scanned_files=found.files,
+        scanned_objects=found.objects,
+        left=found.left,
+    )
+
+
+def allow(repo: Repository, text: str) -> bool:
+    """Stop masking a forgotten phrase in what arrives. Say whether it was being masked."""
+    phrase_of(text)  # Refuses what could never have been forgotten.
+    with repo.writing():
+        ledger = Ledger(repo)
+        erasers = ((tombstone, tombstone.eraser()) for tombstone in Tombstone.in_force(ledger))
+        matching = [
+            tombstone
+            for tombstone, eraser in erasers
+            if isinstance(eraser, TextEraser) and eraser.phrase.is_all_of(text)
+        ]
+        _require_pushed(repo, matching)
+        for tombstone in matching:
+            tombstone.lift(ledger)
+        ledger.save("Let a forgotten phrase in again")
+    return bool(matching)
+
+
+def _require_pushed(repo: Repository, tombstones: list[Tombstone]) -> None:
+    """Only a tombstone that is in force keeps a pull from taking the old history back in."""
+    if (synced := repo.ref(SYNCED_LEDGER)) and repo.remotes():
+        pushed = Tombstone.every(Ledger.at(repo, synced))
+        if any(tombstone not in pushed for tombstone in tombstones):
+            raise MinneError(
+                "that forget has not been pushed, so the remote would bring the old text back",
+                hint="run `minne push`, and then allow it",
+            )
+
+
+def _tombstone(
+    repo: Repository, citations: Sequence[str], text: str | None, day: date | None
+) -> Tombstone:
+    if [bool(citations), text is not None, day is not None].count(True) != 1:
+        raise MinneError("say what to forget", hint="give citations, or a text, or a day")
+    if text is not None:
+        return for_text(text)
+    return for_day(repo, day) if day else for_citations(repo, citations)
+
+
+def for_text(text: str) -> Tombstone:
+    return Tombstone(phrase=asdict(phrase_of(text)))
+
+
+def for_day(repo: Repository, day: date) -> Tombstone:
+    """Its snapshots that have expired count too, since pages may quote them."""
+    return _for_snapshots(repo, Ledger(repo).captured_on(str(day)), day=str(day))
+
+
+def for_citations(repo: Repository, written: Iterable[str]) -> Tombstone:
+    ledger = Ledger(repo)
+    return _for_snapshots(repo, [c for text in written for c in _named(repo, ledger, text)])
+
+
+def widened(repo: Repository, tombstone: Tombstone) -> Tombstone | None:
+    """For another machine's tombstone, one for what only this machine has: copies, or that day."""
+    if tombstone.phrase:
+        return None
+    digests, asked = set(tombstone.snapshots.values()), parse_time(tombstone.time)
+    more = [
+        snapshot.citation
+        for snapshot in _every_snapshot(repo)
+        if str(snapshot.citation) not in tombstone.snapshots
+        if (snapshot.citation.day == tombstone.day and snapshot.time <= asked)
+        or is_copy_of(snapshot.text, digests)
+    ]
+    return _for_snapshots(repo, more) if more else None
+
+
+def _named(repo: Repository, ledger: Ledger, text: str) -> list[Citation]:
+    """A citation, or a source file's path for all that it holds."""
+    name = text.strip().strip("`").removeprefix(f"{repo.root}/").removeprefix("./")
+    citation = Citation.parse(name)
+    if not citation and not is_source(name):
+        raise MinneError(
+            f"`{text[:100]}` is no citation, such as sources/2026-08-17/1400-mail.md#3",
+            hint="`minne search` shows citations; to forget words, use `minne forget --text`",
+        )
+    known = ledger.captured_on(name.split("/")[1])
+    if not (found := [c for c in known if c == citation or c.path == name]):
+        raise MinneError(f"there has never been a snapshot {name}", hint="see `minne search`")
+    return found
+
+
+def _for_snapshots(
+    repo: Repository, citations: list[Citation], day: str | None = None
+) -> Tombstone:
+    sources = Sources(repo)
+    digests = {str(c): digest_of(s.text) if (s := sources.snapshot(c)) else "" for c in citations}
+    wanted = set(digests.values())
+    copies = (snapshot for snapshot in _every_snapshot(repo) if is_copy_of(snapshot.text, wanted))
+    digests |= {str(snapshot.citation): digest_of(snapshot.text) for snapshot in copies}
+    # A dry run over every version of every page shows which have nothing else to say.
+    trial = SnapshotEraser(digests)
+    read_history(repo, trial)
+    trial.erased_in(WholeFolder(repo.root))
+    pages = {*map(page_key, trial.citing)} - {*map(page_key, trial.saying_more)}
+    return Tombstone(snapshots=digests, day=day, pages=sorted(pages))
+
+
+def _every_snapshot(repo: Repository) -> Iterator[Snapshot]:
+    sources, ledger = Sources(repo), Ledger(repo)
+    for day in {*sources.days(), *(name.rpartition("/")[2] for name in repo.refs(CAPTURES))}:
+        for file in filter(None, map(sources.file, sources.paths(day, ledger))):
+            yield from file.snapshots.values()

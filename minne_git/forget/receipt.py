@@ -1,0 +1,224 @@
+"""What a forget is about to do, and the scan of every file and object that checks it afterwards."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from minne_git.forget.files import WholeFolder, in_memory, walk
+from minne_git.formats.citations import Citation, is_source
+from minne_git.formats.erasers.eraser import Eraser, exact_text
+from minne_git.formats.erasers.phrases import squeezed
+from minne_git.formats.pages import INDEX, LOG, Changes, Files, Overlay
+from minne_git.formats.snapshots import Snapshot, parse_source
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import unwrapped
+from minne_git.proposals.record import BRANCHES
+from minne_git.repo.garbage import all_objects, reachable, read_stored
+from minne_git.repo.history import History, commit_of
+from minne_git.repo.ledger import REF, Ledger
+from minne_git.repo.repository import Repository
+from minne_git.repo.sources import CAPTURES
+from minne_git.repo.tombstones import Tombstone
+from minne_git.search.query import MAX_TERMS, Term
+from minne_git.text.encoding import decode_damaged
+from minne_git.text.sentences import sentences_in
+from minne_git.text.strings import count, listing
+from minne_git.text.words import searchable, words_in
+
+_OWNERS_REFS = ("refs/heads/", "refs/tags/", "refs/stash")
+
+_CHUNK, _OVERLAP = 16_000_000, 500_000
+
+_TELLING = 24  # Letters. A shorter sentence is as likely to be a coincidence as a copy.
+
+
+@dataclass(frozen=True)
+class Line:
+    path: str
+    old: str
+    new: str | None  # None if the line goes.
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """Only a preview has `lines`, and the names that files had, since they show the text."""
+
+    erased: bool
+    snapshots: tuple[str, ...]
+    files: tuple[str, ...]  # Other than sources, and than those that go altogether.
+    removed_pages: int
+    lines: tuple[Line, ...]
+    commits: int  # How many of main's get a new id.
+    proposals: tuple[str, ...]
+    carried: tuple[str, ...]  # The owner's branches, tags and stash, which are rewritten too.
+    elsewhere: int  # Other commits, such as captures and rejected proposals.
+    out_of_reach: tuple[str, ...]
+    deleted_objects: int = 0
+    scanned_files: int = 0
+    scanned_objects: int = 0
+    left: tuple[str, ...] = ()  # Where the scan still found it on this machine.
+
+
+def preview(repo: Repository, tombstone: Tombstone, history: History, text: str | None) -> Receipt:
+    eraser, folder = history.eraser, WholeFolder(repo.root)
+    erased = eraser.erased_in(folder)
+    notes = {path: data for path, data in erased.items() if not is_source(path)}
+    snapshots = list(_snapshots(folder, erased))
+    on_main = history.changing_below(repo.main)
+    moving = [
+        name for name, tip in history.refs.items() if commit_of(repo, tip) in history.changing
+    ]
+    remaining = Overlay(folder, eraser.changes(folder, erased))
+    if text:
+        copies = other_forms(text, remaining)
+    else:
+        copies = echoes([snapshot.text for snapshot in snapshots], remaining)
+    return Receipt(
+        erased=False,
+        snapshots=tuple(
+            sorted({*(str(s.citation) for s in snapshots), *tombstone.snapshots}, key=_order)
+        ),
+        files=tuple(path for path, data in notes.items() if data is not None),
+        removed_pages=sum(data is None for data in notes.values()),
+        lines=tuple(line for path in notes for line in _lines(path, folder[path], notes[path])),
+        commits=len(on_main),
+        proposals=tuple(n.removeprefix(BRANCHES) for n in moving if n.startswith(BRANCHES)),
+        carried=tuple(name.split("/", 2)[-1] for name in moving if _is_the_owners(repo, name)),
+        elsewhere=len(history.changing - on_main),
+        out_of_reach=tuple(_out_of_reach(repo, eraser, history, copies)),
+    )
+
+
+def _order(citation: str) -> Citation:
+    return Citation.parse(citation) or Citation(citation, 0)
+
+
+def _is_the_owners(repo: Repository, name: str) -> bool:
+    is_ours = name.startswith(BRANCHES) or name == f"refs/heads/{repo.branch}"
+    return name.startswith(_OWNERS_REFS) and not is_ours
+
+
+def _snapshots(folder: Files, erased: Changes) -> Iterator[Snapshot]:
+    for path in filter(is_source, erased):
+        now = parse_source(path, erased[path] or b"").snapshots
+        for number, was in parse_source(path, folder[path]).snapshots.items():
+            if number not in now or _content(now[number]) != _content(was):
+                yield was
+
+
+def _content(snapshot: Snapshot) -> tuple[str | None, ...]:
+    return snapshot.app, snapshot.window, snapshot.url, snapshot.page, snapshot.text
+
+
+def _lines(path: str, old: bytes, new: bytes | None) -> Iterator[Line]:
+    """Those of the body. The index, the log and the frontmatter only follow them."""
+    was, now = ((exact_text(data) or "").splitlines() for data in (old, new or b""))
+    start = frontmatter.split("\n".join(was))[0].count("\n")
+    opcodes = SequenceMatcher(None, was, now).get_opcodes() if path not in (INDEX, LOG) else []
+    for tag, first, end, new_first, new_end in opcodes:
+        is_reworded = end - first == new_end - new_first
+        for at in range(max(first, start), end) if tag != "equal" else ():
+            if was[at].strip():
+                yield Line(path, was[at], now[new_first + at - first] if is_reworded else None)
+
+
+def _out_of_reach(
+    repo: Repository, eraser: Eraser, history: History, copies: list[str]
+) -> Iterator[str]:
+    for name, url in repo.remotes().items():
+        address = re.sub(r"://[^/@]*@", "://", url)
+        yield (
+            f"The remote {name} ({address}) has whatever was pushed to it. `minne push` "
+            "replaces what Minne pushed, but no branch or tag of your own, and its host may keep "
+            "old objects, forks and backups."
+        )
+    if others := [name for name in Ledger(repo).devices() if name != repo.device]:
+        yield f"Other machines ({listing(others, 8)}) erase it when they next pull."
+    for folder in repo.worktrees():
+        yield f"The worktree {folder} is left as it is."
+    if links := [str(f.relative_to(repo.root)) for f in walk(repo.root) if f.is_symlink()]:
+        yield f"Links are not followed: {listing(links)}."
+    trees = (repo.tree(tip) for name, tip in history.refs.items() if name.startswith(CAPTURES))
+    apps = {path.rpartition("/")[2][5:-3] for tree in trees for path in tree}
+    if any(eraser.holds(app.encode()) for app in apps):
+        yield "It is also an app's name, which stays in the names of source files and in citations."
+    if copies:
+        yield (
+            f"Some of the same words are in {count(len(copies), 'other file')}: "
+            f"{listing(copies)}. `minne forget --text` erases words wherever they are."
+        )
+    yield (
+        "The originals that you imported, your backups and exports, and whatever a hosted model "
+        "was sent."
+    )
+
+
+@dataclass(frozen=True)
+class Scan:
+    files: int
+    objects: int
+    left: tuple[str, ...]  # Where it still is.
+
+
+def scan(repo: Repository, state_folder: Path, eraser: Eraser) -> Scan:
+    in_git = (f for f in walk(repo.git_dir, skipped="objects") if f.suffix != ".sample")
+    places = {*in_memory(repo.root), *in_git, *walk(state_folder)}
+    files = sorted(file for file in places if file.is_file() and not file.is_symlink())
+    left = [f"{_shown(repo, file)}: {why}" for file in files if (why := _verdict(file, eraser))]
+    left += (f"the name of {ref}" for ref in repo.refs("") if _names(ref, eraser))
+    # The ledger is numbers and hashes, in which a short number would turn up by chance.
+    objects = all_objects(repo) - reachable(repo, REF)
+    stored = ((name, read_stored(repo, name)) for name in objects)
+    if kept := sorted(name for name, found in stored if found and eraser.holds(found.words)):
+        left.append(
+            f"{count(len(kept), 'git object')} that a file above, another worktree or an author's "
+            f"name keeps; `git log --all --find-object={kept[0][:12]}` shows one"
+        )
+    return Scan(len(files), len(objects), tuple(left))
+
+
+def echoes(texts: Iterable[str], files: Files) -> list[str]:
+    """Files that have a sentence of one of these texts, word for word."""
+    wanted = {sentence for text in texts for sentence in _sentences(unwrapped(text))}
+    notes = (path for path in files if wanted and path.endswith(".md"))
+    return [p for p in notes if not wanted.isdisjoint(_sentences(decode_damaged(files[p])))]
+
+
+def _sentences(text: str) -> Iterator[bytes]:
+    """Yield the letters of each long sentence. A quote on a page counts as a sentence."""
+    for sentence in sentences_in(re.sub("[“”]", "\n", text)):
+        if len(letters := squeezed(sentence)) >= _TELLING:
+            yield letters
+
+
+def _verdict(file: Path, eraser: Eraser) -> str | None:
+    try:
+        with suppress(FileNotFoundError), file.open("rb") as opened:
+            data = b""
+            while more := opened.read(_CHUNK):
+                if eraser.holds(data := data[-_OVERLAP:] + more):
+                    return "Minne does not edit such a file, so edit or delete it yourself"
+    except OSError as error:
+        return f"it could not be read ({error.strerror})"
+    return None
+
+
+def _names(ref: str, eraser: Eraser) -> bool:
+    is_ours = (
+        ref.startswith(("refs/captures/", "refs/minne/", "refs/decided/")) or "/proposal/" in ref
+    )
+    return not is_ours and eraser.holds(ref.split("/", 2)[-1].encode(errors="replace"))
+
+
+def _shown(repo: Repository, file: Path) -> Path:
+    return file.relative_to(repo.root) if file.is_relative_to(repo.root) else file
+
+
+def other_forms(phrase: str, files: Files) -> list[str]:
+    """Return the files in which search finds the phrase in another form, such as a plural."""
+    term = Term(tuple(words_in(phrase)[:MAX_TERMS]), required=True)
+    notes = (path for path in files if term.words and path.endswith(".md"))
+    return [path for path in notes if term.spans(" " + searchable(decode_damaged(files[path])))]

@@ -1,0 +1,315 @@
+"""Finding a forgotten phrase by its hash, and masking it so that pages and links still work.
+
+Only letters and digits count, folded. So one hash finds the phrase in a wrapped line, behind a
+markdown escape and in a file name.
+"""
+
+import hashlib
+import os
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import Self
+
+from minne_git.errors import MinneError
+from minne_git.formats.citations import is_source
+from minne_git.formats.erasers.eraser import Eraser, exact_bytes, exact_text
+from minne_git.formats.pages import POLICY_FILE
+from minne_git.formats.secrets import MASK
+from minne_git.formats.snapshots import parse_source
+from minne_git.text.folding import fold
+from minne_git.text.strings import spliced
+
+# A shorter phrase is too likely to be part of some other word, so it must stand by itself.
+DISTINCTIVE = 6
+
+_BREAK = "\x01"  # No phrase runs across binary data, or across what has been masked.
+_LOWER = bytes(range(256)).lower()
+_SIGNS = bytes(c for c in range(128) if not chr(c).isalnum() and (c >= 32 or chr(c) in "\t\r\f"))
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
+_GAP = re.compile(r"[\W_]+")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+
+Span = tuple[int, int]
+# How letters are folded before they are hashed. In version 1, `ø` and `o` differ.
+FOLD_VERSION = 2
+
+MAX_PHRASE = 100_000
+# Masking an exclusion or an ignored name would let in what it keeps out.
+_SETTINGS = (POLICY_FILE, ".gitignore", ".ignore", ".gitattributes")
+# Words that hold a memory together. Masking one would make every file unreadable.
+_FORMAT_WORDS = """
+    sources, wiki, entries, archive, daily, style, index, log, SCHEMA, profile, MEMORY, person,
+    project, topic, source, user, feedback, reference, title, type, summary, last_updated, date,
+    aliases, status, active, retired, name, description, category, kind, visibility, private,
+    applies_to, supersedes, expires, app, bundle_id, hour, started, Snapshot, yaml, text, time,
+    window, url, truncated, true, null, redactions, page, sync, lint, chat, bootstrap, builtin,
+    owner, forgotten, Minne-Proposal, Minne-Pass, Minne-Writer, Minne-Read, Minne-Tokens,
+    Minne-Applied, Minne-Approved-By, Minne-Reverted
+"""
+# Numbers and names that Minne wrote itself, where a phrase such as `1400` is a coincidence.
+_STRUCTURE = re.compile(
+    r"""(?mx) sources/\d{4}-\d\d-\d\d/\d{4}-[^\s`/#]+\.md(?:\#[\d,]+)?
+    | ^(?:time|started|date|hour|last_updated|expires|redactions|Minne-Tokens):[ ]*"?[\d:TZ+.-]+
+    | ^\#\#[ ]Snapshot[ ]\d+(?:[ ]—[ ][\d:]+)? | ^\#\#[ ]\d{4}-[\d:TZ+.-]+[ ]—
+    | (?:proposal/|^Minne-\w+:[ ])\d{8}-[0-9a-f]{5} | forgotten-[0-9a-f]{4}"""
+)
+# Between two words of a phrase, these are markup and stay.
+_MARKUP = re.compile(r"""[\W_]*(?:[\n"'`\[\]|()<>{},\\#]|: )[\W_]*""")
+_IN_A_LINK = re.compile(r"\[\[[^\]|#]*$|\]\((?![a-z]+:)[^)]*$")
+_IN_A_NAME = re.compile(r"(?:title|name|id|aliases|supersedes):.*|[\w-]*")
+_HEADER = re.compile(r"---\r?\n(?:.*\n)*?---")
+_NEARBY = 300
+
+
+def squeezed(text: str, version: int = 1) -> bytes:
+    """Return only the text's letters and digits, folded."""
+    return _squeezed_lines(text, version).replace(b"\n", b"")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    salt: str
+    length: int
+    clue: int  # One byte that rules out nearly every position without a hash being taken.
+    digest: str
+    version: int = 1  # Of the fold. Phrases that were stored without one have the first.
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        letters, salt = squeezed(text, FOLD_VERSION), os.urandom(16).hex()
+        clue = cls(salt, len(letters), 0, "")._clues(letters)[0]
+        return cls(salt, len(letters), clue, _hash(salt, letters), FOLD_VERSION)
+
+    def is_sound(self) -> bool:
+        """For one that was stored, whose fields may be anything."""
+        return (
+            all(isinstance(text, str) and text.isascii() for text in (self.salt, self.digest))
+            and all(isinstance(number, int) for number in (self.length, self.clue))
+            and self.length > 0
+            and 0 <= self.clue < 256
+            and self.version in range(1, FOLD_VERSION + 1)
+        )
+
+    def find(self, text: str) -> list[Span]:
+        """Spans that do not overlap, in the order of the text."""
+        by_line = _squeezed_lines(text, self.version)
+        offsets = list(self._offsets(by_line.replace(b"\n", b"")))
+        if not offsets:
+            return []
+        places, spans = _Places(text, by_line, self.version), list[Span]()
+        for offset in offsets:
+            span = places.span(offset, offset + self.length)
+            reached = spans[-1][1] if spans else 0
+            if span and reached <= span[0] and self._stands_out(text, *span, reached):
+                spans.append(span)
+        return spans
+
+    def stand_in(self, written: str) -> str:
+        """For a file's name and the links to it, which have to go on matching."""
+        return "forgotten-" + _hash(self.salt, written.replace("%20", " ").casefold().encode())[:4]
+
+    def _offsets(self, letters: bytes) -> Iterator[int]:
+        clues, at = self._clues(letters), -1
+        while (at := clues.find(self.clue, at + 1)) >= 0:
+            if _hash(self.salt, letters[at : at + self.length]) == self.digest:
+                yield at
+
+    def _clues(self, letters: bytes) -> bytes:
+        """For each position, a mix of the first, middle and last letter from there on."""
+        positions, mixed = max(len(letters) - self.length + 1, 0), 0
+        for table, shift in zip(self._tables, (0, self.length // 2, self.length - 1), strict=True):
+            mixed ^= int.from_bytes(letters[shift : shift + positions].translate(table))
+        return mixed.to_bytes(positions)
+
+    @cached_property
+    def _tables(self) -> list[bytes]:
+        noise = hashlib.shake_128(self.salt.encode()).digest(3 * 256)
+        return [noise[start : start + 256] for start in range(0, len(noise), 256)]
+
+    def _stands_out(self, text: str, start: int, end: int, reached: int) -> bool:
+        """Up to `reached` the text is about to be masked, so no word goes on from there."""
+        found = text[start:end]
+        gaps = len(_GAP.findall(unicodedata.normalize("NFC", found.replace("%20", " "))))
+        before = re.sub(r"\\[nrt]$|%[0-9A-F]{2}$", " ", text[max(start - 3, reached) : start])
+        opens, closes = _is_edge(before[-1:], found[0]), _is_edge(found[-1], text[end : end + 1])
+        if _BLANK_LINE.search(found):
+            return False
+        if len(_GAP.sub("", found)) < DISTINCTIVE:
+            return opens and closes and gaps <= 1
+        return opens or not gaps
+
+    def is_all_of(self, text: str) -> bool:
+        """Say whether the text is this phrase and no more."""
+        return _hash(self.salt, squeezed(text, self.version)) == self.digest
+
+
+class _Places:
+    """From positions among a text's letters back to positions in the text."""
+
+    def __init__(self, text: str, by_line: bytes, version: int) -> None:
+        self._text, self._version = text, version
+        self._lines = text.replace("%20", "   ").split("\n")
+        self._in_text = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self._in_letters = [0, *accumulate(map(len, by_line.split(b"\n")))]
+        self._within: dict[int, list[int]] = {}
+
+    def span(self, first: int, end: int) -> Span | None:
+        """None if it would begin or end inside one character, such as a Hangul syllable."""
+        (start, begins, _), (last, _, ends) = self._character(first), self._character(end - 1)
+        if (begins, ends) != (first, end):
+            return None
+        while "\u0300" <= self._text[last + 1 : last + 2] <= "\u036f":
+            last += 1
+        return start, last + 1
+
+    def _character(self, offset: int) -> tuple[int, int, int]:
+        """The position of the character that gave this letter, and the letters that it gave."""
+        line = bisect_right(self._in_letters, offset) - 1
+        if line not in self._within:
+            sizes = (_size(character, self._version) for character in self._lines[line])
+            self._within[line] = list(accumulate(sizes, initial=self._in_letters[line]))
+        starts = self._within[line]
+        column = bisect_right(starts, offset) - 1
+        return self._in_text[line] + column, starts[column], starts[column + 1]
+
+
+@lru_cache(maxsize=65536)
+def _size(character: str, version: int) -> int:
+    return len(squeezed(character, version))
+
+
+def _hash(salt: str, data: bytes) -> str:
+    return hashlib.sha256(salt.encode() + data).hexdigest()[:32]
+
+
+def _is_edge(left: str, right: str) -> bool:
+    return not (left.isalnum() and right.isalnum()) or bool(_UNSPACED.search(left + right))
+
+
+def _squeezed_lines(text: str, version: int) -> bytes:
+    text = text.replace("%20", "")
+    if not text.isascii():
+        text = text.replace("\ufffd", _BREAK).replace("▮", _BREAK)
+        text = _NOT_ASCII.sub(lambda found: _letters_of(found[0], version), text)
+    return text.encode().translate(_LOWER, _SIGNS)
+
+
+@lru_cache(maxsize=65536)
+def _letters_of(character: str, version: int) -> str:
+    if "\udc80" <= character <= "\udcff":  # A byte of a file that was saved as Latin-1.
+        character = chr(ord(character) - 0xDC00)
+    if version > 1:
+        character = fold(character)
+    # Taken apart, so that a syllable matches however its text was normalised.
+    parts = unicodedata.normalize("NFKD", character).casefold()
+    kept = (c for c in parts if unicodedata.category(c)[0] in "LMN")
+    return "".join(c for c in kept if not "\u0300" <= c <= "\u036f")
+
+
+def phrase_of(text: str) -> Phrase:
+    letters = squeezed(text)
+    if len(text) > MAX_PHRASE:
+        problem, hint = "is longer than 100,000 characters", "forget its snapshot by citation"
+    elif len(letters) < 3:
+        problem, hint = "has fewer than three letters or digits", "give more of it"
+    elif b"\x01" in letters or re.search(r"\n\s*\n", text.strip()):
+        problem = "has a blank line, a mask or a control character in it"
+        hint = "forget one paragraph at a time, or the snapshot by its citation"
+    elif any(map((phrase := Phrase.of(text)).find, _FORMAT_WORDS.split(","))):
+        problem, hint = "is part of the memory's own format", "give a longer phrase"
+    else:
+        return phrase
+    raise MinneError(f"that text {problem}", hint=hint)
+
+
+class TextEraser(Eraser):
+    def __init__(self, phrase: Phrase) -> None:
+        self.phrase = phrase
+
+    def path(self, path: str) -> str:
+        """A source file keeps its name, since a citation never changes its meaning."""
+        if is_source(path) or path in _SETTINGS:
+            return path
+        stem, dot, suffix = (
+            path.rpartition(".") if re.search(r"[^/.]\.\w+$", path) else (path, "", "")
+        )
+        return "/".join(map(self._name, stem.split("/"))) + dot + suffix
+
+    def file(self, path: str, data: bytes) -> bytes:
+        text = None if path in _SETTINGS else exact_text(data, path)
+        if text is None or not (spans := self._spans(text, is_captured=is_source(path))):
+            return data
+        header = _HEADER.match(text)
+        names_end = header.end() if header else 0
+        edits = (
+            (start, end, self.phrase.stand_in(text[start:end]) if is_name else MASK)
+            for span in spans
+            for start, end in _pieces(text, span)
+            for is_name in [not is_source(path) and _is_name(text, start, names_end)]
+        )
+        return exact_bytes(spliced(text, edits), data)
+
+    def message(self, text: str) -> str:
+        pieces = (piece for span in self._spans(text) for piece in _pieces(text, span))
+        return spliced(text, ((start, end, MASK) for start, end in pieces))
+
+    def holds(self, data: bytes) -> bool:
+        if (text := exact_text(data)) is not None:
+            return bool(self._spans(text, is_captured="\n## Snapshot " in text))
+        if self.phrase.length < DISTINCTIVE:  # It would turn up in any large file by chance.
+            return False
+        is_wide = data[:200].count(0) > len(data[:200]) // 3  # UTF-16 that does not say so.
+        return bool(
+            self._spans((data.replace(b"\0", b"") if is_wide else data).decode(errors="replace"))
+        )
+
+    def _name(self, name: str) -> str:
+        pieces = (piece for span in self._spans(name) for piece in _pieces(name, span))
+        return spliced(name, ((a, b, self.phrase.stand_in(name[a:b])) for a, b in pieces))
+
+    def _spans(self, text: str, *, is_captured: bool = False) -> list[Span]:
+        if not (spans := self.phrase.find(text)):
+            return []
+        # No structure spans lines, and the index has thousands that hold no match.
+        lines = {_lines_around(text, span) for span in spans}
+        structure = sorted(
+            {found.span() for at in lines for found in _STRUCTURE.finditer(text, *at)}
+        )
+        captured = list(_captured(text)) if is_captured else []
+        return [span for span in spans if _touches(span, captured) or not _touches(span, structure)]
+
+
+def _lines_around(text: str, span: Span) -> Span:
+    return text.rfind("\n", 0, span[0]) + 1, text.find("\n", span[1]) + 1 or len(text)
+
+
+def _touches(span: Span, ordered: list[Span]) -> bool:
+    at = bisect_right(ordered, (span[1], -1))
+    return at > 0 and ordered[at - 1][1] > span[0]
+
+
+def _captured(text: str) -> Iterator[Span]:
+    """Where a source file has captured text, which is no structure whatever it looks like."""
+    starts = [0, *accumulate(map(len, re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)))]
+    parsed = parse_source("sources/1970-01-01/0000-a.md", text.encode(errors="replace"))
+    for snapshot in parsed.snapshots.values():
+        yield starts[snapshot.line - 1], starts[snapshot.line + snapshot.text.count("\n")]
+
+
+def _pieces(text: str, span: Span) -> Iterator[Span]:
+    start, end = span
+    for gap in _MARKUP.finditer(text, start, end):
+        yield start, gap.start()
+        start = gap.end()
+    yield start, end
+
+
+def _is_name(text: str, start: int, header_end: int) -> bool:
+    line = text[max(start - _NEARBY, 0) : start].rpartition("\n")[2]
+    return bool(_IN_A_LINK.search(line) or (start < header_end and _IN_A_NAME.fullmatch(line)))

@@ -1,0 +1,1 @@
+"""Writing claims onto pages, for every writer."""

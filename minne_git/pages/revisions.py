@@ -1,0 +1,164 @@
+"""Replacing and condensing a page's claims, and finding duplicates and contradictions."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from minne_git import clock
+from minne_git.evidence.terms import terms
+from minne_git.formats.citations import cited_in, without_citations
+from minne_git.formats.edits import only_links
+from minne_git.formats.pages import Page
+from minne_git.formats.slugs import name_key
+from minne_git.markdown.document import Block, insert, parse_lines, render, section_of
+from minne_git.markdown.links import link_to, unlinked
+from minne_git.markdown.quoting import inert, unescaped, without_private
+from minne_git.pages.draft import Draft, Refused, Written, as_item
+from minne_git.text.folding import caseless
+from minne_git.text.strings import shorten
+
+HISTORY = "History"
+
+TO_CHECK = "To check"
+_MAX_PER_NAME = 5
+_NEGATION = re.compile(r"\b(?:not|never|no longer)\b|n['’]t\b", re.IGNORECASE)
+
+
+def replace_claim(draft: Draft, page: str, old: str, new: str) -> Written:
+    """The old claim stays on the page as dated history, unless this batch wrote it."""
+    path, body = draft.body_of(page)
+    outline = parse_lines(body)
+    _, node = _find(outline, old)
+    earlier, node.text = node.text, node.text[: -len(node.text.lstrip())] + as_item(new)
+    node.kind = "item"
+    if earlier != node.text and draft.had_line(path, earlier):
+        heading = f"{clock.now():%Y-%m-%d}: replaced"
+        insert(section_of(outline, [HISTORY, heading]), Block("item", earlier.strip()))
+    return draft.save_body(path, render(outline))
+
+
+def condense_claims(draft: Draft, page: str, old: Sequence[str], new: str) -> Written:
+    """Several cited claims become one, which inherits every citation."""
+    path, body = draft.body_of(page)
+    outline = parse_lines(body)
+    found = list({node: parent for parent, node in (_find(outline, text) for text in old)}.items())
+    if not 2 <= len(found) <= 20:
+        raise Refused("give 2 to 20 different claims")
+    if any(node.children or not cited_in(node.text) for node, _ in found):
+        raise Refused("a line without a citation, or with lines beneath it, is left as it is")
+    cited = dict.fromkeys(citation for node, _ in found for citation in cited_in(node.text))
+    found[0][0].text = " ".join([as_item(without_citations(new)), *(f"`{c}`" for c in cited)])
+    for node, parent in found[1:]:
+        parent.children.remove(node)
+    emptied = {parent for _, parent in found if parent.level > 1 and not parent.children}
+    for parent in (outline, *outline.walk()):
+        parent.children = [node for node in parent.children if node not in emptied]
+    return draft.save_body(path, render(outline))
+
+
+def _find(outline: Block, words: str) -> tuple[Block, Block]:
+    """The one claim that holds these words, and its parent. History is not searched."""
+    wanted = _plain(words).removeprefix("- ")
+    past = {n for section in outline.walk() if section.content == HISTORY for n in section.walk()}
+    claims = [
+        (parent, node)
+        for parent in (outline, *outline.walk())
+        for node in parent.children
+        if node.kind in ("item", "paragraph")
+        and node not in past
+        and wanted
+        and wanted in _plain(node.text)
+    ]
+    exact = [pair for pair in claims if _plain(pair[1].content) == wanted]
+    if len(exact or claims) != 1:
+        problem = "several claims hold" if claims else "no claim holds"
+        raise Refused(
+            f'{problem} "{shorten(words, 80)}"', hint="read the page, and quote one whole"
+        )
+    return (exact or claims)[0]
+
+
+def _plain(text: str) -> str:
+    return caseless(without_citations(unlinked(text)))
+
+
+@dataclass(frozen=True)
+class Doubt:
+    path: str
+    note: str
+
+
+def find_doubts(pages: Mapping[str, Page]) -> Iterator[Doubt]:
+    subjects = {path: page for path, page in pages.items() if page.type not in ("daily", "style")}
+    yield from _duplicates(subjects)
+    for path, page in subjects.items():
+        yield from (Doubt(path, note) for note in _contradictions(page))
+
+
+def current_claims(outline: Block) -> list[tuple[Block, Block]]:
+    """Cited claims with their parents, less history and notes."""
+    aside = {n for s in outline.walk() if s.content in (HISTORY, TO_CHECK) for n in (s, *s.walk())}
+    parents = (parent for parent in (outline, *outline.walk()) if parent not in aside)
+    found = [(p, n) for p in parents for n in p.children if n.kind == "item" and cited_in(n.text)]
+    return sorted(found, key=lambda pair: pair[1].line)
+
+
+def without_repeats(body: str) -> str:
+    """Where a section makes one claim twice, keep the first, with the citations of both."""
+    outline = parse_lines(body)
+    first: dict[tuple[Block, str], Block] = {}
+    for parent, node in current_claims(outline):
+        kept = first.setdefault((parent, without_citations(node.content)), node)
+        if kept is not node and not node.children and not only_links(node.text):
+            kept.text += "".join(
+                f" `{c}`" for c in cited_in(node.text) if c not in cited_in(kept.text)
+            )
+            parent.children.remove(node)
+    return render(outline)
+
+
+def _duplicates(pages: Mapping[str, Page]) -> Iterator[Doubt]:
+    by_name: dict[str, dict[str, None]] = {}
+    for path, page in pages.items():
+        for key in _name_keys(page):
+            by_name.setdefault(key, {})[path] = None
+    groups = (paths for paths in by_name.values() if len(paths) <= _MAX_PER_NAME)
+    for one, other in dict.fromkeys(pair for paths in groups for pair in combinations(paths, 2)):
+        note = f"This may be the same subject as {link_to(one, pages[one].title)}."
+        yield Doubt(other, f"{note} If so, `minne merge` joins them.")
+
+
+def _name_keys(page: Page) -> Iterator[str]:
+    for name in (page.title, *page.aliases):
+        words = name_key(name).split("-")
+        if any(words):
+            yield "".join(words)
+            # The same words in another order or form: `Ekre, Tuva`, `Kiln repairs`.
+            yield " ".join(sorted(terms(" ".join(words)))) or name
+        if page.type == "person" and len(words) > 2:
+            yield words[0] + words[-1]
+
+
+def _contradictions(page: Page) -> Iterator[str]:
+    """Claims in the same words that differ in a number, or in a `not`."""
+    latest: dict[frozenset[str], tuple[Block, set[str]]] = {}
+    for _, node in current_claims(parse_lines(without_private(page.body))):
+        text = _words(node)
+        found = terms(re.sub(r"https?://\S+", "", text))
+        frame = frozenset(
+            term for term in found if term.isalpha() and term not in ("never", "longer")
+        )
+        facts = {term for term in found if not term.isalpha()}
+        if _NEGATION.search(text):
+            facts.add("not")
+        other, others = latest.setdefault(frame, (node, facts))
+        if frame and facts != others and ((facts and others) or "not" in facts | others):
+            both = (
+                f"“{inert(shorten(_words(n), 100))}” `{cited_in(n.text)[0]}`" for n in (other, node)
+            )
+            yield f"These disagree: {' and '.join(both)}"
+
+
+def _words(node: Block) -> str:
+    return re.sub("[“”]", "", unescaped(without_citations(unlinked(node.content))))

@@ -1,0 +1,175 @@
+"""A proposal's own change as claims: the smallest things that can be decided."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from minne_git.formats.citations import cited_in, without_citations
+from minne_git.formats.edits import Edit, edits_between, only_links
+from minne_git.formats.entries import archived, read_entry, retired_by
+from minne_git.formats.index import EMPTY, only_about, update_index
+from minne_git.formats.merge import has_content
+from minne_git.formats.pages import INDEX, Overlay, read_page
+from minne_git.formats.summaries import description, plain_summary
+from minne_git.markdown import frontmatter
+from minne_git.markdown.links import unlinked
+from minne_git.proposals.record import by_trees, changed_pages
+from minne_git.repo.tree import Tree
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import one_line
+
+MECHANICAL_KEYS = ("sources", "last_updated")
+RETIRED = ("Moved to the archive",)  # The section of a claim that retires an entry.
+
+# `link` is a line that only points at another page, and follows that page's fate.
+Kind = Literal["text", "link", "field", "file"]
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    kind: Kind
+    edit: Edit  # For a field, its section is the key.
+    # Stays the same through a restack, and differs as soon as the words do.
+    key: str
+
+    @property
+    def text(self) -> str:
+        return self.edit.new or self.edit.old or ""
+
+    @property
+    def fingerprint(self) -> str | None:
+        return fingerprint(self.edit.new or "") if self.kind == "text" else None
+
+
+@lru_cache(maxsize=16384)
+def fingerprint(claim: str) -> str | None:
+    """Shared by copies of one cited claim on different pages."""
+    cited, quoted = cited_in(claim), re.search("“.+”", claim)
+    words = quoted[0] if quoted else without_citations(unlinked(claim))
+    return short_hash(words, *cited) if cited else None
+
+
+@by_trees
+def changes_in(before: Tree, after: Tree) -> list[Change]:
+    paths = changed_pages(before, after)
+    retired = retired_by(before, after, paths)
+    # Both ends of such a move are one claim, or taking half of it would delete the entry.
+    moved = set(map(archived, retired))
+    changes = [
+        replace(change, edit=replace(change.edit, section=RETIRED)) if path in retired else change
+        for path in paths
+        if path not in moved
+        for change in changes_to(path, before.get(path), after.get(path))
+    ]
+    return changes + list(_index_change(before, after))
+
+
+def mechanical_index(before: Tree, after: Tree) -> bytes | None:
+    """index.md as it would be if it only followed the pages."""
+    expected = Overlay(after, {INDEX: before.get(INDEX)})
+    update_index(expected, before, changed_pages(before, after), None)
+    return expected.get(INDEX)
+
+
+@by_trees
+def index_versions(before: Tree, after: Tree) -> tuple[bytes, bytes, bytes]:
+    """index.md before, as if it only followed the pages, and after: for comparing lines."""
+    paths = changed_pages(before, after)
+    old, new = only_about(paths, before, after)
+    expected = Overlay(after, {INDEX: old})
+    update_index(expected, before, paths, None)
+    return old, expected.get(INDEX, b""), new
+
+
+@lru_cache(maxsize=2048)
+def changes_to(path: str, old: bytes | None, new: bytes | None) -> tuple[Change, ...]:
+    changes = []
+    seen: Counter[str] = Counter()
+    for kind, edit in _edits(path, old, new):
+        words = short_hash(path, *(unlinked(text or "") for text in (edit.old, edit.new)))
+        seen[words] += 1
+        changes.append(Change(path, kind, edit, short_hash(words, str(seen[words]))))
+    return tuple(changes)
+
+
+@by_trees
+def digest(before: Tree, after: Tree) -> str:
+    """Names what a proposal says, whichever commit it happens to sit on."""
+    parts = [part for c in changes_in(before, after) for part in (c.key, *c.edit.section)]
+    for path in changed_pages(before, after):
+        page = read_page(after.get(path))
+        if page and path not in before and description(page.summary) != plain_summary(page.title):
+            parts.append(description(page.summary))
+    return short_hash(*sorted(parts))
+
+
+def short_hash(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:12]
+
+
+def _index_change(before: Tree, after: Tree) -> Iterator[Change]:
+    """Whatever else a proposal does to the index, such as a repair, is one claim."""
+    was, now = map(read_page, index_versions(before, after)[1:])
+    old, new = (page.body.split("\n") if page else [] for page in (was, now))
+    lost, added = (
+        "\n".join(line for line in one if line not in known)
+        for one, known in ((old, {*new, "", EMPTY}), (new, {*old, "", EMPTY}))
+    )
+    if lost or added:
+        edit = Edit((), lost or None, added or None, 1)
+        yield Change(INDEX, "file", edit, short_hash(INDEX, unlinked(lost), unlinked(added)))
+
+
+def _edits(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[Kind, Edit]]:
+    if read_entry(path, new or old):
+        yield "file", Edit((), _whole_entry(path, old), _whole_entry(path, new), 1)
+        return
+    was, now = read_page(old), read_page(new)
+    if not new or not now or (old and not was):
+        yield "file", Edit((), _whole(old), _whole(new), 1)
+        return
+    text = decode(new)
+    if old:
+        yield from (("field", edit) for edit in _field_edits(decode(old), text))
+    elif not has_content(text) and description(now.summary) != plain_summary(now.title):
+        yield "file", Edit((), None, now.summary, 1)
+    for edit in edits_between(was.body if was else "", now.body):
+        yield "link" if edit.old is None and only_links(edit.new or "") else "text", edit
+
+
+def _field_edits(old: str, new: str) -> Iterator[Edit]:
+    before, after = frontmatter.values(old), frontmatter.parse(new)
+    for key in dict.fromkeys([*after, *before]):
+        values = (before.get(key), after[key].value if key in after else None)
+        was, now = (description(", ".join(frontmatter.as_list(value))) for value in values)
+        if key not in MECHANICAL_KEYS and was != now:
+            line = after[key].line if key in after else 1
+            yield Edit(
+                (key,), f"{key}: {was}" if was else None, f"{key}: {now}" if now else None, line
+            )
+
+
+def _whole_entry(path: str, data: bytes | None) -> str | None:
+    """An entry is decided as one: its body, and the fields that say more than the body does."""
+    if not (entry := read_entry(path, data)):
+        return _whole(data)
+    repeated = {"title": entry.title, "description": entry.description}
+    known = [key for key, text in repeated.items() if text.rstrip("…") in one_line(entry.body)]
+    lines = entry.block.strip().split("\n")[1:-1]
+    fields = [
+        line for line in lines if line.partition(":")[0] not in (*known, "category", "sources")
+    ]
+    about = f"({'; '.join(map(str.strip, fields))})" if fields else ""
+    return "\n".join(filter(None, [entry.body, about, *(f"`{c}`" for c in entry.sources)]))
+
+
+def _whole(data: bytes | None) -> str | None:
+    try:
+        return None if data is None else decode(data)
+    except NotText:
+        return f"(a binary file, {hashlib.sha256(data or b'').hexdigest()[:12]})"

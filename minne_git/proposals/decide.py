@@ -1,0 +1,234 @@
+"""Taking, dropping and rewording claims, and undoing such a decision."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from minne_git.errors import MinneError
+from minne_git.formats.pages import Files, Overlay
+from minne_git.proposals.apply import Landing, take_back
+from minne_git.proposals.claims import Change, changes_in, digest
+from minne_git.proposals.inbox import PageReview, Seen, changed_since_shown, claim_id
+from minne_git.proposals.provenance import line_hashes, require_no_secret
+from minne_git.proposals.record import Record, new_id
+from minne_git.proposals.selection import followers, select
+from minne_git.proposals.stack import Stack
+from minne_git.repo.tree import Tree
+
+Fate = Literal["take", "leave", "drop"]
+
+
+@dataclass(frozen=True)
+class Decided:
+    taken: int
+    dropped: int
+    left: int
+    applied: tuple[str, ...]  # What `revert` can undo.
+    rejected: tuple[str, ...] = ()  # `reopen` undoes these, and those that were applied.
+
+
+@dataclass
+class _Plan:
+    """One proposal's claims, and what is to become of each."""
+
+    record: Record
+    before: Tree
+    after: Tree
+    changes: list[Change]
+    fates: dict[str, Fate] = field(default_factory=dict)
+    reworded: dict[str, str] = field(default_factory=dict)
+
+    def keys(self, fate: Fate) -> list[str]:
+        return [key for key, found in self.fates.items() if found == fate]
+
+
+def decide(
+    stack: Stack,
+    take: Collection[str],
+    drop: Collection[str],
+    edits: Mapping[str, str],
+    shown: Sequence[PageReview] | None = None,
+) -> Decided:
+    """Each name is a claim's id or a page's path. Either all of it happens, or none."""
+    plans = _plans(stack, stack.open)
+    fates: dict[str, Fate] = {**dict.fromkeys(take, "take"), **dict.fromkeys(drop, "drop")}
+    versions = None if shown is None else {c.proposal: c.version for p in shown for c in p.claims}
+    _assign(plans, fates, edits, versions)
+    _require_as_shown(stack, plans, fates, versions)
+    counts = [sum(len(plan.keys(fate)) for plan in plans) for fate in ("take", "drop", "leave")]
+    return Decided(counts[0], counts[1], counts[2], *_carry_out(stack, plans))
+
+
+def reject(stack: Stack, record: Record) -> None:
+    """Drop all of a proposal, and any copies that later ones have made of its claims."""
+    plans = _plans(stack, stack.open[stack.open.index(record) :])
+    rejected = {change.fingerprint for change in plans[0].changes} - {None}
+    for plan in plans[1:]:
+        plan.fates.update((c.key, "drop") for c in plan.changes if c.fingerprint in rejected)
+    _set_apart(stack, record)
+    # The decision is recorded last, so that after a crash it can be made again, and in full.
+    stack.open.remove(record)
+    _carry_out(stack, plans[1:])
+    stack.close(record, "rejected")
+
+
+def _plans(stack: Stack, records: list[Record]) -> list[_Plan]:
+    plans = []
+    for record in records:
+        before, after = record.trees(stack.repo)
+        plan = _Plan(record, before, after, changes_in(before, after))
+        hidden = followers(before, after)
+        plan.fates = {change.key: "leave" for change in plan.changes if change.key not in hidden}
+        plans.append(plan)
+    return plans
+
+
+def _assign(
+    plans: list[_Plan],
+    fates: Mapping[str, Fate],
+    edits: Mapping[str, str],
+    shown: Collection[str] | None,
+) -> None:
+    claims = {claim_id(p.record, c): (p, c) for p in plans for c in p.changes if c.key in p.fates}
+    pages = {change.path for plan in plans for change in plan.changes}
+    if unknown := [name for name in (*fates, *edits) if name not in claims and name not in pages]:
+        raise MinneError(
+            f"`{unknown[0]}` is no open claim or page; it may have changed since it was shown",
+            hint="run `minne review` to see what is open now",
+        )
+    refused = {claims[name][1].fingerprint for name in claims if fates.get(name) == "drop"}
+    refused |= {claims[name][1].fingerprint for name in edits if name in claims}
+    for name, (plan, change) in claims.items():
+        is_copy = change.fingerprint is not None and change.fingerprint in refused
+        was_shown = shown is None or plan.record.id in shown
+        for_page = fates.get(change.path, "leave") if was_shown else "leave"
+        plan.fates[change.key] = fates.get(name, "drop" if is_copy else for_page)
+        if name in edits:
+            plan.fates[change.key] = "take"
+            plan.reworded[change.key] = _reworded(change, edits[name])
+
+
+def _require_as_shown(
+    stack: Stack, plans: list[_Plan], names: Collection[str], versions: Mapping[str, str] | None
+) -> None:
+    """Without `versions`, a decision is about whatever any command showed last."""
+    seen = Seen(stack.repo)
+    for plan in plans:
+        if versions is None:
+            if any(change.path in names for change in plan.changes):
+                seen.require_unchanged(plan.record)
+        elif (
+            plan.record.id in versions
+            and (plan.keys("take") or plan.keys("drop"))
+            and versions[plan.record.id] != digest(plan.before, plan.after)
+        ):
+            raise changed_since_shown(plan.record)
+
+
+def _reworded(change: Change, text: str) -> str:
+    if change.kind not in ("text", "link") or not text.strip():
+        raise MinneError(
+            "only a line of a page can be reworded, and not to nothing",
+            hint="drop the claim, or use `minne proposals edit`",
+        )
+    require_no_secret(text)
+    return text.strip("\n")
+
+
+def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the ids of what was applied, and of what was rejected."""
+    dropped_pages = _dropped_pages(plans)
+    plans = [plan for plan in plans if plan.keys("take") or plan.keys("drop")]
+    stack.retire(dropped_pages)
+    split = [(plan, _split(stack, plan, dropped_pages)) for plan in plans]
+    landing = Landing(stack)
+    for _, parts in split:
+        if "take" in parts and (refusal := landing.add(parts["take"])):
+            raise MinneError(refusal.reason, hint=refusal.hint)
+    landing.advance()
+    for plan, parts in split:
+        if "leave" in parts:
+            stack.replace(parts["leave"])
+        if "drop" in parts:
+            _set_apart(stack, parts["drop"])
+            stack.close(parts["drop"], "rejected")
+        Seen(stack.repo).forget(plan.record)
+    stack.restack()
+    rejected = tuple(parts["drop"].id for _, parts in split if "drop" in parts)
+    return tuple(record.id for record in landing.applied), rejected
+
+
+def _split(stack: Stack, plan: _Plan, dropped_pages: Files) -> dict[Fate, Record]:
+    """A proposal for each fate. What stays open keeps the id, or else what is taken does."""
+    fates: list[Fate] = [fate for fate in ("leave", "take", "drop") if plan.keys(fate)]
+    if len(fates) == 1 and not plan.reworded:
+        return {fates[0]: plan.record}
+    links = followers(plan.before, plan.after)
+    parts: dict[Fate, Record] = {}
+    for fate in fates:
+        keys = set(plan.keys(fate))
+        keys |= {key for key, leaders in links.items() if any(c.key in keys for c in leaders)}
+        kept = {c.key: plan.reworded.get(c.key, c.edit.new) for c in plan.changes if c.key in keys}
+        part = replace(plan.record, id=new_id(stack.ledger) if parts else plan.record.id)
+        part.edited = [*part.edited, *line_hashes("\n".join(plan.reworded.values()))]
+        part.status, part.approved_digest = "pending", None
+        tree = select(
+            part, plan.before, plan.after, plan.changes, kept, dropped_pages=dropped_pages
+        )
+        stack.rewrite(part, part.base, tree, force=True)
+        parts[fate] = part
+    return parts
+
+
+def _dropped_pages(plans: list[_Plan]) -> Files:
+    """New pages of which nothing is wanted. Links to them become plain text."""
+    created, wanted = Overlay({}), set()
+    for plan in plans:
+        for change in (change for change in plan.changes if change.key in plan.fates):
+            if plan.fates[change.key] != "drop":
+                wanted.add(change.path)
+            elif change.path not in plan.before:
+                created.put(change.path, plan.after.get(change.path))
+    return {path: data for path, data in created.items() if path not in wanted}
+
+
+def _set_apart(stack: Stack, record: Record) -> None:
+    # Kept on top of main alone, so that it holds nothing of the proposals beneath it.
+    main = stack.repo.main
+    replayed = stack.replay(record, stack.repo.tree(main))
+    if not replayed.conflicts:
+        stack.rewrite(record, main, replayed.tree)
+
+
+def reopen(stack: Stack, names: Sequence[str]) -> list[Record]:
+    """Each comes back in its old place in the stack, under a new id: main may name the old one."""
+    found = {record.id: record for record in map(stack.find, names)}
+    records = sorted(found.values(), key=lambda record: record.order)
+    for record in records:
+        _require_decided(stack, record)
+    take_back(stack, [record for record in reversed(records) if record.status == "applied"])
+    reopened = [_again(stack, record) for record in records]
+    stack.restack()
+    return reopened
+
+
+def _require_decided(stack: Stack, record: Record) -> None:
+    if record.is_open or record.redone:
+        state = "is still open" if record.is_open else "has been proposed again already"
+        raise MinneError(f"proposal {record.id} {state}", hint="`minne review` shows what is open")
+    record.require_exists(stack.repo)
+
+
+def _again(stack: Stack, old: Record) -> Record:
+    new = replace(old, id=new_id(stack.ledger), status="pending", device=stack.repo.device)
+    new.decided = new.approved_by = new.approved_digest = new.last_tip = None
+    # The parts of one proposal share its place. What was dropped or left builds on what was taken.
+    new.order -= 1 if old.status == "rejected" else 2
+    while any(other.order == new.order for other in stack.open):
+        new.order -= 1
+    stack.rewrite(new, old.base, stack.repo.tree(old.commit), force=True)
+    stack.open = sorted([*stack.open, new], key=lambda record: record.order)
+    stack.replace(new)
+    old.redone = True  # So that no writer is told that the owner turned it down.
+    old.store(stack.ledger)
+    return new

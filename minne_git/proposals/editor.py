@@ -1,0 +1,99 @@
+"""Editing a proposal by hand: its pages as one text, with no conflict marker in it."""
+
+import re
+from collections.abc import Sequence
+
+from minne_git.errors import MinneError
+from minne_git.formats.entries import ARCHIVE, is_entry
+from minne_git.formats.pages import Overlay, read_page
+from minne_git.proposals.claims import digest
+from minne_git.proposals.inbox import Seen
+from minne_git.proposals.provenance import lines_added, require_no_secret
+from minne_git.proposals.record import Record, changed_pages
+from minne_git.proposals.replay import Conflict, mend_links
+from minne_git.proposals.selection import with_root_pages, with_sources
+from minne_git.proposals.stack import Stack
+from minne_git.repo.tree import Tree
+from minne_git.text.encoding import decode, encode, unix_lines
+from minne_git.text.strings import listing
+
+_HELP = """\
+<!-- minne: These are the pages as proposal {id} would leave them (version {version}). -->
+<!-- minne: Change what you like. Empty a page to leave it out. Lines like this one are ignored. -->
+"""
+_NOTE = re.compile(r"^<!-- minne: .*\n?", re.MULTILINE)
+_PAGE = re.compile(r"^<!-- minne page: (.+) -->\n", re.MULTILINE)
+
+
+def editable(stack: Stack, record: Record, pages: Sequence[str]) -> str:
+    """Where the proposal conflicts, the text has main's line and a note of what was proposed."""
+    stack.restack()
+    below = stack.repo.tree(stack.beneath(record))
+    replayed = stack.replay(record, below)
+    conflicted = [conflict.path for conflict in replayed.conflicts]
+    paths = list(dict.fromkeys([*conflicted, *changed_pages(below, replayed.tree)]))
+    if unknown := [page for page in pages if page not in paths]:
+        raise MinneError(
+            f"proposal {record.id} does not change {unknown[0]}",
+            hint=f"choose from {listing(paths, 6)}",
+        )
+    parts = [_HELP.format(id=record.id, version=digest(*record.trees(stack.repo)))]
+    for path in (path for path in paths if not pages or path in pages or path in conflicted):
+        if _is_editable(path, replayed.tree):
+            notes = (_note(conflict) for conflict in replayed.conflicts if conflict.path == path)
+            text = decode(replayed.tree[path]).removesuffix("\n")
+            parts.append(f"<!-- minne page: {path} -->\n{''.join(notes)}{text}\n")
+    return "".join(parts)
+
+
+def save_edited(stack: Stack, record: Record, edited: str) -> None:
+    repo = stack.repo
+    version = re.search(r"<!-- minne: .*\(version (\w+)\)", edited)
+    if version and version[1] != digest(*record.trees(repo)):
+        raise MinneError(f"proposal {record.id} changed while you edited it", hint="edit it again")
+    stack.restack()
+    base = stack.beneath(record)
+    before = repo.tree(base)
+    proposed = stack.replay(record, before).tree
+    result = Overlay(before, {path: proposed.get(path) for path in changed_pages(before, proposed)})
+    _, *pieces = _PAGE.split(_NOTE.sub("", unix_lines(edited).removesuffix("\n") + "\n"))
+    if not pieces:
+        raise MinneError(
+            "the edited text has no `<!-- minne page: … -->` line left",
+            hint=f"keep those lines, or run `minne proposals reject {record.id}`",
+        )
+    for path, text in zip(pieces[::2], pieces[1::2], strict=True):
+        result.put(path, _edited_page(path, text, before, proposed))
+    mend_links(result, proposed, {p: proposed[p] for p in pieces[::2] if p not in result})
+    tree = with_root_pages(record, before, result)
+    record.edited += lines_added(proposed, tree)
+    stack.commit(record, base, tree)
+    Seen(repo).forget(record)
+    stack.restack()
+
+
+def _is_editable(path: str, files: Tree) -> bool:
+    # Emptying an entry on its way to the archive would delete it.
+    return read_page(files.get(path)) is not None and not path.startswith(ARCHIVE)
+
+
+def _edited_page(path: str, text: str, before: Tree, proposed: Tree) -> bytes | None:
+    if not _is_editable(path, proposed):
+        raise MinneError(
+            f"{path} is not a page of this proposal", hint="leave the page lines as they are"
+        )
+    if not text.strip():
+        return before.get(path)
+    was = decode(proposed[path])
+    require_no_secret("\n".join(set(text.split("\n")) - set(was.split("\n"))))
+    if not is_entry(path) and read_page(text.encode()) and text.rstrip("\n") != was.rstrip("\n"):
+        old = decode(before[path]) if read_page(before.get(path)) else None
+        text = with_sources(old, text, was)
+    return encode(text, like=proposed[path])
+
+
+def _note(conflict: Conflict) -> str:
+    clash = conflict.clash
+    wanted = f"to write: {clash.theirs}" if clash.theirs else "to remove it"
+    now = f'The page now says "{clash.ours}"' if clash.ours else f'The page has lost "{clash.base}"'
+    return f"<!-- minne: {now}. The proposal wanted {wanted} -->".replace("\n", " ") + "\n"

@@ -1,0 +1,146 @@
+"""Flags on a proposal's claims: what a reviewer should look at first."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from minne_git.evidence.judge import Evidence, Flag, judge
+from minne_git.evidence.terms import terms
+from minne_git.formats.citations import Citation, cited_in
+from minne_git.formats.edits import only_links
+from minne_git.formats.entries import is_entry, parts_of, read_entry
+from minne_git.formats.pages import Files, read_page
+from minne_git.formats.snapshots import Snapshot
+from minne_git.markdown.document import is_heading
+from minne_git.markdown.links import unlinked
+from minne_git.proposals.claims import Change, changes_in
+from minne_git.proposals.provenance import owners_lines_removed
+from minne_git.proposals.record import IMPORT_WRITER, MERGE_WRITER, STYLE_WRITER, Record
+from minne_git.repo.ledger import Ledger
+from minne_git.repo.repository import Repository
+from minne_git.repo.sources import Sources
+
+OWNERS_LINE = Flag("owners_line", "it removes or rewords a line that you wrote")
+# A planted instruction would be well supported by the snapshot that holds it.
+FOR_AGENTS = Flag("entry", "this changes what your agents are told, so no policy approves it")
+TWO_MACHINES = Flag("machines", "two machines changed this, and main has the other version")
+_STORED = {
+    "date": "the source did not give a date in this",
+    "number": "the source did not give a number in this",
+    "name": "the source did not give a name in this",
+    "unsupported": "no passage of the source said this",
+}
+
+Fetch = Callable[[Citation], Snapshot | None]
+
+_CLAIMS_REMEMBERED = 16384  # So that a second look at an inbox judges only what is new in it.
+_judge = lru_cache(maxsize=_CLAIMS_REMEMBERED)(judge)
+
+
+@dataclass(frozen=True)
+class Checked:
+    change: Change
+    evidence: tuple[Evidence, ...] = ()
+    flags: tuple[Flag, ...] = ()
+
+
+def check_proposal(repo: Repository, record: Record) -> list[Checked]:
+    before, after = record.trees(repo)
+    if record.requested:
+        return list(map(Checked, changes_in(before, after)))
+    fetch, ledger = cache(Sources(repo).snapshot), Ledger(repo)
+    owners = owners_lines_removed(repo, record)
+    results = []
+    for change in changes_in(before, after):
+        is_claimed = record.writer not in (STYLE_WRITER, IMPORT_WRITER, MERGE_WRITER)
+        checked = check_change(change, before, after, fetch) if is_claimed else Checked(change)
+        flags = checked.flags
+        if [flag.code for flag in flags] == ["no_source"] and _once_existed(change, ledger):
+            # The source has expired or is on another machine, so the stored verdict stands.
+            codes = (record.flags or {}).get(change.key, [])
+            flags = tuple(Flag(code, _STORED[code]) for code in codes if code in _STORED)
+        if any(path == change.path and _is_lost_in(change, line) for path, _, line in owners):
+            flags += (OWNERS_LINE,)
+        if record.writer == MERGE_WRITER:
+            flags = (TWO_MACHINES, *flags)
+        if is_entry(change.path):
+            flags += (FOR_AGENTS,)
+        results.append(Checked(change, checked.evidence, flags))
+    return results
+
+
+def check_change(change: Change, before: Files, after: Files, fetch: Fetch) -> Checked:
+    new = change.edit.new
+    if entry := read_entry(change.path, after.get(change.path)):
+        new = " ".join([parts_of(entry.body).rule, *(f"`{c}`" for c in entry.sources)])
+    elif change.kind != "text" or new is None or not _says_something_new(change, before):
+        return Checked(change)
+    cited = cited_in(new)
+    if not cited:
+        return Checked(change, (), (Flag("no_citation", "it cites no source"),))
+    found = {text: (citation := Citation.parse(text)) and fetch(citation) for text in cited}
+    snapshots = [snapshot for snapshot in found.values() if snapshot]
+    absent = [
+        text for text, snapshot in found.items() if not snapshot and not _was_cited(text, change)
+    ]
+    if absent:
+        nearest = _nearest(new, map(Citation.parse, absent), fetch)
+        return Checked(change, nearest, (Flag("no_source", f"there is no snapshot {absent[0]}"),))
+    if not snapshots:
+        return Checked(
+            change, (), (Flag("unsupported", "its source is gone, so it cannot be checked"),)
+        )
+    page = read_page(after.get(change.path))
+    subject = " ".join([page.title, *page.aliases]) if page else ""
+    verdict = _judge(new, tuple(snapshots), subject=subject)
+    return Checked(change, verdict.evidence, verdict.flags)
+
+
+def stored_form(checked: list[Checked]) -> dict[str, list[str]]:
+    return {c.change.key: [flag.code for flag in c.flags] for c in checked if c.flags}
+
+
+def _says_something_new(change: Change, before: Files) -> bool:
+    """Headings, table rules, repointed links and lines that only moved make no claim."""
+    if not _has_new_words(change.text, change.edit.old or ""):
+        return False
+    page = read_page(before.get(change.path))
+    return not page or f"\n{change.text.strip()}\n" not in f"\n{page.body}\n"
+
+
+@lru_cache(maxsize=_CLAIMS_REMEMBERED)
+def _has_new_words(written: str, old: str) -> bool:
+    new = unlinked(written)
+    if only_links(written) or not terms(new):
+        return False
+    return not is_heading(new) and new != unlinked(old)
+
+
+def _was_cited(citation: str, change: Change) -> bool:
+    return citation in cited_in(change.edit.old or "")
+
+
+def _nearest(
+    claim: str, citations: Iterable[Citation | None], fetch: Fetch
+) -> tuple[Evidence, ...]:
+    """For a number that its file does not have, the snapshot in that file that may be meant."""
+    others = (Citation(c.path, n) for c in citations if c for n in range(1, min(c.number, 50)))
+    verdicts = [judge(claim, [snapshot]) for snapshot in map(fetch, others) if snapshot]
+    return max(verdicts, key=lambda verdict: verdict.support).evidence if verdicts else ()
+
+
+def _once_existed(change: Change, ledger: Ledger) -> bool:
+    citations = map(Citation.parse, cited_in(change.text))
+    return all(
+        citation and citation.number <= ledger.highest(citation.path) for citation in citations
+    )
+
+
+def _is_lost_in(change: Change, line: str) -> bool:
+    if change.kind == "field":
+        return line.startswith(f"{change.edit.section[0]}:")
+    return (
+        change.kind == "file"
+        or line in (change.edit.old or "").split("\n")
+        or line.lstrip("# ") in change.edit.section
+    )

@@ -1,0 +1,144 @@
+"""Everything that is open, by page, and a record of which version the owner was shown."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from minne_git.errors import MinneError
+from minne_git.evidence.judge import Evidence, Flag
+from minne_git.formats.pages import read_page
+from minne_git.formats.summaries import description
+from minne_git.proposals.claims import Change, Kind, digest, short_hash
+from minne_git.proposals.flags import Checked, check_proposal
+from minne_git.proposals.record import BRANCHES, Record
+from minne_git.proposals.replay import Conflict
+from minne_git.proposals.selection import followers
+from minne_git.proposals.stack import Stack
+from minne_git.repo.repository import Repository
+from minne_git.repo.state import load_state, save_state
+
+
+def changed_since_shown(record: Record) -> MinneError:
+    return MinneError(
+        f"proposal {record.id} has changed since it was shown to you",
+        hint=f"look again with `minne proposals show {record.id}`",
+    )
+
+
+class Seen:
+    """The caller holds the write lock."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._file = repo.private / "seen.json"
+        self._digests = load_state(self._file, str)
+
+    def remember(self, records: list[Record]) -> None:
+        self._digests.update((r.id, digest(*r.trees(self._repo))) for r in records if r.is_open)
+        self._save()
+
+    def forget(self, record: Record) -> None:
+        if self._digests.pop(record.id, None):
+            self._save()
+
+    def require_unchanged(self, record: Record) -> None:
+        shown = self._digests.get(record.id)
+        if shown is not None and shown != digest(*record.trees(self._repo)):
+            raise changed_since_shown(record)
+
+    def _save(self) -> None:
+        still_open = {
+            i: value for i, value in self._digests.items() if self._repo.ref(BRANCHES + i)
+        }
+        # A proposal can be shown on a full or read-only disk, where none can be decided.
+        with suppress(OSError):
+            save_state(self._file, still_open)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Its id is a hash of its words, so a decision can only ever be about what was shown."""
+
+    id: str
+    proposal: str
+    path: str
+    kind: Kind
+    section: tuple[str, ...]
+    old: str | None
+    new: str | None
+    evidence: tuple[Evidence, ...]
+    flags: tuple[Flag, ...]
+    copies: tuple[str, ...] = ()  # The same claim on other pages. Dropping one drops them all.
+    version: str = ""  # Names all that its proposal said when it was shown.
+
+
+@dataclass(frozen=True)
+class PageReview:
+    path: str
+    title: str
+    summary: str
+    is_new: bool
+    claims: tuple[Claim, ...]
+
+    @property
+    def flagged(self) -> int:
+        return sum(bool(claim.flags) for claim in self.claims)
+
+
+def inbox(stack: Stack, only: str | None) -> list[PageReview]:
+    repo = stack.repo
+    stack.restack()
+    records = [r for r in ([stack.find(only)] if only else stack.open) if r.exists(repo)]
+    Seen(repo).remember(records)
+    main = repo.tree(repo.main)
+    pages: dict[str, PageReview] = {}
+    claims: dict[str, list[tuple[Claim, str | None]]] = {}
+    copies: dict[str | None, list[str]] = {}
+    for record in records:
+        before, after = record.trees(repo)
+        checked = check_proposal(repo, record)
+        hidden = followers(before, after)
+        conflicts = stack.conflicts(record) if record.is_open else ()
+        version = digest(before, after)
+        for found in (found for found in checked if found.change.key not in hidden):
+            claim, fingerprint = _claim(record, version, found, conflicts), found.change.fingerprint
+            claims.setdefault(claim.path, []).append((claim, fingerprint))
+            copies.setdefault(fingerprint, []).append(claim.id)
+            if claim.path in pages:
+                continue
+            page = read_page(after.get(claim.path) or before.get(claim.path))
+            title, summary = (page.title, description(page.summary)) if page else (claim.path, "")
+            is_new = claim.path not in (main if record.is_open else before)
+            pages[claim.path] = PageReview(claim.path, title, summary, is_new, ())
+    copies[None] = []
+    for path, on_page in claims.items():
+        linked = (replace(c, copies=tuple(i for i in copies[f] if i != c.id)) for c, f in on_page)
+        pages[path] = replace(pages[path], claims=tuple(sorted(linked, key=lambda c: not c.flags)))
+    return sorted(pages.values(), key=lambda p: (not p.flagged, "/daily/" in p.path, p.path))
+
+
+def claim_id(record: Record, change: Change) -> str:
+    return short_hash(record.id, change.key)[:8]
+
+
+def _claim(record: Record, version: str, found: Checked, conflicts: Iterable[Conflict]) -> Claim:
+    change, flags = found.change, found.flags
+    for conflict in conflicts:
+        lines = f"{change.edit.old}\n{change.edit.new}".split("\n")
+        if conflict.path == change.path and (change.kind == "file" or conflict.clash.base in lines):
+            now = (
+                f"now says: {conflict.clash.ours}" if conflict.clash.ours else "has lost this line"
+            )
+            flags += (Flag("conflict", f"the page {now}"),)
+    return Claim(
+        id=claim_id(record, change),
+        proposal=record.id,
+        path=change.path,
+        kind=change.kind,
+        section=change.edit.section,
+        old=change.edit.old,
+        new=change.edit.new,
+        evidence=found.evidence,
+        flags=flags,
+        version=version,
+    )

@@ -1,0 +1,239 @@
+"""Who wrote a line, what it rests on, and what has happened to a page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+
+from minne_git.errors import MinneError
+from minne_git.evidence.judge import Evidence, judge
+from minne_git.formats.citations import Citation, cited_in
+from minne_git.formats.entries import is_entry, read_entry
+from minne_git.formats.index import EMPTY
+from minne_git.formats.pages import INDEX, PROFILE, Files, Resolver, is_page, read_page
+from minne_git.formats.profile import FIELD
+from minne_git.formats.secrets import find_secrets
+from minne_git.formats.summaries import description
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import lines_in
+from minne_git.markdown.links import unlinked
+from minne_git.proposals.claims import MECHANICAL_KEYS, index_versions, short_hash
+from minne_git.proposals.messages import PROPOSAL, action_in, trailers
+from minne_git.proposals.record import Record, by_trees, changed_pages
+from minne_git.repo.disk import Folder
+from minne_git.repo.git import run_git
+from minne_git.repo.ledger import Ledger
+from minne_git.repo.repository import Repository, time_of
+from minne_git.repo.sources import Sources
+from minne_git.repo.tree import Tree
+from minne_git.text.dates import stamp
+from minne_git.text.encoding import NotText, decode
+from minne_git.text.strings import count, one_line
+
+
+def blame(repo: Repository, commit: str | None, path: str) -> dict[int, str]:
+    """The commit that wrote each line, as of `commit` or else of the file in the folder."""
+    return dict(_blame_at(repo.root, commit, path)) if commit else _blame(repo.root, None, path)
+
+
+def _blame(root: Path, commit: str | None, path: str) -> dict[int, str]:
+    options = ("--porcelain", "--no-textconv", "--ignore-revs-file=", "-w")
+    output = run_git(root, "blame", *options, *filter(None, [commit]), "--", path)
+    rows = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+)", output, re.MULTILINE)
+    return {int(line): author for author, line in rows if author.strip("0")}
+
+
+_blame_at = lru_cache(maxsize=512)(_blame)
+
+
+def record_behind(repo: Repository, commit: str) -> Record | None:
+    named = trailers(repo.commit(commit).message, PROPOSAL)
+    return Record.load(Ledger(repo), named[0]) if named else None
+
+
+def writer_of(repo: Repository, commit: str, line: str) -> str:
+    record = record_behind(repo, commit)
+    if record and set(record.edited) & set(line_hashes(line)):
+        return "owner"
+    return next(iter(trailers(repo.commit(commit).message, "Minne-Writer")), "owner")
+
+
+def line_hashes(text: str) -> list[str]:
+    lines = (one_line(unlinked(line)) for line in text.split("\n"))
+    return [short_hash(line) for line in lines if line]
+
+
+def lines_added(old: Tree, new: Tree) -> list[str]:
+    """Hashes of the lines of pages that `new` has and `old` does not."""
+    added: list[str] = []
+    for path in changed_pages(old, new):
+        was, now = (page.body if (page := read_page(tree.get(path))) else "" for tree in (old, new))
+        added += sorted(set(line_hashes(now)) - set(line_hashes(was)))
+    return added
+
+
+def require_no_secret(text: str) -> None:
+    if found := find_secrets(text):
+        raise MinneError(f"your text seems to hold a secret ({found[0].kind})", hint="take it out")
+
+
+def owners_lines_removed(repo: Repository, record: Record) -> list[tuple[str, int, str]]:
+    """Path, line number and text of each line of the owner's that a proposal loses."""
+    before, after = record.trees(repo)
+    found = []
+    for path, lost in _losses(before, after).items() if not record.requested else ():
+        authors = blame(repo, record.base, path) if lost else {}
+        for number, text in lost:
+            if number not in authors or _is_owners(repo, authors[number], path, text):
+                found.append((path, number, text))
+    return found
+
+
+@by_trees
+def _losses(before: Tree, after: Tree) -> dict[str, list[tuple[int, str]]]:
+    paths = (path for path in changed_pages(before, after) if path in before)
+    losses = {path: list(_lost_lines(before[path], after.get(path, b""))) for path in paths}
+    if INDEX in before:
+        was, expected, now = index_versions(before, after)
+        lost = set(_lost_lines(was, now)) - set(_lost_lines(was, expected))
+        losses = {INDEX: [row for row in sorted(lost) if row[1] != EMPTY]} | losses
+    return losses
+
+
+def _is_owners(repo: Repository, commit: str, path: str, line: str) -> bool:
+    if path == PROFILE and (field := FIELD.fullmatch(line)) and not field[2] and line[0] == "-":
+        return False  # Filling in a blank such as `- Name:` loses no words.
+    # Writers keep summaries current, adopted ones too. Only one that the owner rewrote is theirs.
+    if line.startswith("summary:") and path not in repo.tree(repo.parent(commit)):
+        return False
+    return writer_of(repo, commit, line) == "owner"
+
+
+def _lost_lines(old: bytes, new: bytes) -> Iterator[tuple[int, str]]:
+    try:
+        before, after = decode(old), decode(new)
+    except NotText:
+        yield 1, "(the whole file)"
+        return
+    lines, first = before.split("\n"), 0
+    if read_page(old) and read_page(new):
+        first = frontmatter.split(before)[0].count("\n")
+        yield from ((number, lines[number - 1]) for number in _lost_keys(before, after))
+    written = set(after.split("\n"))
+    if gone := [
+        (n, line) for n, line in enumerate(lines[first:], first + 1) if line not in written
+    ]:
+        kept = {one_line(unlinked(line)) for line in written} | {""}
+        yield from ((n, line) for n, line in gone if one_line(unlinked(line)) not in kept)
+
+
+def _lost_keys(before: str, after: str) -> Iterator[int]:
+    now = frontmatter.values(after)
+    for key, field in frontmatter.parse(before).items():
+        was, kept = (map(description, frontmatter.as_list(v)) for v in (field.value, now.get(key)))
+        if key not in MECHANICAL_KEYS and set(was) - set(kept):
+            yield field.line
+
+
+@dataclass(frozen=True)
+class Origin:
+    path: str
+    line: int
+    text: str
+    writer: str  # `owner` for a line that was written or reworded by hand.
+    commit: str | None  # None if the line is not committed yet.
+    written: str | None
+    proposal: str | None
+    kind: str | None
+    approved_by: str | None
+    applied: str | None
+    evidence: tuple[Evidence, ...]
+    expired: tuple[str, ...]  # Citations whose snapshot is no longer here.
+
+
+@dataclass(frozen=True)
+class Event:
+    commit: str
+    time: str
+    action: str  # `applied`, `reverted` or `edited`.
+    proposal: str | None
+    summary: str
+
+
+def why(repo: Repository, page: str, line: int | range | None) -> list[Origin]:
+    """For one line of the page as it is in the folder, or else for those that say something."""
+    files = Folder(repo.root)
+    path = find_page(files, page)
+    try:
+        text = decode(files[path])
+    except NotText as error:
+        raise MinneError(f"cannot read {path}: {error}", hint=error.hint) from None
+    lines = dict(enumerate(text.removesuffix("\n").split("\n"), 1))
+    if isinstance(line, int) and line not in lines:
+        raise MinneError(f"{path} has {count(len(lines), 'line')}", hint=f"run `minne why {path}`")
+    wanted = [line] if isinstance(line, int) else _lines_with_words(text)
+    if isinstance(line, range):
+        wanted = [number for number in wanted if number in line]
+    commits = blame(repo, None, path) if path in repo.tree(repo.ref("HEAD")) else {}
+    # An entry cites in its frontmatter, for all that it says.
+    cited = entry.sources if (entry := read_entry(path, files[path])) else ()
+    return [_origin(repo, path, n, lines[n], commits.get(n), cited) for n in wanted]
+
+
+def story(repo: Repository, page: str | None, limit: int) -> list[Event]:
+    """Main's own commits, newest first."""
+    only = []
+    if page:
+        known = page if is_page(page) or is_entry(page) else find_page(repo.tree(repo.main), page)
+        only = ["--follow", "--", f":(literal){known}"]
+    options = ("--first-parent", "-m", "--no-patch", "--format=%H", f"--max-count={limit}")
+    commits = run_git(repo.root, "log", *options, repo.main, *only).split()
+    return [_event(repo, commit) for commit in commits]
+
+
+def find_page(files: Files, name: str) -> str:
+    if found := Resolver(files).find(name):
+        return found
+    paths = [path for path in files if is_page(path)]
+    close = get_close_matches(f"wiki/{name.lower().removeprefix('wiki/')}", paths, n=1, cutoff=0.7)
+    hint = f"did you mean {close[0]}?" if close else "index.md lists the pages"
+    raise MinneError(f"there is no page `{name}`", hint=hint)
+
+
+def _origin(
+    repo: Repository, path: str, number: int, text: str, commit: str | None, cited: tuple[str, ...]
+) -> Origin:
+    sources = Sources(repo)
+    found = {c: (p := Citation.parse(c)) and sources.snapshot(p) for c in (*cited_in(text), *cited)}
+    record = record_behind(repo, commit) if commit else None
+    message = repo.commit(commit).message if commit else ""
+    return Origin(
+        path=path,
+        line=number,
+        text=text,
+        writer=writer_of(repo, commit, text) if commit else "owner",
+        commit=commit,
+        written=stamp(time_of(repo.commit(commit).author)) if commit else None,
+        proposal=next(iter(trailers(message, PROPOSAL)), None),
+        kind=next(iter(trailers(message, "Minne-Pass")), None),
+        approved_by=(record.approved_by or "owner") if record else None,
+        applied=record.decided if record else None,
+        evidence=tuple(e for s in found.values() if s for e in judge(text, [s]).evidence),
+        expired=tuple(citation for citation, snapshot in found.items() if not snapshot),
+    )
+
+
+def _event(repo: Repository, commit_id: str) -> Event:
+    commit = repo.commit(commit_id)
+    action, proposal = action_in(commit.message)
+    summary = commit.message.partition("\n")[0]
+    return Event(commit_id, stamp(time_of(commit.committer)), action, proposal, summary)
+
+
+def _lines_with_words(text: str) -> list[int]:
+    """Return the numbers of the body's lines that are neither blank nor headings."""
+    block, body = frontmatter.split(text)
+    numbered = enumerate(lines_in(body), block.count("\n") + 1)
+    return [number for number, line in numbered if line.text.strip() and not line.is_heading]

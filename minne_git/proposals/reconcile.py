@@ -1,0 +1,164 @@
+"""Bringing the ledger in line with the branches, after plain git or a crash has moved them."""
+
+from dataclasses import replace
+from itertools import islice
+
+from minne_git import clock
+from minne_git.formats.citations import Citation
+from minne_git.proposals.flags import check_proposal, stored_form
+from minne_git.proposals.messages import APPLIED, PROPOSAL, REVERTED, reads_in, trailers
+from minne_git.proposals.provenance import lines_added
+from minne_git.proposals.record import BRANCHES, KEPT, Record, Status, changed_pages
+from minne_git.proposals.replay import replay
+from minne_git.repo.ledger import Ledger
+from minne_git.repo.repository import Repository
+from minne_git.text.dates import stamp
+
+_RECENT_COMMITS = 20
+
+
+def settle(repo: Repository, ledger: Ledger) -> list[Record]:
+    """Return the open proposals, oldest first. The caller holds the write lock."""
+    # A branch that the owner has only just made, with no commit of its own, is no proposal yet.
+    branches = {
+        name: tip
+        for name, tip in repo.refs(BRANCHES).items()
+        if "/" not in name and (ledger.record(name) or not repo.contains(repo.main, tip))
+    }
+    records = {
+        name: Record.load(ledger, name) or _adopt(repo, name, branches[name])
+        for name in {*branches, *ledger.open_ids()}
+    }
+    tips = set(branches.values()) | {record.commit for record in records.values()}
+    ours = [r for r in records.values() if r.id in branches or r.device == repo.device]
+    # Another machine has taken these over, by editing them or deciding a part.
+    given = [r for r in ours if r.device not in ("", repo.device) and branches[r.id] == r.last_tip]
+    ours = sorted((r for r in ours if not (r.is_open and r in given)), key=lambda r: r.order)
+    for record in ours:
+        tip = branches.get(record.id)
+        if tip and tip != record.commit and _is_live(record, tip):
+            _follow(repo, ledger, record, tip, tips - {tip, record.commit})
+    merged = _merged_commits(repo, [r for r in ours if r.is_open and r.exists(repo)])
+    is_lowest = True
+    for record in ours:
+        if record.is_open:
+            _judge(repo, record, merged, has_branch=record.id in branches, is_lowest=is_lowest)
+            is_lowest = is_lowest and not record.is_open
+        record.store(ledger)
+    _record_last_move(repo, ledger, ours)
+    ledger.save("Follow changes made with git")
+    for record in (*given, *(r for r in ours if not r.is_open and r.id in branches)):
+        drop_branch(repo, record)
+    own = [record for record in ours if record.is_open]
+    others = (r for r in records.values() if r.is_open and r not in own and _is_shared(repo, r))
+    return sorted([*own, *others], key=lambda record: record.order)
+
+
+def close(repo: Repository, record: Record, status: Status) -> None:
+    record.status, record.decided = status, stamp(clock.now())
+    record.last_tip = repo.ref(BRANCHES + record.id)
+    if record.exists(repo) and not repo.contains(repo.main, record.commit):
+        repo.set_ref(KEPT + record.id, record.commit)
+
+
+def drop_branch(repo: Repository, record: Record) -> None:
+    if not repo.is_checked_out(record.branch):
+        repo.set_ref(BRANCHES + record.id, None)
+
+
+def _is_shared(repo: Repository, record: Record) -> bool:
+    """Whether another machine's proposal has travelled here, and is not on main already."""
+    copies = (f"refs/remotes/{name}/{record.branch}" for name in repo.remotes())
+    is_here = any(map(repo.ref, copies)) and record.exists(repo)
+    return is_here and not repo.contains(repo.main, record.commit)
+
+
+def _adopt(repo: Repository, name: str, tip: str) -> Record:
+    """A branch that the owner made, or that a pass made just before it was killed."""
+    commit = repo.commit(tip)
+    writers, kinds = (trailers(commit.message, key) for key in ("Minne-Writer", "Minne-Pass"))
+    is_pass = trailers(commit.message, PROPOSAL) == [name] and writers and kinds
+    return Record(name, writers[0], kinds[0]) if is_pass else Record(name, "owner", "chat")
+
+
+def _is_live(record: Record, tip: str) -> bool:
+    """A decided proposal's leftover branch is deleted, unless the owner has committed to it."""
+    return record.is_open or tip != record.last_tip
+
+
+def _follow(repo: Repository, ledger: Ledger, record: Record, tip: str, others: set[str]) -> None:
+    """The proposal's own commits run from its tip down to main, or to another proposal."""
+    main = repo.main
+    base = repo.parent(tip)
+    reads = reads_in(repo.commit(tip).message)
+    while base and base not in others and not repo.contains(main, base):
+        named = trailers(repo.commit(base).message, PROPOSAL)
+        if named and named != [record.id]:
+            break
+        base = repo.parent(base)
+    # Minne itself moves a branch before it tells the ledger, and may be killed between the two.
+    is_by_hand = repo.commit(tip).committer.email != repo.minne().email
+    if is_by_hand and record.exists(repo) and record.base == base:
+        record.edited += lines_added(repo.tree(record.commit), repo.tree(tip))
+    record.base, record.commit, record.device = base or main, tip, repo.device
+    if is_by_hand or not record.is_open:
+        record.status, record.decided = "pending", None
+    record.flags = stored_form(check_proposal(repo, record))
+    record.reads = list(dict.fromkeys(record.reads + reads))
+    ledger.mark_read(filter(None, map(Citation.parse, reads)))
+
+
+def _record_last_move(repo: Repository, ledger: Ledger, ours: list[Record]) -> None:
+    """Main moves before the ledger is told, and neither of these has a branch to be found by."""
+    for commit in islice(repo.history(repo.main), _RECENT_COMMITS):
+        for name in trailers(commit.message, REVERTED):
+            if (record := Record.load(ledger, name)) and record.status == "applied":
+                close(repo, record, "reverted")
+                record.store(ledger)
+            return
+        for name in trailers(commit.message, APPLIED):
+            if ledger.record(name) or len(commit.parent_ids) != 2:
+                return
+            # Claims that were taken out of a proposal, whose other claims stay open.
+            base, part = map(str, commit.parent_ids)
+            reads = set(reads_in(repo.commit(part).message))
+            for whole in islice((r for r in ours if set(r.reads) == reads), 1):
+                record = replace(whole, id=name, base=base, commit=part, approved_by="owner")
+                close(repo, record, "applied")
+                record.store(ledger)
+
+
+def _merged_commits(repo: Repository, records: list[Record]) -> dict[str, str]:
+    """Commits that main has gained and that name a proposal: merged, picked or squashed."""
+    main = repo.main
+    forks = {repo.merge_base(main, record.base) for record in records} - {main}
+    merged = {}
+    for fork in forks:
+        for commit in repo.history(main, since=fork):
+            merged.update(dict.fromkeys(trailers(commit.message, PROPOSAL), str(commit.id)))
+    return merged
+
+
+def _judge(
+    repo: Repository, record: Record, merged: dict[str, str], *, has_branch: bool, is_lowest: bool
+) -> None:
+    if not record.exists(repo):
+        close(repo, record, "rejected")
+    elif repo.contains(repo.main, record.commit):
+        close(repo, record, "applied")
+    elif commit := merged.get(record.id):
+        if trailers(repo.commit(commit).message, PROPOSAL) == [record.id]:
+            record.base, record.commit = repo.parent(commit) or commit, commit
+        close(repo, record, "applied")
+    elif is_lowest and record.base != repo.main and is_absorbed(repo, record):
+        close(repo, record, "applied")
+    elif not has_branch:
+        close(repo, record, "rejected")
+
+
+def is_absorbed(repo: Repository, record: Record) -> bool:
+    """Whether main already says all that the proposal does, as after a squash merge."""
+    main = repo.tree(repo.main)
+    replayed = replay(*record.trees(repo), main)
+    says_something = bool(changed_pages(*record.trees(repo)))
+    return says_something and not replayed.conflicts and not changed_pages(main, replayed.tree)

@@ -1,0 +1,1 @@
+"""How the owner writes: style pages, and drafts in their voice."""

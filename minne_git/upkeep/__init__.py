@@ -1,1 +1,0 @@
-"""Creating a memory and looking after it."""

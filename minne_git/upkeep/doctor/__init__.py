@@ -1,1 +1,0 @@
-"""Finding what is wrong with a memory and its surroundings, and mending what is safe to."""

@@ -1,1 +1,0 @@
-"""Erasing text or snapshots on request, from everywhere that this machine keeps them."""

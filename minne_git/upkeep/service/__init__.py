@@ -1,1 +1,0 @@
-"""Having systemd or launchd run the watcher."""

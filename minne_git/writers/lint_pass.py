@@ -1,0 +1,91 @@
+"""The lint pass: repair, point out and condense, all as one proposal."""
+
+from contextlib import suppress
+
+from minne_git.lint.repairs import safe_repairs
+from minne_git.markdown.document import parse_lines
+from minne_git.pages.draft import Draft, Refused
+from minne_git.pages.revisions import TO_CHECK, current_claims, find_doubts, without_repeats
+from minne_git.proposals.claims import short_hash
+from minne_git.proposals.drafts import open_draft
+from minne_git.proposals.stack import open_stack
+from minne_git.repo.ledger import Ledger
+from minne_git.writers.budget import Metered
+from minne_git.writers.model_writer import converse
+from minne_git.writers.passes import Run, Synced, make_model
+from minne_git.writers.prompts import TIDYING, page_prompt, system_prompt
+from minne_git.writers.tools import TIDYING_TOOLS, Toolbox
+
+LONG_PAGE_CLAIMS = 60
+_PAGES_PER_PASS = 3
+
+
+def lint_pass(run: Run) -> Synced:
+    repo = run.repo
+    with repo.passing():
+        run.prepare()
+        with open_stack(repo) as stack:
+            base = stack.restack()
+        draft, raised = open_draft(repo, base, []), _Raised(Ledger(repo))
+        for path, data in safe_repairs(draft.files).items():
+            if data and raised.first_time("repair", path, data.hex()):
+                draft.put(path, data)
+        _point_out(draft, raised)
+        model = make_model(run.writer, run.settings)
+        if model:
+            _condense(draft, model, raised)
+        changes = draft.finish("lint")
+        result = Synced(tokens=draft.tokens)
+        with open_stack(repo) as stack:
+            if changes:
+                name = model.name if model and draft.tokens else "builtin"
+                record = stack.propose_new(base, changes, name, "lint", tokens=draft.tokens)
+                result.proposals.append(record.id)
+            raised.save(stack.ledger)
+        run.apply_policy(result.proposals)
+        return result
+
+
+class _Raised:
+    """What earlier lint passes brought up. A suggestion that was turned down is not made again."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._new: list[str] = []
+
+    def first_time(self, *about: str) -> bool:
+        self._new.append(key := short_hash("lint", *about))
+        return not self._ledger.knows(key)
+
+    def save(self, ledger: Ledger) -> None:
+        for key in self._new:
+            ledger.remember(key)
+        ledger.save("Record what the lint pass raised")
+
+
+def _point_out(draft: Draft, raised: _Raised) -> None:
+    for path, page in list(draft.pages.items()):
+        shorter = without_repeats(page.body)
+        gone = sorted(set(page.body.split("\n")) - set(shorter.split("\n")))
+        if len(shorter) < len(page.body) and raised.first_time("repeats", path, *gone):
+            with suppress(Refused):
+                draft.save_body(path, shorter)
+    for doubt in list(find_doubts(draft.pages)):
+        if raised.first_time(doubt.path, doubt.note):
+            with suppress(Refused):
+                draft.add_claims(doubt.path, {(TO_CHECK,): [doubt.note]})
+
+
+def _condense(draft: Draft, model: Metered, raised: _Raised) -> None:
+    """A long page is sent once, and again only when it has grown by as much again."""
+    sizes = {
+        path: len(current_claims(parse_lines(page.body))) for path, page in draft.pages.items()
+    }
+    sent = 0
+    for path in sorted(sizes, key=lambda path: -sizes[path]):
+        step = sizes[path] // LONG_PAGE_CLAIMS
+        if step and sent < _PAGES_PER_PASS and raised.first_time("long", path, str(step)):
+            model.require_key()
+            toolbox = Toolbox(draft, TIDYING_TOOLS)
+            converse(model, system_prompt(draft, TIDYING), page_prompt(draft, path), toolbox)
+            sent += 1

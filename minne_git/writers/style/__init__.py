@@ -1,1 +1,0 @@
-"""Style pages: how the owner writes, counted without a model."""
