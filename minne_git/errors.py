@@ -12,7 +12,7 @@ class MinneError(Exception):
 
 
 def with_hint(error: MinneError) -> str:
-    """Both parts as one clause, for a log or a notice."""
+    """Return the message and the hint as one clause, for a log or a notice."""
     return f"{error}; {error.hint}" if error.hint else str(error)
 
 
@@ -20,8 +20,8 @@ def add_to_hint(error: MinneError, sentence: str) -> None:
     error.hint = f"{error.hint}. {sentence}" if error.hint else sentence
 
 
-def explained(error: Exception) -> MinneError:
-    """Whatever went wrong, as a front door reports it."""
+def as_minne_error(error: Exception) -> MinneError:
+    """Turn any exception into an error that a user can be shown."""
     if isinstance(error, MinneError):
         return error
     if isinstance(error, OSError):

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from minne_git.admin.status import Status
     from minne_git.capture.pipeline import Captured
     from minne_git.capture.plugins import PluginInfo
-    from minne_git.entries.current import Listed
+    from minne_git.entries.current import ListedEntry
     from minne_git.entries.export import Exported
     from minne_git.entries.remember import Remembered
     from minne_git.forget.prune import Pruned
@@ -43,12 +43,12 @@ if TYPE_CHECKING:
     from minne_git.recall.ask import Answer
     from minne_git.recall.browse import Day
     from minne_git.recall.context import Context
-    from minne_git.recall.events import Happening
+    from minne_git.recall.events import PublicEvent
     from minne_git.remote.pull import Exchanged
     from minne_git.search.graph import Graph
     from minne_git.search.hits import Hits
     from minne_git.search.index import Rebuilt
-    from minne_git.search.library import Library
+    from minne_git.search.library import LinkedIndexes
     from minne_git.search.show import Shown
     from minne_git.search.stores import Stores
     from minne_git.style.compose import Drafted
@@ -154,7 +154,7 @@ class Memory:
         return result
 
     def plugins(self) -> list[PluginInfo]:
-        """Every backend and plugin, with those that failed to load."""
+        """List every backend and plugin, with those that failed to load."""
         from minne_git.capture.plugins import list_plugins
 
         return list_plugins(self._settings)
@@ -188,13 +188,13 @@ class Memory:
         return self._read(run, drain=drain)
 
     def dry_run(self, *, writer: str | None = None) -> list[dict[str, Any]]:
-        """The request that would open each batch of the next pass. Nothing is sent."""
+        """Return the request that would open each batch of the next pass. Nothing is sent."""
         from minne_git.writers.passes import preview
 
         return preview(self._run(writer))
 
     def agent_writer(self) -> AgentWriter:
-        """For an agent that is itself the writer: `fetch` a batch, then `propose` pages."""
+        """Return a writer for an agent to drive: `fetch` a batch, then `propose` pages."""
         from minne_git.writers.agent import AgentWriter
 
         return AgentWriter(self._repo, lambda name: self._announce("opened", [self.proposal(name)]))
@@ -210,13 +210,13 @@ class Memory:
     # Deciding on proposals.
 
     def proposals(self, status: str = "open") -> list[Proposal]:
-        """Oldest first. `status` is `open`, `all` or one state."""
+        """List proposals, oldest first. `status` is `open`, `all` or one state."""
         with self._stack() as stack:
             records = stack.open if status == "open" else stack.everything()
             return [self._view(r) for r in records if status in ("open", "all", r.status)]
 
     def diff(self, proposal_id: str) -> str:
-        """The proposal's own change, as a unified diff. Later decisions bind to this version."""
+        """Return the proposal's own change as a diff. Later decisions bind to this version."""
         from minne_git.proposals.inbox import Seen
 
         with self._stack() as stack:
@@ -225,7 +225,7 @@ class Memory:
             return record.patch(self._repo)
 
     def inbox(self, proposal_id: str | None = None) -> list[PageReview]:
-        """The claims of all open proposals, or of one, by page and with their evidence."""
+        """List the claims of all open proposals, or of one, by page and with their evidence."""
         from minne_git.proposals.inbox import inbox
 
         with self._stack() as stack:
@@ -322,17 +322,17 @@ class Memory:
         return reopened
 
     def why(self, page: str, line: int | range | None = None) -> list[Origin]:
-        """Who wrote a line, who approved it and what its source says. Without `line`, all lines."""
+        """Tell who wrote a line, who approved it and what its source says. By default, for all."""
         from minne_git.proposals.provenance import why
 
         with self._stack():
             return why(self._repo, page, line)
 
     def log(self, page: str | None = None, *, limit: int = 50) -> list[Event]:
-        """What has happened on main, or to one page, newest first."""
-        from minne_git.proposals.provenance import story
+        """List what has happened on main, or to one page, newest first."""
+        from minne_git.proposals.provenance import main_log
 
-        return story(self._repo, page, limit)
+        return main_log(self._repo, page, limit)
 
     # Getting text out.
 
@@ -346,10 +346,10 @@ class Memory:
         stores: Sequence[str] | None = None,
         **filters: Any,
     ) -> Hits:
-        """The best passage of each page and snapshot that fits, here and in linked stores.
+        """Find the best passage of each page and snapshot, here and in linked stores.
 
-        The filters are `type`, `app`, `since`, `until`, `domains`, `entities`, `knowledge_type`
-        and `min_confidence`.
+        The filters are `type`, `app`, `since`, `until`, `domains`, `entities`, `knowledge_type` and
+        `min_confidence`.
         """
         from minne_git.search.filters import Filters
 
@@ -358,11 +358,11 @@ class Memory:
     def show(
         self, name: str, *, lines: tuple[int, int] | None = None, store: str | None = None
     ) -> Shown:
-        """A page by any of its names, or a snapshot by its citation, less what is private."""
+        """Read a page by any of its names, or a snapshot by citation, less what is private."""
         return self._library.show(name, lines, store)
 
     def graph(self, *, store: str | None = None) -> Graph:
-        """The pages and entries as they are now, and the links between them."""
+        """Return the pages and entries as they are now, and the links between them."""
         return self._library.graph(store)
 
     def rebuild(
@@ -374,7 +374,7 @@ class Memory:
 
     @staticmethod
     def stores() -> Stores:
-        """This machine's named memories."""
+        """Return this machine's named memories."""
         from minne_git.search.stores import Stores
 
         return Stores()
@@ -411,19 +411,19 @@ class Memory:
     # For the owner alone: unlike `show`, these leave no private text out.
 
     def page_text(self, path: str) -> str:
-        """A markdown file of the memory, as it is in the folder."""
+        """Return a markdown file of the memory, as it is in the folder."""
         from minne_git.recall.browse import page_text
 
         return page_text(self._repo, path)
 
     def snapshot(self, citation: str) -> Snapshot:
-        """A snapshot as it was stored. Evidence counts its `start` in this text."""
+        """Return a snapshot as it was stored. Evidence counts its `start` in this text."""
         from minne_git.recall.browse import snapshot
 
         return snapshot(self._repo, citation)
 
     def timeline(self, *, until: str | None = None, limit: int = 14) -> list[Day]:
-        """The latest days with captures or spent tokens, from `until` (YYYY-MM-DD) backwards."""
+        """List the days with captures or spent tokens, from `until` (YYYY-MM-DD) backwards."""
         from minne_git.recall.browse import timeline
 
         return timeline(self._repo, self._settings, until, limit)
@@ -449,13 +449,13 @@ class Memory:
 
         Steers, and what `editor` does to the draft, count towards the style page's guidance.
         """
-        from minne_git.style.compose import Wanted, compose
+        from minne_git.style.compose import DraftRequest, draft_message
         from minne_git.writers.passes import make_model
 
         steers = [steers] if isinstance(steers, str) else steers
-        wanted = Wanted(text, instruction, rewrite, app, to, window, url, steers)
+        wanted = DraftRequest(text, instruction, rewrite, app, to, window, url, steers)
         model = make_model(writer or self._settings.text("writer"), self._settings)
-        return compose(
+        return draft_message(
             self._repo, self._settings, wanted, model=model, editor=editor, dry_run=dry_run
         )
 
@@ -480,13 +480,13 @@ class Memory:
         private entries do not exist.
         """
         from minne_git.entries.remember import remember
-        from minne_git.entries.request import Wish
+        from minne_git.entries.request import EntryRequest
 
         if agent is None:
             self._save_hand_edits()
         elif apply:
             raise MinneError("an agent cannot apply an entry", hint="leave that to the owner")
-        wish = Wish(text, **fields)
+        wish = EntryRequest(text, **fields)
         done = remember(
             self._repo, wish, update=update, new=new, supersedes=supersedes, agent=agent
         )
@@ -508,11 +508,11 @@ class Memory:
         self._save_hand_edits()
         return self._proposed(promote(self._repo, name, to), apply)
 
-    def entries(self, status: str = "active") -> list[Listed]:
-        """Private ones too. `status` is `all`, `active`, `expired`, `superseded` or `retired`."""
-        from minne_git.entries.current import Standing
+    def entries(self, status: str = "active") -> list[ListedEntry]:
+        """List the `active`, `expired`, `superseded`, `retired` or `all` entries, private too."""
+        from minne_git.entries.current import CurrentEntries
 
-        return Standing(self.root, notify).listed(status)
+        return CurrentEntries(self.root, notify).listed(status)
 
     def context(
         self,
@@ -523,19 +523,19 @@ class Memory:
         budget: int = 2000,
         pages: Sequence[str] = (),
     ) -> Context:
-        """What an agent should know for this task and place, in at most `budget` tokens."""
-        from minne_git.entries.current import Standing
-        from minne_git.recall.context import Request, context
+        """Gather what an agent should know for this task and place, in `budget` tokens."""
+        from minne_git.entries.current import CurrentEntries
+        from minne_git.recall.context import ContextRequest, context
 
-        request = Request(task, str(path) if path else None, window, budget, pages)
-        return context(self._library, Standing(self.root, notify), request)
+        request = ContextRequest(task, str(path) if path else None, window, budget, pages)
+        return context(self._library, CurrentEntries(self.root, notify), request)
 
-    def events(self, *, since: datetime | None = None) -> Iterator[Happening]:
-        """What became of proposals and of main, oldest first, with nothing private in it."""
-        from minne_git.recall.events import history
+    def events(self, *, since: datetime | None = None) -> Iterator[PublicEvent]:
+        """Yield what became of proposals and of main, oldest first, with nothing private."""
+        from minne_git.recall.events import public_events
 
         with self._stack() as stack:
-            return history(self._repo, stack.everything(), since)
+            return public_events(self._repo, stack.everything(), since)
 
     def export(
         self,
@@ -545,17 +545,20 @@ class Memory:
         check: bool = False,
         project: str | None = None,
     ) -> Exported:
-        """The active entries that are not private, as `agents-md`, `claude-md` or `okf`."""
-        from minne_git.entries.current import Standing
+        """Export the active entries that are not private as `agents-md`, `claude-md` or `okf`."""
+        from minne_git.entries.current import CurrentEntries
         from minne_git.entries.export import export
 
-        standing, place = Standing(self.root, notify), Path(into).expanduser() if into else None
+        standing, place = (
+            CurrentEntries(self.root, notify),
+            Path(into).expanduser() if into else None,
+        )
         return export(self._repo, standing, format, into=place, check=check, project=project)
 
     # Looking after the memory.
 
     def lint(self) -> list[Finding]:
-        """Every finding in the folder as it is now, committed or not."""
+        """Return every finding in the folder as it is now, committed or not."""
         from minne_git.admin.lint import lint_folder
 
         return lint_folder(self.root)
@@ -588,15 +591,15 @@ class Memory:
         return status(self._repo, self._settings)
 
     def doctor(self, *, fix: bool = False) -> list[Diagnosis]:
-        """What is wrong, and what to do about it. `fix` never deletes a file of the owner's."""
-        from minne_git.admin.doctor import examine
+        """List what is wrong, and what to do. `fix` never deletes a file of the owner's."""
+        from minne_git.admin.doctor import diagnose
 
-        return examine(self.root, notify, fix=fix)
+        return diagnose(self.root, notify, fix=fix)
 
     # Expiry and erasing.
 
     def expiry(self) -> dict[str, date | None]:
-        """Each stored day of snapshots, and the day on which it goes. None is never."""
+        """Map each stored day of snapshots to the day on which it goes, or to None."""
         from minne_git.forget.prune import expiry
 
         return expiry(self._repo, self._settings)
@@ -723,7 +726,7 @@ class Memory:
 
     @contextmanager
     def _deciding(self, proposal_ids: Iterable[str] = ()) -> Iterator[Stack]:
-        """The stack, once the owner's edits are safe. A mistyped id changes nothing."""
+        """Commit the owner's edits, and yield the stack. A mistyped id changes nothing."""
         with self._stack() as stack:
             named = [stack.find(name) for name in proposal_ids]
             if named or stack.open:
@@ -760,11 +763,11 @@ class Memory:
         return synced
 
     @cached_property
-    def _library(self) -> Library:
+    def _library(self) -> LinkedIndexes:
         from minne_git.search.index import Index
-        from minne_git.search.library import Library
+        from minne_git.search.library import LinkedIndexes
 
-        return Library(Index(self._repo, self._settings, notify), notify)
+        return LinkedIndexes(Index(self._repo, self._settings, notify), notify)
 
     def _read(self, run: Run, *, drain: bool) -> Synced:
         from minne_git.style.pages import propose_style
@@ -779,9 +782,9 @@ class Memory:
     def _fold_decline(self, record: Record, reason: str | None) -> None:
         if not (record.requested and record.status == "rejected"):
             return
-        from minne_git.entries.remember import fold_decline
+        from minne_git.entries.remember import note_decline
 
-        if opened := fold_decline(self._repo, record, reason):
+        if opened := note_decline(self._repo, record, reason):
             notify(f"Proposal {opened} notes in the entry's Why line that you declined this.")
             self._announce("opened", [self.proposal(opened)])
 

@@ -104,7 +104,7 @@ class Settings:
         self._state_name = f"{root.name[:40]}-{digest}"
 
     def state_folder(self, *, create: bool = True) -> Path:
-        """This machine's folder for this memory, made on first use."""
+        """Return this machine's folder for this memory, making it unless told not to."""
         folder = state_root() / self._state_name
         for private in (folder.parent, folder) if create else ():
             private.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from minne_git.repo.repository import BRANCH_KEY, Repository
 
 
 def clone(address: str, root: Path, notify: Notify, *, may_prompt: bool) -> Repository:
-    """Main and the ledger. A pull then brings whatever else is shared."""
+    """Fetch main and the ledger into a new memory. A pull then brings what else is shared."""
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise MinneError(
             f"{root} is not empty",

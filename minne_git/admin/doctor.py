@@ -22,7 +22,7 @@ from minne_git.formats.pages import POLICY_FILE
 from minne_git.notices import Notify
 from minne_git.proposals.record import Record
 from minne_git.repo.git import GitError, run_git
-from minne_git.repo.hand_edits import obstacle
+from minne_git.repo.hand_edits import why_cannot_commit
 from minne_git.repo.hooks import has_merge_driver, hook_problem, install_hook, install_merge_driver
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.locks import is_git_running, remove_abandoned
@@ -61,12 +61,12 @@ class Diagnosis:
 
 
 # With what mends it, if anything can do so without deleting a file of the owner's.
-Found = tuple[Diagnosis, Callable[[], object] | None]
+Diagnosed = tuple[Diagnosis, Callable[[], object] | None]
 
 FIX = "run `minne doctor --fix`"
 
 
-def check_disk(repo: Repository) -> Iterator[Found]:
+def check_disk(repo: Repository) -> Iterator[Diagnosed]:
     state = Settings(repo.root).state_folder(create=False)
     tops = (state, repo.git_dir, *(repo.root / name for name in ("wiki", "entries", "sources")))
     folders = [repo.root, *(Path(folder) for top in tops for folder, _, _ in os.walk(top))]
@@ -80,7 +80,7 @@ def check_disk(repo: Repository) -> Iterator[Found]:
         yield Diagnosis("disk_full", "warning", message, "free some space"), None
 
 
-def check_settings(repo: Repository) -> Iterator[Found]:
+def check_settings(repo: Repository) -> Iterator[Diagnosed]:
     problems = {}
     for key in OPTIONS:
         try:
@@ -91,7 +91,7 @@ def check_settings(repo: Repository) -> Iterator[Found]:
         yield Diagnosis("settings", "error", message, hint), None
 
 
-def check_index(repo: Repository) -> Iterator[Found]:
+def check_index(repo: Repository) -> Iterator[Diagnosed]:
     database = Database(Settings(repo.root).state_folder(create=False))
     if database.is_damaged():
         message = f"the search index {database.file} is damaged"
@@ -99,7 +99,7 @@ def check_index(repo: Repository) -> Iterator[Found]:
         yield Diagnosis("index", "error", message, hint), database.discard
 
 
-def check_privacy(repo: Repository) -> Iterator[Found]:
+def check_privacy(repo: Repository) -> Iterator[Diagnosed]:
     if sys.platform == "win32":
         return
     state = Settings(repo.root).state_folder(create=False)
@@ -112,7 +112,7 @@ def check_privacy(repo: Repository) -> Iterator[Found]:
 
 
 def _is_open(folder: Path) -> bool:
-    """Nobody gets in if a folder above keeps them out."""
+    """Say whether other users can enter the folder, and every folder above it."""
     return all(map(_lets_others_in, (folder, *folder.parents)))
 
 
@@ -124,7 +124,7 @@ def _lets_others_in(folder: Path) -> bool:
     return bool(mode & (stat.S_IXGRP | stat.S_IXOTH))
 
 
-def check_locks(repo: Repository) -> Iterator[Found]:
+def check_locks(repo: Repository) -> Iterator[Diagnosed]:
     if repo.writing.is_unfinished():
         message = "another minne command is at work, or was cut short and cannot be finished yet"
         hint = "wait for it, and for any git command in the memory, then run this again"
@@ -146,7 +146,7 @@ def check_locks(repo: Repository) -> Iterator[Found]:
             yield Diagnosis("lock", "error", message, FIX), remove
 
 
-def check_objects(repo: Repository) -> Iterator[Found]:
+def check_objects(repo: Repository) -> Iterator[Diagnosed]:
     try:
         run_git(repo.root, "fsck", "--no-dangling", "--no-progress")
     except GitError as error:
@@ -155,7 +155,7 @@ def check_objects(repo: Repository) -> Iterator[Found]:
         yield Diagnosis("damaged", "error", message, hint), None
 
 
-def check_ledger(repo: Repository) -> Iterator[Found]:
+def check_ledger(repo: Repository) -> Iterator[Diagnosed]:
     found = Ledger(repo)
     for name in (*found.open_ids(), *found.decided_ids()):
         try:
@@ -164,16 +164,16 @@ def check_ledger(repo: Repository) -> Iterator[Found]:
             yield Diagnosis("damaged", "error", str(error), error.hint or ""), None
 
 
-def check_branch(repo: Repository) -> Iterator[Found]:
+def check_branch(repo: Repository) -> Iterator[Diagnosed]:
     if not repo.ref(f"refs/heads/{repo.branch}"):
         hint = f"find its last commit in `git reflog`, and run `git branch {repo.branch} COMMIT`"
         yield Diagnosis("branch", "error", f"the branch {repo.branch} is gone", hint), None
-    elif reason := obstacle(repo):
+    elif reason := why_cannot_commit(repo):
         message = f"Minne will not commit your edits, because {reason}"
         yield Diagnosis("branch", "warning", message, "see `git status` in the memory"), None
 
 
-def check_hooks(repo: Repository) -> Iterator[Found]:
+def check_hooks(repo: Repository) -> Iterator[Diagnosed]:
     if problem := hook_problem(repo):
         yield Diagnosis("hook", "error", problem, FIX), partial(install_hook, repo)
     if not has_merge_driver(repo):
@@ -181,14 +181,14 @@ def check_hooks(repo: Repository) -> Iterator[Found]:
         yield Diagnosis("hook", "warning", message, FIX), partial(install_merge_driver, repo)
 
 
-def check_gitignore(repo: Repository) -> Iterator[Found]:
+def check_gitignore(repo: Repository) -> Iterator[Diagnosed]:
     main = repo.tree(repo.ref(f"refs/heads/{repo.branch}"))
     if main.folder("sources") or not repo.is_ignored("sources/2000-01-01/0000-note.md"):
         message = "git does not ignore sources/, so raw captures can get into history for good"
         yield Diagnosis("sources_tracked", "error", message, "run `minne init`"), None
 
 
-def check_sources(repo: Repository) -> Iterator[Found]:
+def check_sources(repo: Repository) -> Iterator[Diagnosed]:
     if work := next((kind for kind in KINDS if Unfinished(repo, kind)), None):
         # Until it is finished, a missing file may be one that is meant to go.
         hint = "run `minne status`, which finishes it or says why it cannot"
@@ -211,7 +211,8 @@ def check_sources(repo: Repository) -> Iterator[Found]:
         yield Diagnosis("sources_missing", "error", message, hint), restore
 
 
-def check_cloud_folder(repo: Repository) -> Iterator[Found]:
+def check_cloud_folder(repo: Repository) -> Iterator[Diagnosed]:
+    """Warn of a file-syncing service, which copies `.git` file by file without locks."""
     service = _service(repo.root.resolve())
     if service:
         message = f"the memory is in a folder that {service} syncs, which can damage its history"
@@ -246,7 +247,7 @@ def _copies(root: Path, *, is_synced: bool) -> Iterator[str]:
                 yield Path(folder, name).relative_to(root).as_posix()
 
 
-Check = Callable[[Repository], Iterator[Found]]
+Check = Callable[[Repository], Iterator[Diagnosed]]
 
 # In the order of mending: little else can be done on a full disk, or behind a lock.
 _CHECKS: tuple[Check, ...] = (
@@ -257,7 +258,7 @@ _CHECKS: tuple[Check, ...] = (
 _FAILURES = (MinneError, OSError, *GIT_FAILURES)
 
 
-def examine(root: Path, notify: Notify, *, fix: bool) -> list[Diagnosis]:
+def diagnose(root: Path, notify: Notify, *, fix: bool) -> list[Diagnosis]:
     repo = Repository(root) if (root / ".git").exists() else None
     if repo is None or not (repo.device or (root / POLICY_FILE).exists()):
         raise no_memory(root)
@@ -291,7 +292,7 @@ def _mended(diagnosis: Diagnosis, mend: Callable[[], object]) -> Diagnosis:
     return replace(diagnosis, fixed=True, hint="")
 
 
-def _clone(repo: Repository, notify: Notify) -> Iterator[Found]:
+def _clone(repo: Repository, notify: Notify) -> Iterator[Diagnosed]:
     if not repo.device:
         message = (
             "this is a plain git clone of a memory. It has the wiki, but no lint hook, no raw "

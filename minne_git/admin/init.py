@@ -11,7 +11,7 @@ from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA, Ov
 from minne_git.notices import Notify
 from minne_git.repo.disk import Folder, replace_file
 from minne_git.repo.git import run_git
-from minne_git.repo.hand_edits import commit_as_owner, commit_staged, hand_edits, obstacle
+from minne_git.repo.hand_edits import commit_as_owner, commit_staged, hand_edits, why_cannot_commit
 from minne_git.repo.hooks import install_hook, install_merge_driver
 from minne_git.repo.ledger import REF, Ledger
 from minne_git.repo.repository import BRANCH_KEY, DEVICE_KEY, Repository, new_device_name
@@ -111,7 +111,7 @@ def _extend(root: Path, name: str, lines: tuple[str, ...]) -> list[str]:
 
 
 def _adopt_sources(repo: Repository) -> None:
-    """What the wiki cites has been read, and its number stays taken even if it has expired."""
+    """Commit the sources in the folder. Mark what the wiki already cites as read."""
     is_first_time = not repo.ref(REF)
     sources = Sources(repo)
     for name in repo.refs(CAPTURES):
@@ -143,7 +143,7 @@ def _commit(repo: Repository, seeded: list[str], notify: Notify) -> None:
 
 
 def _untrack_sources(repo: Repository, notify: Notify) -> None:
-    if reason := obstacle(repo):
+    if reason := why_cannot_commit(repo):
         notify(f"sources/ is still tracked, because {reason}. Run `minne init` again afterwards.")
         return
     _unstage_sources(repo)

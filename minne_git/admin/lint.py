@@ -14,7 +14,7 @@ from minne_git.formats.pages import POLICY_FILE, folders_in
 from minne_git.formats.version import refuse_newer
 from minne_git.lint.citations import edited_snapshots
 from minne_git.lint.findings import Finding
-from minne_git.lint.layouts import HOMES, Subject, home_of, lint, new_errors
+from minne_git.lint.layouts import HOMES, LintTarget, home_of, lint, new_errors
 from minne_git.lint.policy import Policy, read_policy
 from minne_git.repo.disk import Folder, source_files
 from minne_git.repo.staged import Checkout, Version
@@ -39,7 +39,7 @@ def lint_folder(root: Path, layout: str = "wiki") -> list[Finding]:
     return findings
 
 
-def folder_subject(root: Path, layout: str) -> Subject:
+def folder_subject(root: Path, layout: str) -> LintTarget:
     if not root.is_dir():
         hint = "name a wiki's folder, or run `minne init`" if layout == "wiki" else "name a folder"
         raise MinneError(f"{root} is not a folder", hint=hint)
@@ -55,7 +55,7 @@ def folder_subject(root: Path, layout: str) -> Subject:
         # What is outside the repository may be there on one machine only.
         return os.path.lexists(place) or (top is not None and not Path(place).is_relative_to(top))
 
-    return Subject(files, source_files(root), exists, _nearest_policy(root.resolve(), top))
+    return LintTarget(files, source_files(root), exists, _nearest_policy(root.resolve(), top))
 
 
 def repository_top(folder: Path) -> Path | None:
@@ -63,8 +63,8 @@ def repository_top(folder: Path) -> Path | None:
     return next((place for place in (here, *here.parents) if (place / ".git").exists()), None)
 
 
-def ignored_files(root: Path, subject: Subject) -> set[str]:
-    """What git ignores is not the repository's, unless that is all there is."""
+def ignored_files(root: Path, subject: LintTarget) -> set[str]:
+    """Return the files that git ignores, unless it ignores all of them."""
     from minne_git.repo.staged import Checkout
 
     checkout = Checkout(str(root))
@@ -106,12 +106,12 @@ class Verdict(NamedTuple):
 
 
 def is_committing() -> bool:
-    """git sets this for its commit hooks, and pre-commit passes it on."""
+    """Say whether git has started us as a commit hook, directly or through pre-commit."""
     return "GIT_INDEX_FILE" in os.environ
 
 
 def lint_staged(folder: Path | None, layout: str, *, everything: bool = False) -> Verdict:
-    """`folder` defaults to where the layout's files usually are."""
+    """Lint what is staged. `folder` defaults to where the layout's files usually are."""
     root = folder or Path()
     refuse_newer(root / POLICY_FILE)
     start = root if root.is_dir() and not is_committing() else Path()
@@ -183,7 +183,7 @@ class _Commit:
         return new_errors(self._layout, self._subject(parent), self._subject(self.staged), paths)
 
     def _learn_ignored(self, findings: list[Finding]) -> bool:
-        """Attachments that are kept out of git are still there for Obsidian. True if any are."""
+        """If a link is broken, look for ignored files too. Say whether there are any."""
         if self._ignored or not any(found.code == "broken_link" for found in findings):
             return False
         sources = f"{self._prefix}sources/"
@@ -193,7 +193,7 @@ class _Commit:
     def _version(self, listing: Mapping[str, str]) -> Version:
         return Version(self._checkout, listing, self._prefix)
 
-    def _subject(self, tracked: Mapping[str, str]) -> Subject:
+    def _subject(self, tracked: Mapping[str, str]) -> LintTarget:
         listing = {**self._ignored, **tracked}
         # An ignored file is listed as empty. That suits a link's target, but not a wiki's page.
         pages = f"{self._prefix}wiki/"
@@ -220,4 +220,4 @@ class _Commit:
 
         blob = self._prefix and tracked.get(POLICY_FILE)
         inherited = read_policy(self._checkout.read(blob) if blob else None, self._prefix)
-        return Subject(files, has_source, exists, inherited)
+        return LintTarget(files, has_source, exists, inherited)

@@ -23,15 +23,15 @@ from minne_git.formats.pages import (
 )
 from minne_git.formats.slugs import free_slug, is_portable, page_slug
 from minne_git.lint.files import text_of
-from minne_git.lint.layouts import Subject, new_errors
+from minne_git.lint.layouts import LintTarget, new_errors
 from minne_git.lint.links import Guesser, LinkRules
-from minne_git.lint.repairs import is_linkable, relinked, respelled
+from minne_git.lint.repairs import is_linkable, relinked, respell_link
 from minne_git.markdown.anchors import Anchors, heading_key
-from minne_git.markdown.links import Placed, for_cell, link_to, stem
+from minne_git.markdown.links import PlacedLink, file_stem, for_cell, link_to
 from minne_git.notices import Notify
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.disk import source_files
-from minne_git.repo.hand_edits import advance_main, hand_edits, obstacle, save_hand_edits
+from minne_git.repo.hand_edits import advance_main, hand_edits, save_hand_edits, why_cannot_commit
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import decode, encode
@@ -40,7 +40,10 @@ from minne_git.text.strings import one_line, printable
 
 
 def rename_page(files: Files, old: str, new: str, title: str) -> Changes:
-    """The old title stays as an alias, which is how open proposals find the page again."""
+    """Return the changes that rename a page.
+
+    The old title stays as an alias. That is how open proposals find the page again.
+    """
     page = read_page(files[old])
     assert page
     result = Overlay(files)
@@ -98,7 +101,7 @@ class _Move:
             if is_note and not path.startswith("sources/") and "]" in text_of(self._after[path]):
                 self._after.put(path, relinked(self._after[path], partial(self.rewrite, path)))
 
-    def rewrite(self, origin: str, placed: Placed, written: str) -> str:
+    def rewrite(self, origin: str, placed: PlacedLink, written: str) -> str:
         link, was = placed.link, self._was.target(placed, origin)
         if was is None:
             return written
@@ -109,7 +112,7 @@ class _Move:
             return link.shown
         if origin == INDEX and was == self._old and not anchor and placed.form == "wikilink":
             old_title, title = self._titles
-            if title and caseless(link.shown) in (caseless(old_title), caseless(stem(was))):
+            if title and caseless(link.shown) in (caseless(old_title), caseless(file_stem(was))):
                 entry = link_to(target, title)
                 return for_cell(entry) if placed.in_cell else entry
         if anchor == link.anchor and self._now.target(placed, here) == target:
@@ -117,18 +120,18 @@ class _Move:
             keeps_path = _is_beside(placed, here, target) or not _is_beside(placed, origin, was)
             if keeps_path and (was == target or self._resolver.file(link.target, here)):
                 return written
-        return respelled(
+        return respell_link(
             placed, written, origin=here, target=target, anchor=anchor, resolver=self._resolver
         )
 
 
-def _is_beside(placed: Placed, origin: str, target: str) -> bool:
+def _is_beside(placed: PlacedLink, origin: str, target: str) -> bool:
     path = normpath(folder_of(origin) + placed.link.target)
     return placed.form == "markdown" and target in (path, f"{path}.md")
 
 
 def _title_anchor(old: str, new: str, title: str, replacement: str) -> Callable[[str], str]:
-    """How an anchor changes when the heading that held the page's title does."""
+    """Return a function that updates an anchor which named the page's old title."""
     is_lost = Anchors(old).has(title) and not Anchors(new).has(title)
     safe = " ".join(replacement.translate(str.maketrans("#|^[]\\", " " * 6)).split())
 
@@ -152,7 +155,7 @@ class Moved:
 
 def move(repo: Repository, name: str, destination: str, title: str | None, notify: Notify) -> Moved:
     with repo.writing():
-        tree = _current(repo, notify)
+        tree = _main_with_edits_saved(repo, notify)
         old, page = _find(tree, name)
         new, title = _destination(old, page, _line(destination), title and _line(title))
         _require_free(tree, old, new)
@@ -161,24 +164,26 @@ def move(repo: Repository, name: str, destination: str, title: str | None, notif
         subject = (
             f"Rename {page.title} to {title}" if title != page.title else f"Move {old} to {new}"
         )
-        return _land(repo, tree, rename_page(tree, old, new, title), subject, old, new)
+        return _commit_to_main(repo, tree, rename_page(tree, old, new, title), subject, old, new)
 
 
 def merge(repo: Repository, name: str, into: str, notify: Notify) -> Moved:
     with repo.writing():
-        tree = _current(repo, notify)
+        tree = _main_with_edits_saved(repo, notify)
         (source, page), (target, kept) = _find(tree, name), _find(tree, into)
         if source == target:
             raise MinneError(f"both names mean {source}", hint="name two pages")
         subject = f"Merge {page.title} into {kept.title}"
-        moved = _land(repo, tree, merge_pages(tree, source, target), subject, source, target)
+        moved = _commit_to_main(
+            repo, tree, merge_pages(tree, source, target), subject, source, target
+        )
         for line in dropped_keys(decode(tree[source]), decode(tree[target])):
             notify(f"{target} keeps its own value instead of `{line}`.")
         return moved
 
 
-def _current(repo: Repository, notify: Notify) -> Tree:
-    if reason := obstacle(repo):
+def _main_with_edits_saved(repo: Repository, notify: Notify) -> Tree:
+    if reason := why_cannot_commit(repo):
         raise MinneError(f"nothing was changed, because {reason}", hint="see `git status`")
     save_hand_edits(repo, notify)
     # Links in a file that could not be committed would be left behind.
@@ -205,10 +210,10 @@ def _find(tree: Tree, name: str) -> tuple[str, Page]:
 
 
 def _destination(old: str, page: Page, written: str, title: str | None) -> tuple[str, str]:
-    """A path or a slug moves the file. Anything else is a title, and the file follows it."""
+    """Return the new path and title. A path or slug moves the file. Other text is a title."""
     if written.startswith("wiki/") or written.endswith(".md"):
         path = written if "/" in written else folder_of(old) + written
-        path = path + stem(old) if path.endswith("/") else path
+        path = path + file_stem(old) if path.endswith("/") else path
     elif written.isascii() and written == page_slug(written):
         path = folder_of(old) + written
     else:
@@ -227,20 +232,22 @@ def _require_free(tree: Tree, old: str, new: str) -> None:
     taken = (
         p
         for p in tree
-        if p != old and p.endswith(".md") and caseless(stem(p)) == caseless(stem(new))
+        if p != old and p.endswith(".md") and caseless(file_stem(p)) == caseless(file_stem(new))
     )
     if other := next(
-        (p for p in taken if stem(old) != stem(new) or caseless(p) == caseless(new)), None
+        (p for p in taken if file_stem(old) != file_stem(new) or caseless(p) == caseless(new)), None
     ):
-        hint = f"`minne merge {stem(old)} {other}` joins the two" if is_page(other) else None
+        hint = f"`minne merge {file_stem(old)} {other}` joins the two" if is_page(other) else None
         raise MinneError(f"{other} has that name already", hint=hint or "give another name")
 
 
-def _land(
+def _commit_to_main(
     repo: Repository, tree: Tree, changes: Changes, subject: str, old: str, new: str
 ) -> Moved:
     after, sources = tree.with_changes(changes), source_files(repo.root)
-    if errors := new_errors("wiki", Subject(tree, sources), Subject(after, sources), list(changes)):
+    if errors := new_errors(
+        "wiki", LintTarget(tree, sources), LintTarget(after, sources), list(changes)
+    ):
         raise MinneError(
             "\n".join(
                 ["nothing was changed, because it would bring lint errors:", *map(str, errors)]

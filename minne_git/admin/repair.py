@@ -7,7 +7,7 @@ from minne_git.admin.lint import folder_subject, ignored_files, repository_top
 from minne_git.errors import MinneError
 from minne_git.formats import log
 from minne_git.formats.pages import LOG, Overlay, read_page
-from minne_git.lint.layouts import Subject
+from minne_git.lint.layouts import LintTarget
 from minne_git.lint.repairs import repair
 from minne_git.proposals.record import Proposal
 from minne_git.proposals.stack import open_stack
@@ -16,11 +16,11 @@ from minne_git.repo.repository import Repository
 
 
 def propose_repairs(repo: Repository) -> Proposal | None:
-    """What an open proposal mends already is not proposed again."""
+    """Propose the safe repairs that no open proposal makes already."""
     with open_stack(repo) as stack:
         base = stack.restack()
         tree = repo.tree(base)
-        files = Overlay(tree, repair("wiki", Subject(tree, source_files(repo.root))))
+        files = Overlay(tree, repair("wiki", LintTarget(tree, source_files(repo.root))))
         if not files.changes:
             return None
         if read_page(files.get(LOG)):
@@ -30,7 +30,7 @@ def propose_repairs(repo: Repository) -> Proposal | None:
 
 
 def is_memory(root: Path, layout: str) -> bool:
-    """Refuses a part of a memory, or another layout for one, which would bypass review."""
+    """Say whether the folder is a memory. Refuse a part of one, which would bypass review."""
     top = repository_top(root)
     if not top or not (top / ".git/minne").is_dir():
         return False
@@ -43,7 +43,7 @@ def is_memory(root: Path, layout: str) -> bool:
 
 
 def fix_folder(root: Path, layout: str) -> list[str]:
-    """Return the files that were changed."""
+    """Repair the files in place, and return those that changed."""
     subject = folder_subject(root, layout)
     changes = repair(layout, subject)
     ignored = ignored_files(root, subject) if changes and repository_top(root) else set()

@@ -15,7 +15,7 @@ from minne_git.settings import Settings
 
 
 def resume(repo: Repository, settings: Settings, index: Index, notify: Notify) -> None:
-    """What cannot be done now is left to a later command, and never stops this one."""
+    """Finish interrupted work if possible. Otherwise leave it to a later command."""
     is_ours = False
     try:
         with repo.exchanging(patience=0):
@@ -27,7 +27,7 @@ def resume(repo: Repository, settings: Settings, index: Index, notify: Notify) -
 
 
 def finish_all(repo: Repository, settings: Settings, index: Index) -> None:
-    """The caller holds the exchange lock."""
+    """Finish any pull, forget and prune. The caller holds the exchange lock."""
     with repo.writing():
         # First, since it needs objects that the other two would take for garbage.
         finish_pull(repo)

@@ -72,7 +72,7 @@ def status(repo: Repository, settings: Settings) -> Status:
 
 
 def _is_ahead(repo: Repository) -> bool:
-    """A forget rewrites the mark of what was pushed along with main, so its tombstone must tell."""
+    """Say whether the remote lacks a change to main, or a forget."""
     if repo.ref(SYNCED_MAIN) != repo.main:
         return True
     pushed = Ledger.at(repo, repo.ref(SYNCED_LEDGER))

@@ -18,7 +18,7 @@ GROUP = "minne"
 
 
 def any_installed() -> bool:
-    """May say yes wrongly, which costs only time."""
+    """Say quickly whether any plugin may be installed. A wrong yes costs only time."""
     for place in sys.path:
         try:
             names = os.listdir(place or ".")  # noqa: PTH208 (pathlib takes several times as long)
@@ -42,7 +42,7 @@ def _declares(distribution: Path) -> bool:
 def announce(
     event: Literal["opened", "applied"], proposals: Iterable[Proposal], root: Path
 ) -> None:
-    """Call this with no lock held, since a plugin may use the memory. It never raises."""
+    """Tell plugins of the proposals. Hold no lock, since a plugin may use the memory."""
     proposals = list(proposals) if any_installed() else []
     if not proposals:
         return

@@ -22,7 +22,7 @@ _UNWANTED_MAIL = ("trash", "junk", "spam", "drafts", "tmp")
 def walk(
     path: Path, memory: Path, is_whole: Callable[[Path], bool]
 ) -> Iterator[tuple[Path, os.stat_result] | Problem]:
-    """Files, and the folders that `is_whole` takes. Links to folders are never followed."""
+    """Yield files, and the folders that `is_whole` takes. Links to folders are not followed."""
     try:
         status = path.stat()
     except OSError as error:
@@ -120,7 +120,7 @@ def find(intake: Intake, paths: Iterable[Path], is_whole: Callable[[Path], bool]
 
 
 def read(intake: Intake, found: list[Found], progress: Progress) -> None:
-    """Progress is in bytes, so that it moves within one large file too."""
+    """Import the files. Progress is in bytes, so that it moves within a large file too."""
     done, total = 0, sum(entry.status.st_size for entry in found)
 
     def reached(start: int, offset: int) -> None:

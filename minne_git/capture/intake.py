@@ -26,6 +26,12 @@ _CHUNK_ITEMS, _CHUNK_CHARACTERS = 500, 4_000_000
 
 
 class Cursors:
+    """Where each backend has got to.
+
+    Losing them only costs time, as the ledger decides what is new. They lie in the repository's own
+    folder, since a cursor that outlived its memory would skip unread items.
+    """
+
     def __init__(self, repo: Repository) -> None:
         self._file = repo.private / "cursors.db"
         self._file.parent.mkdir(exist_ok=True)
@@ -44,7 +50,7 @@ class Cursors:
         return {}
 
     def save(self, written: Mapping[str, str]) -> None:
-        """Takes cursors as JSON, by key."""
+        """Store cursors, given as JSON by key."""
         if written:
             with suppress(sqlite3.DatabaseError), self._db:
                 self._db.executemany("REPLACE INTO cursors VALUES (?, ?)", written.items())
@@ -60,7 +66,7 @@ class Cursors:
 
 
 def cursor_key(*names: object) -> str:
-    """Hashed, because a file's name may be private too."""
+    """Hash the names into a key, because a file's name may be private too."""
     return hashlib.sha256(os.fsencode("\0".join(map(str, names)))).hexdigest()[:24]
 
 
@@ -142,7 +148,7 @@ class Intake:
         self.cursors.close()
 
     def fail(self, where: str, error: MinneError, *, once: object = None) -> None:
-        """A failure is told once for each place, or once for each value of `once`."""
+        """Report a failure once for each place, or once for each value of `once`."""
         self.unfinished.add(where)
         if (said := (once or where, str(error))) not in self._said:
             self._said.add(said)

@@ -44,7 +44,7 @@ class RecentWindows:
 
 
 def _similarity(one: str, other: str) -> float:
-    """Jaccard similarity of lower-case word trigrams."""
+    """Return the Jaccard similarity of the texts' lower-case word trigrams."""
     left, right = _trigrams(one), _trigrams(other)
     return len(left & right) / len(left | right)
 

@@ -30,6 +30,12 @@ MAX_SNAPSHOT_BYTES = 50_000
 
 
 class Journal:
+    """Hashes of the items in an append, written down before it.
+
+    Files are appended to before the ledger learns their items. After a kill between the two, this
+    tells the ledger, so that they are not stored again.
+    """
+
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self._file = repo.private / "appending.json"
@@ -46,7 +52,7 @@ class Journal:
         self._file.unlink()
 
     def recover(self, ledger: Ledger) -> None:
-        """The caller holds the write lock."""
+        """Tell the ledger of an interrupted append. The caller holds the write lock."""
         try:
             entries = json.loads(self._file.read_bytes())
         except (FileNotFoundError, ValueError):
@@ -91,7 +97,7 @@ class _Append:
 def open_pipeline(
     repo: Repository, settings: Settings, masking: Masking | None = None
 ) -> Iterator["Pipeline"]:
-    """Everything added in the block is on disk and in git once the block ends."""
+    """Yield a pipeline. All that is added is on disk and in git when the block ends."""
     masking = masking or Masking.installed()
     with repo.writing():
         pipeline = Pipeline(repo, settings, masking)
@@ -117,9 +123,10 @@ class Pipeline:
         self._hashes: list[str] = []  # Those of the item that is being added.
 
     def add(self, item: Item, found_at: datetime, *, cap: bool = False) -> list[Captured]:
-        """With `cap`, text too long for one snapshot is cut short; otherwise it is split.
+        """Add an item.
 
-        An item that is refused with a MinneError leaves no trace, so the rest can still go in.
+        Text too long for one snapshot is split, or with `cap` cut short. An item that is refused
+        with a MinneError leaves no trace, so the rest can still go in.
         """
         if reason := self._exclusions.reason(item):
             return [Captured(None, reason)]

@@ -112,12 +112,12 @@ class Plugin:
     _stuck: dict[str, tuple[threading.Thread, PluginHung]] = field(default_factory=dict)
 
     def call(self, hook: str, convert: Callable[[Any], Any] = lambda x: x, **given: object) -> Any:
-        """`convert` runs under the same guard, since what a plugin returns may be lazy."""
+        """Run a hook, and `convert` its result under the same guard, since it may be lazy."""
         with closing(Guard(self.name)) as guard:
             return self._run(guard, hook, lambda: convert(self._invoke(hook, given)), QUICK)
 
     def items(self, hook: str, **given: object) -> Iterator[Item | Problem] | None:
-        """None if the plugin passes. A generator passes by ending with no item and no cursor."""
+        """Run a hook that yields items. Return None if the plugin does not read this."""
 
         def begin() -> tuple[Iterator[object], list[object]] | None:
             returned = self._invoke(hook, given)
@@ -160,7 +160,7 @@ class Plugin:
                 yield found
 
     def _run(self, guard: Guard, hook: str, step: Callable[[], Any], seconds: int) -> Any:
-        """A hook that hangs is not called again until it has returned."""
+        """Run one step of a hook. A hook that hangs is not called again until it has returned."""
         if hook in self._stuck and self._stuck[hook][0].is_alive():
             raise PluginHung(self.name, self._stuck[hook][1].what)
         try:

@@ -41,7 +41,7 @@ class Plugins:
                 notify(f"Not loaded: {plugin.error}")
 
     def secret_spans(self, text: str) -> Iterator[tuple[int, int]]:
-        """Raises if any masking plugin cannot do its part."""
+        """Yield what the masking plugins want hidden. Raise if any of them fails."""
         if self._broken_maskers:
             raise _unmasked(self._broken_maskers[0], "could not be loaded")
         for plugin in self.having(_MASK_HOOK):
@@ -54,7 +54,7 @@ class Plugins:
 
 
 def load_plugins(*, builtin: bool = True) -> Plugins:
-    """Installed plugins come first, so that they can take files from a built-in backend."""
+    """Load every plugin. Installed ones come first, so they can take over a kind of file."""
     plugins: list[Plugin] = []
     broken_maskers = []
     for point in _entry_points():
@@ -113,7 +113,7 @@ def _marker(plugin: Plugin) -> Path:
 
 
 def _note_masking(plugin: Plugin) -> None:
-    """Once it is broken, a plugin cannot say whether it masks."""
+    """Record whether the plugin masks, since it cannot say so once it is broken."""
     marker = _marker(plugin)
     with suppress(OSError):
         if _MASK_HOOK not in plugin.hooks:

@@ -98,7 +98,7 @@ def _key(entry: Found) -> str:
 
 
 def _state(entry: Found) -> list[int]:
-    """Size and time. For a folder, two levels down reach a repository's refs or a day of chat."""
+    """Return a size and a time that change with a file, or with two levels of a folder."""
     found: list[os.stat_result] = [entry.status]
     for pattern in ("*", "*/*") if stat.S_ISDIR(entry.status.st_mode) else ():
         for path in entry.path.glob(pattern):

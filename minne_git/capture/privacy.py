@@ -64,6 +64,8 @@ def _host(url: str) -> str:
 
 
 class Masking:
+    """Makes an item fit to store: without our own output, and without secrets."""
+
     def __init__(self, extra: Finder | None = None) -> None:
         self._extra = extra
 

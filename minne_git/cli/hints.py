@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from minne_git.errors import MinneError
 from minne_git.formats.slugs import name_key
-from minne_git.markdown.links import stem
+from minne_git.markdown.links import file_stem
 from minne_git.memory import Memory
 
 
@@ -32,7 +32,7 @@ def pointing_to_review(memory: Memory, name: str) -> Iterator[None]:
     except MinneError as error:
         for proposal in memory.proposals():
             for path in proposal.pages:
-                is_named = name_key(stem(path)) == name_key(stem(name))
+                is_named = name_key(file_stem(path)) == name_key(file_stem(name))
                 if is_named and not (memory.root / path).exists():
                     raise MinneError(
                         f"{path} is proposed, and not in the wiki yet",

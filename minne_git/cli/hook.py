@@ -6,7 +6,7 @@ from pathlib import Path
 
 from minne_git.admin.lint import is_committing, lint_staged
 from minne_git.cli.reports import FORMATS, has_errors, report, totals
-from minne_git.errors import MinneError, explained
+from minne_git.errors import MinneError, as_minne_error
 from minne_git.lint.layouts import LAYOUTS
 from minne_git.text.strings import count, printable
 
@@ -19,7 +19,7 @@ def main() -> int:
     try:
         return _run(*_options()) if sys.argv[1:] else _run(None, "wiki", False, "text")
     except (MinneError, OSError) as error:
-        refusal = explained(error)
+        refusal = as_minne_error(error)
         _note(f"{refusal}\nnext: {refusal.hint}" if refusal.hint else str(refusal))
     return 1
 

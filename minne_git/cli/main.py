@@ -9,7 +9,7 @@ from importlib import import_module
 import click
 
 from minne_git.cli.options import directory_option, json_option
-from minne_git.errors import explained, wants_traceback
+from minne_git.errors import as_minne_error, wants_traceback
 
 # The help has to fit 24 lines.
 EVERY_DAY = {
@@ -97,7 +97,7 @@ class _Minne(click.Group):
         except Exception as error:
             if wants_traceback(error):
                 raise
-            output.fail(explained(error))
+            output.fail(as_minne_error(error))
 
 
 @click.group(

@@ -26,7 +26,7 @@ _COLUMN = re.compile(r"(?<=\S)  +")
 
 
 class Styled(NamedTuple):
-    """Text from the memory may hold escape codes, so styles are kept apart until it is printed."""
+    """A text and its style, kept apart until printing since the text may hold escape codes."""
 
     text: str
     style: dict[str, Any]
@@ -47,7 +47,7 @@ def parts_of(line: Line) -> list[Styled]:
 
 
 def say(line: Line = "", *, err: bool = False, verbatim: bool = False) -> None:
-    """A terminal gets it broken between words, unless it is `verbatim`: text to be copied."""
+    """Print a line. On a terminal it is wrapped, unless it is `verbatim`: text to be copied."""
     parts = parts_of(line)
     if not verbatim and (width := _terminal_width(err)):
         parts = list(_wrapped(parts, width))
@@ -132,8 +132,8 @@ class _Notices(logging.Handler):
 
 
 @contextmanager
-def at_work(label: str) -> Iterator[None]:
-    """A spinner on a terminal, for work whose length is not known. Quick work shows none."""
+def spinner(label: str) -> Iterator[None]:
+    """Show a spinner on a terminal, if the work takes more than a moment."""
     if not sys.stderr.isatty():
         yield
         return
@@ -155,14 +155,14 @@ def at_work(label: str) -> Iterator[None]:
 
 
 def announce(label: str) -> None:
-    """In the place of a spinner, which would draw over ssh's question for a passphrase."""
+    """Name the work without a spinner, which would draw over ssh's prompt."""
     if sys.stderr.isatty():
         say(styled(f"{label}…", dim=True), err=True)
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
-    """A bar on a terminal, which leaves nothing behind."""
+    """Show a bar on a terminal, which leaves nothing behind."""
     if not sys.stderr.isatty():
         yield None
         return
@@ -176,7 +176,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
 
 
 def wrapped_rows(text: str, width: int) -> Iterator[tuple[int, int, int]]:
-    """Each row's indent, start and end. A word that is wider than a row is left to the terminal."""
+    """Yield each row's indent, start and end. A word wider than a row is not broken."""
     indent, start, end = 0, 0, 0
     hanging = _hanging(text, width)
     for word in _WORD.finditer(text):
@@ -188,7 +188,7 @@ def wrapped_rows(text: str, width: int) -> Iterator[tuple[int, int, int]]:
 
 
 def _hanging(text: str, width: int) -> int:
-    """Under the last column that leaves room to read, or else under the line's first words."""
+    """Return the indent of further rows: under the last column that leaves room to read."""
     margin = _MARGIN.match(text)
     columns = [found.end() for found in _COLUMN.finditer(text)]
     starts = [2 if columns else 0, margin.end() if margin else 0, *columns]

@@ -15,7 +15,7 @@ from rich.text import Text
 from minne_git.cli import views
 from minne_git.cli.output import Line, parts_of, styled
 from minne_git.proposals.inbox import Claim
-from minne_git.proposals.review import Walk
+from minne_git.proposals.review import Review
 from minne_git.text.strings import count
 
 _KEYS = (
@@ -29,7 +29,7 @@ _WINDOWS_ARROWS = {"\xe0H": "up", "\xe0P": "down", "\xe0M": "right", "\xe0K": "l
 _KEY = re.compile(r"\x1b[\[O][0-9;]*([A-Za-z~])|.", re.DOTALL)
 
 
-def draw(console: Console, walk: Walk, message: str) -> Group:
+def draw(console: Console, walk: Review, message: str) -> Group:
     header, footer = _header(walk), _footer(walk, message)
     room = console.height - _height(console, header) - _height(console, footer)
     claims = walk.page.claims
@@ -53,7 +53,7 @@ def draw(console: Console, walk: Walk, message: str) -> Group:
     return Group(header, *(blocks[at] for at in sorted(blocks)), *padding, footer)
 
 
-def _header(walk: Walk) -> Group:
+def _header(walk: Review) -> Group:
     page = walk.page
     at = f"page {walk.pages.index(page) + 1} of {len(walk.pages)}"
     at += f" · claim {page.claims.index(walk.claim) + 1} of {len(page.claims)}"
@@ -69,14 +69,14 @@ def _header(walk: Walk) -> Group:
     )
 
 
-def _footer(walk: Walk, message: str) -> Group:
+def _footer(walk: Review, message: str) -> Group:
     if not message and walk.is_done:
         plan = f"take {count(len(walk.named('take')), 'claim')} and drop {len(walk.named('drop'))}"
         message = f"All decided. Press q to {plan}."
     return Group(_text(styled(message, fg="yellow", bold=True)), _text(styled(_KEYS, dim=True)))
 
 
-def _block(walk: Walk, claim: Claim) -> Table:
+def _block(walk: Review, claim: Claim) -> Table:
     choice, is_current = walk.choices.get(claim.id), claim is walk.claim
     cursor = styled("▶ " if is_current else "  ", fg="cyan", bold=True)
     text = _text(tuple(views.claim_text(claim, choice.text if choice else None)))

@@ -43,7 +43,7 @@ def page_heading(page: PageReview) -> tuple[Part, ...]:
 
 
 def claim_text(claim: Claim, new: str | None = None) -> list[Part]:
-    """`+ added`, `- removed`, or `~ was [-this-]{+that+}`, which also reads without colour."""
+    """Spell a claim as `+ added`, `- removed` or `~ was [-this-]{+that+}`."""
     old, now = _readable(claim.old), _readable(new or claim.new)
     if claim.old is None:
         return [styled("+ ", fg="green"), now]
@@ -94,7 +94,7 @@ def _readable(text: str | None) -> str:
 
 
 def request_lines(request: dict[str, Any]) -> Iterator[Line]:
-    """The body of a request to a model, with its messages as text."""
+    """Yield the body of a request to a model, with its messages as text."""
     rest = {key: value for key, value in request.items() if key not in ("system", "messages")}
     yield styled(json.dumps(rest, ensure_ascii=False), dim=True)
     system = [{"role": "system", "content": request["system"]}] if "system" in request else []

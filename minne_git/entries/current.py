@@ -22,10 +22,10 @@ from minne_git.formats.entries import (
 )
 from minne_git.formats.pages import Files
 from minne_git.formats.slugs import name_key
-from minne_git.markdown.links import stem
+from minne_git.markdown.links import file_stem
 from minne_git.notices import Notify
 from minne_git.repo.folder import entry_files
-from minne_git.search.sections import concealed
+from minne_git.search.sections import without_hidden_text
 from minne_git.text.encoding import decode
 from minne_git.text.folding import caseless
 from minne_git.text.strings import printable
@@ -35,7 +35,7 @@ _WITHHELD = "a private entry"
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedEntry:
     name: str
     path: str
     status: str  # One of STATES.
@@ -50,11 +50,15 @@ class Listed:
     expires: str
 
 
-class Standing:
+class CurrentEntries:
+    """The entries as they are in the folder now."""
+
     def __init__(self, root: Path, notify: Notify) -> None:
         self._files, self._notify = entry_files(root), notify
         self._entries = list(self._read(self._files))
-        self._private = {caseless(stem(p)) for p, data in self._files.items() if is_private(data)}
+        self._private = {
+            caseless(file_stem(p)) for p, data in self._files.items() if is_private(data)
+        }
         self._superseded = {
             caseless(name_in(name))
             for entry in self._entries
@@ -62,10 +66,10 @@ class Standing:
             if not entry.retired and name_in(name) != entry.name
         }
 
-    def listed(self, status: str) -> list[Listed]:
-        """For the owner, so with the private ones."""
+    def listed(self, status: str) -> list[ListedEntry]:
+        """List the entries for the owner, private ones included."""
         rows = (
-            Listed(
+            ListedEntry(
                 name=e.name,
                 path=e.path,
                 status=self._status(e),
@@ -84,7 +88,7 @@ class Standing:
         return [row for row in rows if status in ("all", row.status)]
 
     def shared(self) -> list[Entry]:
-        """Active and not private, less secrets, private spans and the names of private entries."""
+        """Return the active entries that are not private, without anything private in them."""
         active = (e for e in self._entries if self._status(e) == "active" and not e.private)
         return [entry for entry in map(self._fit_to_share, active) if entry and entry.body]
 
@@ -92,7 +96,7 @@ class Standing:
         def unless_private(found: re.Match[str]) -> str:
             return _WITHHELD if caseless(name_in(found[0])) in self._private else found[0]
 
-        folded = caseless(text := printable(concealed(text)))
+        folded = caseless(text := printable(without_hidden_text(text)))
         if any(name in folded for name in self._private):
             text = re.sub(r"\[\[[^\[\]\n]++\]\]", unless_private, text)
             text = re.sub(rf"(?:{FOLDER}(?:archive/)?)?[\w-]++(?:\.md)?", unless_private, text)
@@ -124,7 +128,7 @@ class Standing:
 
 
 def is_project(written: str, name: str) -> bool:
-    """A project is known by its folder's name, however either is spelled."""
+    """Say whether two names or paths mean one project, which is known by its folder's name."""
     one, other = (re.split(r"[/\\]", text.rstrip("/\\"))[-1] for text in (written, name))
     return name_key(one) == name_key(other)
 
@@ -145,7 +149,7 @@ class Place:
         self._starts = [len(_parts(s.as_posix())) for s in starts if s and path.is_relative_to(s)]
 
     def closeness(self, entry: Entry) -> int | None:
-        """None if the entry does not apply. The more exactly it names the place, the higher."""
+        """Score how exactly an entry names this place, or return None if it does not apply."""
         if entry.project and not any(is_project(entry.project, name) for name in self._names):
             return None
         if not entry.applies_to:
@@ -165,7 +169,7 @@ class Place:
 
 
 def _covers(pattern: list[str], parts: list[str]) -> bool:
-    """Whether the pattern names the path, or a folder that it is in."""
+    """Say whether the pattern names the path, or a folder that it is in."""
     if parts[: len(pattern)] == pattern:
         return True
     glob = "/".join(pattern).replace("**/", "*").replace("[", "[[]")
@@ -182,7 +186,7 @@ def _parts(path: str) -> list[str]:
 
 
 def _main_checkout(top: Path) -> list[str]:
-    """A linked worktree belongs to the project that it was made from."""
+    """Return the name of the project that a linked worktree was made from, if it is one."""
     try:
         with (top / ".git").open(encoding="utf-8", errors="replace") as file:
             return re.findall(r"([^/\\]+)[/\\]\.git[/\\]worktrees[/\\]", file.read(4096))

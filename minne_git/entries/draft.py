@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from minne_git.entries.request import Wish, entry_for
+from minne_git.entries.request import EntryRequest, entry_for
 from minne_git.evidence.terms import terms, weight
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.entries import Entry, archived, entries_in, free_name, name_in, parts_of
@@ -14,9 +14,9 @@ from minne_git.formats.slugs import name_key
 from minne_git.formats.snapshots import Snapshot
 from minne_git.lint.entries import check_entries
 from minne_git.lint.findings import introduced
-from minne_git.markdown.links import stem
-from minne_git.pages.draft import Draft, Refused, check_inert
-from minne_git.search.sections import concealed
+from minne_git.markdown.links import file_stem
+from minne_git.pages.draft import Draft, Refused, refuse_active_content
+from minne_git.search.sections import without_hidden_text
 from minne_git.text.folding import caseless
 from minne_git.text.strings import one_line, shorten
 
@@ -30,13 +30,13 @@ _SPEAKER = re.compile(r"^(user|assistant): ", re.MULTILINE)
 
 
 class EntryDraft:
-    """For anyone but the owner, private entries do not exist."""
+    """The entries of a draft. Only the owner is shown the private ones."""
 
     def __init__(self, draft: Draft, *, by_owner: bool = False) -> None:
         self._draft, self._files, self._by_owner = draft, draft.files, by_owner
 
     def find(self, name: str) -> Entry:
-        """By name, path or title, or by the name without its type."""
+        """Find an entry by its name, path or title, or by its name without the type."""
         active, wanted = self.visible(), name_key(name_in(name))
         for at in range(3):
             found = [e for e in active if _spellings(e)[at] in (wanted, name_key(name))]
@@ -52,14 +52,14 @@ class EntryDraft:
         hint = f"did you mean {close[0]}?" if close else "`minne entries list` gives their names"
         raise Refused(f"there is no entry `{name[:200]}`", hint=hint)
 
-    def wished(self, wish: Wish, update: str | None) -> Entry:
+    def wished(self, wish: EntryRequest, update: str | None) -> Entry:
         old = self.find(update) if update else None
-        if old and not self._by_owner and concealed(old.render()) != old.render():
+        if old and not self._by_owner and without_hidden_text(old.render()) != old.render():
             raise Refused(f"{old.name} has private parts, so only the owner can rewrite it")
         return entry_for(wish, old, by_owner=self._by_owner)
 
     def similar(self, entry: Entry) -> list[Entry]:
-        """Those that may be the same rule, the likeliest first."""
+        """Return the entries that may be the same rule, the likeliest first."""
         rivals = (e for e in self.visible() if not _for_other_projects(entry, e))
         scored = [(_likeness(entry, other), other) for other in rivals]
         return [e for score, e in sorted(scored, key=lambda pair: -pair[0]) if score >= _ALIKE][:3]
@@ -67,9 +67,9 @@ class EntryDraft:
     def write(
         self, entry: Entry, *, supersedes: Sequence[str] = (), taken: Iterable[str] = ()
     ) -> Entry:
-        """`taken` holds paths in use outside the draft."""
+        """Store an entry, and retire those it supersedes. `taken` are other paths in use."""
         if not entry.name:
-            in_use = {caseless(stem(path)) for path in (*self._files, *taken)}
+            in_use = {caseless(file_stem(path)) for path in (*self._files, *taken)}
             entry = replace(entry, name=free_name(entry.type, entry.title, in_use))
         replaced = [old for old in map(self.find, supersedes) if old.name != entry.name]
         names = dict.fromkeys(
@@ -97,7 +97,7 @@ class EntryDraft:
         before = list(check_entries(self._files, [path])) if old else []
         if errors := introduced(before, list(check_entries({path: text.encode()}, [path]))):
             raise Refused("; ".join(found.message for found in errors), hint="word it another way")
-        check_inert(old, text)
+        refuse_active_content(old, text)
         may_cite = self._draft.fetch if self._by_owner else self._draft.has_read
         for written in (c for c in (*sources, *cited_in(text)) if c not in old):
             if not (citation := Citation.parse(written)) or not may_cite(citation):
@@ -115,7 +115,7 @@ def _for_other_projects(one: Entry, other: Entry) -> bool:
 
 
 def _likeness(one: Entry, other: Entry) -> float:
-    """How much of their words they share, by title or by rule. One may also contain the other."""
+    """Return how much of their words two entries share, by title or by rule."""
     pairs = ((one.title, other.title), (parts_of(one.body).rule, parts_of(other.body).rule))
     return max(_overlap(*pair) for pair in pairs)
 
@@ -138,8 +138,9 @@ def propose_entry(
     new: bool = False,
     **wished: Any,
 ) -> str:
+    """Write a model's entry. It must cite a snapshot, and feedback must be earned."""
     entries, cited = EntryDraft(draft), [source.strip("` ") for source in sources]
-    entry = entries.wished(Wish(sources=cited, **wished), update)
+    entry = entries.wished(EntryRequest(sources=cited, **wished), update)
     citations = {c for c in map(Citation.parse, cited) if c and draft.has_read(c)}
     if not (snapshots := list(filter(None, map(draft.snapshot, citations)))):
         raise Refused("the entry cites no snapshot that you read", hint="list one in `sources`")
@@ -151,7 +152,7 @@ def propose_entry(
             hint="quote the owner's correction exactly, cite two snapshots, or leave it out",
         )
     if not (update or new) and (similar := entries.similar(entry)):
-        said = shorten(one_line(concealed(parts_of(similar[0].body).rule)), 300)
+        said = shorten(one_line(without_hidden_text(parts_of(similar[0].body).rule)), 300)
         return (
             f"Not written, because {similar[0].name} says: {said}\n"
             "To rewrite that entry, give its name as `update`. If this is another rule, set `new`."
@@ -167,7 +168,7 @@ def _is_earned(rule: str, correction: str, snapshots: list[Snapshot]) -> bool:
 
 
 def _corrects(correction: str, text: str) -> bool:
-    """Whether the words are a correction, and somebody other than an assistant said them."""
+    """Say whether the words are a correction that somebody other than an assistant made."""
     words = one_line(caseless(correction)).strip('"“”')
     first, *turns = _SPEAKER.split(caseless(text))
     said = [first, *(t for who, t in zip(turns[::2], turns[1::2], strict=True) if who == "user")]

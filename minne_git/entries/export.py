@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from minne_git.entries.current import Standing, is_project
+from minne_git.entries.current import CurrentEntries, is_project
 from minne_git.errors import MinneError
 from minne_git.formats.entries import FOLDER, Entry, kind_of
 from minne_git.formats.markers import marked, with_block
 from minne_git.formats.okf import exported_entry, record_id, render_record
 from minne_git.markdown.links import unlinked
-from minne_git.markdown.quoting import closed, inert
+from minne_git.markdown.quoting import as_plain_text, with_open_spans_closed
 from minne_git.repo.disk import replace_file
 from minne_git.repo.folder import read_file
 from minne_git.repo.git import run_git
@@ -34,7 +34,7 @@ class Exported:
 
 def export(
     repo: Repository,
-    standing: Standing,
+    standing: CurrentEntries,
     format: str,
     *,
     into: Path | None,
@@ -68,13 +68,13 @@ def _instructions(entries: list[Entry], format: str) -> Iterator[str]:
     yield "## Standing rules" + ("" if entries else "\n\nThere are none.")
     for entry in entries:
         facts = [f"Entry: `{entry.name}`"]
-        facts += [f"Project: {inert(entry.project)}"] if entry.project else []
+        facts += [f"Project: {as_plain_text(entry.project)}"] if entry.project else []
         paths = ", ".join(f"`{path}`" for path in entry.applies_to)
         facts += [f"Applies to: {paths}"] if paths else []
-        facts += [f"Until: {inert(entry.expires)}"] if entry.expires else []
-        yield f"### {inert(entry.title)} [{kind_of(entry)}]"
+        facts += [f"Until: {as_plain_text(entry.expires)}"] if entry.expires else []
+        yield f"### {as_plain_text(entry.title)} [{kind_of(entry)}]"
         yield " · ".join(facts)
-        yield closed(unlinked(entry.body))
+        yield with_open_spans_closed(unlinked(entry.body))
 
 
 def _block_into(file: Path, block: str) -> Changes:
@@ -90,7 +90,7 @@ def _block_into(file: Path, block: str) -> Changes:
 
 
 def _records_into(folder: Path, files: dict[str, str]) -> Changes:
-    """Records of ours that are no longer exported go. Any other file stays."""
+    """Return the changes to a folder of records. Only our own outdated ones are removed."""
     if folder.exists() and not folder.is_dir():
         raise MinneError(
             f"{folder} is a file, and OKF has one for each entry", hint="name a folder"

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from minne_git import clock
 from minne_git.capture.privacy import Masking
 from minne_git.entries.draft import EntryDraft
-from minne_git.entries.request import Wish, masked
+from minne_git.entries.request import EntryRequest, masked
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
 from minne_git.formats.entries import (
@@ -25,14 +25,14 @@ from minne_git.formats.entries import (
 from minne_git.formats.pages import PROFILE, read_page
 from minne_git.formats.secrets import MASK, mask
 from minne_git.markdown.links import unlinked
-from minne_git.markdown.quoting import inert
+from minne_git.markdown.quoting import as_plain_text
 from minne_git.pages.draft import Draft, Refused
 from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.record import Record, agent_as_writer, changed_pages
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.folder import entry_files
 from minne_git.repo.repository import Repository
-from minne_git.search.sections import concealed
+from minne_git.search.sections import without_hidden_text
 from minne_git.text.folding import caseless
 from minne_git.text.strings import one_line, shorten
 
@@ -63,7 +63,7 @@ class _Change:
 
 def remember(
     repo: Repository,
-    wish: Wish,
+    wish: EntryRequest,
     *,
     update: str | None,
     new: bool,
@@ -71,21 +71,23 @@ def remember(
     agent: str | None,
 ) -> Remembered:
     wish = masked(wish, Masking.installed().text)
-    with _proposing(repo, agent) as change:
+    with _proposed_change(repo, agent) as change:
         entries = change.entries
         entry = entries.wished(wish, update)
         similar = [] if update or new or supersedes else entries.similar(entry)
-        if same := [e for e in similar if _says_it_all(entries, e, entry, wish)]:
+        if same := [e for e in similar if _is_unchanged_by(entries, e, entry, wish)]:
             return Remembered(None, same[0].path)
         if similar:
-            rules = ((e.name, one_line(concealed(parts_of(e.body).rule))) for e in similar)
+            rules = (
+                (e.name, one_line(without_hidden_text(parts_of(e.body).rule))) for e in similar
+            )
             return Remembered(None, None, tuple(Similar(n, shorten(r, 300)) for n, r in rules))
         entry = entries.write(entry, supersedes=supersedes, taken=entry_files(repo.root))
     return Remembered(change.proposal, entry.path, redactions=entry.body.count(MASK))
 
 
 def retire(repo: Repository, names: Sequence[str]) -> str:
-    with _proposing(repo) as change:
+    with _proposed_change(repo) as change:
         for entry in {entry.name: entry for entry in map(change.entries.find, names)}.values():
             change.entries.retire(entry)
     if not change.proposal:
@@ -95,7 +97,7 @@ def retire(repo: Repository, names: Sequence[str]) -> str:
 
 def promote(repo: Repository, name: str, to: str | None) -> str:
     """Put the rule on a page or in the profile, and retire the entry."""
-    with _proposing(repo) as change:
+    with _proposed_change(repo) as change:
         draft, entry = change.draft, change.entries.find(name)
         if entry.private:
             raise MinneError(
@@ -117,10 +119,10 @@ def promote(repo: Repository, name: str, to: str | None) -> str:
     return change.proposal
 
 
-def fold_decline(repo: Repository, rejected: Record, reason: str | None) -> str | None:
-    """Propose that an entry whose promotion was turned down says so in its Why line.
+def note_decline(repo: Repository, rejected: Record, reason: str | None) -> str | None:
+    """Propose noting in an entry's Why line that its promotion was turned down.
 
-    So does one whose retirement was, if there is a reason to record.
+    A declined retirement is noted too, if there is a reason to record.
     """
     before, after = rejected.trees(repo)
     paths = changed_pages(before, after)
@@ -130,16 +132,20 @@ def fold_decline(repo: Repository, rejected: Record, reason: str | None) -> str 
     if not names or not (target or reason):
         return None
     page = read_page(after.get(target or ""))
-    what = f"promoting it to {inert(page.title if page else target)}" if target else "retiring it"
-    what += f" ({inert(mask(reason)[0]).rstrip('.')})" if reason else ""
-    with _proposing(repo) as change:
+    what = (
+        f"promoting it to {as_plain_text(page.title if page else target)}"
+        if target
+        else "retiring it"
+    )
+    what += f" ({as_plain_text(mask(reason)[0]).rstrip('.')})" if reason else ""
+    with _proposed_change(repo) as change:
         for entry in filter(lambda entry: entry.name in names, change.entries.visible()):
             change.entries.write(with_decline(entry, f"{clock.now():%Y-%m-%d}", what))
     return change.proposal
 
 
 @contextmanager
-def _proposing(repo: Repository, agent: str | None = None) -> Iterator[_Change]:
+def _proposed_change(repo: Repository, agent: str | None = None) -> Iterator[_Change]:
     with open_stack(repo) as stack:
         base = stack.restack()
         draft = open_draft(repo, base, [])
@@ -150,8 +156,8 @@ def _proposing(repo: Repository, agent: str | None = None) -> Iterator[_Change]:
             change.proposal = record.id
 
 
-def _says_it_all(entries: EntryDraft, old: Entry, new: Entry, wish: Wish) -> bool:
-    """Whether updating the old entry would change no more than the rule's case or full stop."""
+def _is_unchanged_by(entries: EntryDraft, old: Entry, new: Entry, wish: EntryRequest) -> bool:
+    """Say whether the update would change no more than the rule's case or full stop."""
     was, wanted = (parts_of(entry.body).rule for entry in (old, new))
     if one_line(caseless(was)).rstrip(".") == one_line(caseless(wanted)).rstrip("."):
         with suppress(Refused):

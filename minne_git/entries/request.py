@@ -1,4 +1,4 @@
-"""From what somebody asks to have remembered, to an entry."""
+"""From a request to remember something, to an entry."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ from minne_git.formats.entries import (
     compose,
     parts_of,
 )
-from minne_git.formats.markers import defused
+from minne_git.formats.markers import without_markers
 from minne_git.formats.secrets import mask
 from minne_git.markdown.links import unlinked
 from minne_git.markdown.quoting import without_private
@@ -36,8 +36,8 @@ _ORDER = re.compile(
 
 
 @dataclass(frozen=True)
-class Wish:
-    """In an update, whatever is left out stays as it is."""
+class EntryRequest:
+    """What somebody asks to have remembered. In an update, what is left out stays."""
 
     text: str = ""
     type: str | None = None
@@ -53,14 +53,14 @@ class Wish:
     sources: Sequence[str] = ()
 
 
-def masked(wish: Wish, masking: Callable[[str], str]) -> Wish:
-    """With the masking that capture uses, which plugins may add to."""
+def masked(wish: EntryRequest, masking: Callable[[str], str]) -> EntryRequest:
+    """Mask the request's texts as capture would, plugins included."""
     _check(wish)
     texts: dict[str, Any] = {key: masking(text) for key in _TEXTS if (text := getattr(wish, key))}
     return replace(wish, **texts)
 
 
-def entry_for(wish: Wish, old: Entry | None, *, by_owner: bool) -> Entry:
+def entry_for(wish: EntryRequest, old: Entry | None, *, by_owner: bool) -> Entry:
     _check(wish)
     was = parts_of(old.body) if old else Parts("", "", "")
     rule, why, how = parts_of(_clean(wish.text))
@@ -86,7 +86,7 @@ def entry_for(wish: Wish, old: Entry | None, *, by_owner: bool) -> Entry:
     return _with_fields(entry, wish)
 
 
-def _with_fields(entry: Entry, wish: Wish) -> Entry:
+def _with_fields(entry: Entry, wish: EntryRequest) -> Entry:
     def chosen(given: str | None, kept: str) -> str:
         return kept if given is None else _line(given)
 
@@ -106,7 +106,7 @@ def _with_fields(entry: Entry, wish: Wish) -> Entry:
     )
 
 
-def _check(wish: Wish) -> None:
+def _check(wish: EntryRequest) -> None:
     for key, choices in (("type", TYPES), ("kind", KINDS), ("visibility", ("private", *SHARED))):
         if (value := getattr(wish, key)) and value not in choices:
             raise Refused(f"there is no {key} `{value[:40]}`", hint=f"use {', '.join(choices)}")
@@ -118,7 +118,7 @@ def _check(wish: Wish) -> None:
         )
 
 
-def _likely_type(wish: Wish, parts: Parts) -> str:
+def _likely_type(wish: EntryRequest, parts: Parts) -> str:
     if wish.project or wish.applies_to or wish.kind in ("decision", "warning", "risk"):
         return "project"
     if parts.why or parts.how or wish.kind == "procedure" or _ORDER.search(parts.rule):
@@ -126,8 +126,8 @@ def _likely_type(wish: Wish, parts: Parts) -> str:
     return "reference" if "://" in parts.rule else "user"
 
 
-def _completed(parts: Parts, wish: Wish, by_owner: bool) -> Parts:
-    """The owner's word is reason enough. Anyone else has to give one."""
+def _completed(parts: Parts, wish: EntryRequest, by_owner: bool) -> Parts:
+    """Fill in a missing Why or How for the owner. Raise Refused for anyone else."""
     if not by_owner:
         raise Refused(
             "a feedback or project entry needs `why` and `how`",
@@ -149,7 +149,7 @@ def _instant(written: str) -> str:
 
 
 def _clean(text: str) -> str:
-    return defused(printable(mask(unix_lines(text))[0])).strip().removeprefix("\ufeff")
+    return without_markers(printable(mask(unix_lines(text))[0])).strip().removeprefix("\ufeff")
 
 
 def _line(text: str) -> str:

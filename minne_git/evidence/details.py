@@ -64,7 +64,7 @@ def without_dates(text: str) -> str:
 
 
 def _names(claim: str) -> list[str]:
-    """Capitalised words. One that opens a sentence counts only if it reads as a subject."""
+    """Return the capitalised words. One that opens a sentence counts only as its subject."""
     text = without_dates(_URL.sub(" ", claim))
     found = []
     for word in _CAPITALISED.finditer(text):
@@ -185,7 +185,7 @@ def _value(found: re.Match[str]) -> str:
 
 
 def _readings(found: re.Match[str]) -> Iterator[str]:
-    """`3 400` may be one number or two, and `5 m` five million or five metres."""
+    """Yield each value that a number may have: `3 400` is one or two, `5 m` five or millions."""
     yield _value(found)
     for part in re.split(r"[ \u00a0\u202f]|(?<=\d)(?=[a-zA-Z])", found[0]):
         if alone := _NUMBER.fullmatch(part):

@@ -107,7 +107,7 @@ def _sentences_about(claim: str, snapshots: Sequence[Snapshot]) -> Iterator[str]
 
 
 def _known_links(written: str, source: str) -> list[str]:
-    """A link may give the full name of someone whom the source calls by part of it."""
+    """Return the labels of links to people whom the source calls by part of their name."""
     present = terms(source).keys()
     return [link.shown for link in find_links(written) if terms(link.shown).keys() & present]
 
@@ -134,7 +134,7 @@ def _support(text: str, passage: str, source: str, granted: str) -> float:
 
 
 def _lines_around(snapshot: Snapshot, span: tuple[int, int]) -> str:
-    """The passage's whole lines, with the title and the headings that they stand under."""
+    """Return a passage's whole lines, with the title and heading that they stand under."""
     text = _unwrapped(snapshot.text)
     start, end = text.rfind("\n", 0, span[0]) + 1, f"{text}\n".find("\n", span[1])
     above = [heading.content for heading in _lines(text)[text.count("\n", 0, start)].headings[-1:]]

@@ -44,19 +44,20 @@ _STEM_LENGTH = 6  # The stemmer leaves `decision` and `decisive` apart; cutting 
 
 @lru_cache(maxsize=256)
 def terms(text: str) -> dict[str, str]:
-    """Each term, with one of the words that it came from."""
+    """Return each term of the text, with one of the words that it came from."""
     return {_term(word): word for word in _words(text)}
 
 
 @lru_cache(maxsize=256)
 def neighbours(text: str, reach: int) -> set[frozenset[str]]:
-    """Pairs of terms that stand within `reach` of each other, in either order."""
+    """Return the pairs of terms that stand within `reach` of each other, in either order."""
     found = list(map(_term, _words(text)))
     return {frozenset((a, b)) for i, a in enumerate(found) for b in found[i + 1 : i + 1 + reach]}
 
 
 @lru_cache(maxsize=20_000)
 def weight(word: str) -> float:
+    """Return how much it says to find this word in a source, from 0 to 1."""
     term = _term(word)
     return 0.15 if term in _terms_of(_REPORTING) else 0.6 if term in _terms_of(_EVERYDAY) else 1.0
 

@@ -10,7 +10,7 @@ from minne_git.proposals.messages import drop_reflogs, is_a_proposal
 from minne_git.proposals.record import Record, changed_pages
 from minne_git.proposals.stack import open_stack
 from minne_git.repo import rewrite
-from minne_git.repo.garbage import remove_unfinished, require_idle_git, sweep
+from minne_git.repo.garbage import delete_garbage, remove_unfinished, require_idle_git
 from minne_git.repo.hand_edits import require_no_operation
 from minne_git.repo.history import History, read_history
 from minne_git.repo.ledger import Ledger
@@ -25,14 +25,15 @@ _ROUNDS = 4
 REWRITTEN = "rewritten"
 
 
-def require_quiet(repo: Repository) -> None:
+def require_git_at_rest(repo: Repository) -> None:
+    """Raise MinneError if git is at work in the memory, or has a conflict open."""
     require_no_operation(repo)
     require_idle_git(repo)
     rewrite.staged_tree(repo)
 
 
-def promise(repo: Repository, tombstones: Iterable[Tombstone]) -> None:
-    """From here on they are carried out, by this command or by the next."""
+def schedule_forget(repo: Repository, tombstones: Iterable[Tombstone]) -> None:
+    """Record the tombstones as due, so that this command or the next carries them out."""
     unfinished = Unfinished(repo, "forget")
     promised = unfinished.read().get("tombstones", {})
     unfinished.note(tombstones=promised | {t.id: asdict(t) for t in tombstones})
@@ -41,13 +42,14 @@ def promise(repo: Repository, tombstones: Iterable[Tombstone]) -> None:
 def finish_forget(
     repo: Repository, settings: Settings, index: Index, previewed: History | None = None
 ) -> int:
-    """Return how many objects were deleted. The caller holds all three locks.
+    """Carry out the due tombstones, and return how many objects were deleted.
 
-    `previewed` is the history that was read for the last promise, to save reading it again.
+    The caller holds all three locks. `previewed` is the history that was read for the last
+    tombstone, to save reading it again.
     """
     if not (unfinished := Unfinished(repo, "forget")):
         return 0
-    require_quiet(repo)
+    require_git_at_rest(repo)
     tombstones = [Tombstone(**one) for _, one in sorted(unfinished.read()["tombstones"].items())]
     ledger = Ledger(repo)
     for tombstone in tombstones:
@@ -60,11 +62,11 @@ def finish_forget(
         history = previewed or read_history(repo, tombstone.eraser())
         _rewrite(repo, history, tombstone.id)
         files.erase_in_folder(repo.root, history.eraser)
-        rewrite.swap_staged(repo, history.eraser)
+        rewrite.erase_in_index(repo, history.eraser)
         files.erase_in_git_folder(repo, history.eraser)
         files.erase_in_state(settings.state_folder(create=False), history.eraser)
     erasers = [tombstone.eraser() for tombstone in tombstones]
-    deleted = sweep(
+    deleted = delete_garbage(
         repo,
         unfinished.read().get("replaced", ()),
         lambda found: is_a_proposal(found) or any(eraser.holds(found.words) for eraser in erasers),
@@ -83,7 +85,7 @@ def _rewrite(repo: Repository, history: History, tombstone_id: str) -> None:
         if renamed:
             unfinished.note(replaced=[*unfinished.read().get("replaced", ()), *renamed])
             swap_records(repo, history, renamed, tombstone_id)
-        if rewrite.swap_refs(repo, history, renamed):
+        if rewrite.move_refs(repo, history, renamed):
             return
         history = read_history(repo, history.eraser)
     raise MinneError(

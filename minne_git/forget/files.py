@@ -20,7 +20,7 @@ _GITS_NOTES = ("*MSG", "ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "gc.log", "gitk.
 
 
 def walk(top: Path, *, skipped: str = ".git") -> Iterator[Path]:
-    """Every file and link, hidden ones too. No link is followed."""
+    """Yield every file and link, hidden ones too. No link is followed."""
     for folder, inner, names in os.walk(top):
         inner[:] = [name for name in inner if name != skipped]
         links = (name for name in inner if Path(folder, name).is_symlink())
@@ -28,7 +28,7 @@ def walk(top: Path, *, skipped: str = ".git") -> Iterator[Path]:
 
 
 def in_memory(root: Path) -> Iterator[Path]:
-    """Minne writes through a linked `sources`, so it erases through one too."""
+    """Yield the memory's files, with those behind a `sources` folder that is a link."""
     yield from walk(root)
     yield from walk(root / "sources") if (root / "sources").is_symlink() else ()
 
@@ -64,7 +64,7 @@ class WholeFolder(Mapping[str, bytes]):
 
 
 def erase_in_folder(root: Path, eraser: Eraser) -> None:
-    """In place, so that the owner's uncommitted edits stay."""
+    """Erase from the files in place, so that the owner's uncommitted edits stay."""
     files = WholeFolder(root)
     changes: Changes = eraser.changes(files, eraser.erased_in(files))
     # index.md first, since its new lines are worked out from what the pages were.

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from datetime import date
 
 from minne_git.errors import MinneError
-from minne_git.forget.erase import finish_forget, promise, require_quiet
+from minne_git.forget.erase import finish_forget, require_git_at_rest, schedule_forget
 from minne_git.forget.files import WholeFolder
 from minne_git.forget.receipt import Receipt, preview, scan
 from minne_git.formats.citations import Citation, is_source
@@ -35,7 +35,7 @@ def forget(
 ) -> Receipt:
     # No pass may run: it would propose what it had read before the forget.
     with repo.exchanging(), repo.passing(), repo.writing():
-        require_quiet(repo)
+        require_git_at_rest(repo)
         Sources(repo).catch_up()
         with open_stack(repo):
             tombstone = _tombstone(repo, citations, text, day)
@@ -43,7 +43,7 @@ def forget(
         plan = preview(repo, tombstone, history, text)
         if dry_run:
             return plan
-        promise(repo, [tombstone])
+        schedule_forget(repo, [tombstone])
         deleted = finish_forget(repo, settings, index, history)
         eraser = tombstone.eraser()
         found = scan(repo, settings.state_folder(create=False), eraser)
@@ -78,7 +78,7 @@ def allow(repo: Repository, text: str) -> bool:
 
 
 def _require_pushed(repo: Repository, tombstones: list[Tombstone]) -> None:
-    """Only a tombstone that is in force keeps a pull from taking the old history back in."""
+    """Refuse to lift a forget that was never pushed, as a pull would bring the text back."""
     if (synced := repo.ref(SYNCED_LEDGER)) and repo.remotes():
         pushed = Tombstone.every(Ledger.at(repo, synced))
         if any(tombstone not in pushed for tombstone in tombstones):
@@ -94,26 +94,26 @@ def _tombstone(
     if [bool(citations), text is not None, day is not None].count(True) != 1:
         raise MinneError("say what to forget", hint="give citations, or a text, or a day")
     if text is not None:
-        return for_text(text)
-    return for_day(repo, day) if day else for_citations(repo, citations)
+        return text_tombstone(text)
+    return day_tombstone(repo, day) if day else citation_tombstone(repo, citations)
 
 
-def for_text(text: str) -> Tombstone:
+def text_tombstone(text: str) -> Tombstone:
     return Tombstone(phrase=asdict(phrase_of(text)))
 
 
-def for_day(repo: Repository, day: date) -> Tombstone:
-    """Its snapshots that have expired count too, since pages may quote them."""
+def day_tombstone(repo: Repository, day: date) -> Tombstone:
+    """Make a tombstone for a day. Its expired snapshots count too, as pages may quote them."""
     return _for_snapshots(repo, Ledger(repo).captured_on(str(day)), day=str(day))
 
 
-def for_citations(repo: Repository, written: Iterable[str]) -> Tombstone:
+def citation_tombstone(repo: Repository, written: Iterable[str]) -> Tombstone:
     ledger = Ledger(repo)
     return _for_snapshots(repo, [c for text in written for c in _named(repo, ledger, text)])
 
 
-def widened(repo: Repository, tombstone: Tombstone) -> Tombstone | None:
-    """For another machine's tombstone, one for what only this machine has: copies, or that day."""
+def local_tombstone(repo: Repository, tombstone: Tombstone) -> Tombstone | None:
+    """Make a tombstone for what only this machine has of another's: copies, or that day."""
     if tombstone.phrase:
         return None
     digests, asked = set(tombstone.snapshots.values()), parse_time(tombstone.time)
@@ -128,7 +128,7 @@ def widened(repo: Repository, tombstone: Tombstone) -> Tombstone | None:
 
 
 def _named(repo: Repository, ledger: Ledger, text: str) -> list[Citation]:
-    """A citation, or a source file's path for all that it holds."""
+    """Return the snapshots that a citation or a source file's path names."""
     name = text.strip().strip("`").removeprefix(f"{repo.root}/").removeprefix("./")
     citation = Citation.parse(name)
     if not citation and not is_source(name):

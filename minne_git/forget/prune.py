@@ -12,7 +12,7 @@ from minne_git.proposals.drafts import Reasons
 from minne_git.proposals.messages import drop_reflogs, is_a_proposal
 from minne_git.proposals.record import KEPT, Record
 from minne_git.proposals.stack import open_stack
-from minne_git.repo.garbage import Stored, pack_loose, sweep
+from minne_git.repo.garbage import Stored, delete_garbage, pack_loose
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, Sources
@@ -26,25 +26,28 @@ _FOREVER = 365 * 1000  # Days. Any more would run off the calendar.
 def expiry(
     repo: Repository, settings: Settings, only: Collection[str] | None = None
 ) -> dict[str, date | None]:
-    """Each stored day, and the day on which it goes."""
+    """Map each stored day to the day on which it goes."""
     if only is not None and not only:
         return {}
     tips: dict[str, list[str]] = {day: [] for day in Sources(repo).days()}
     for name, tip in repo.refs(CAPTURES, ending=only).items():
         tips.setdefault(name.rpartition("/")[2], []).append(tip)
-    window, days = window_of(settings), (day for day in sorted(tips) if not only or day in only)
-    return {day: end_of(repo, day, tips[day], window) for day in days}
+    window, days = (
+        retention_window(settings),
+        (day for day in sorted(tips) if not only or day in only),
+    )
+    return {day: expiry_date(repo, day, tips[day], window) for day in days}
 
 
-def window_of(settings: Settings) -> timedelta | None:
+def retention_window(settings: Settings) -> timedelta | None:
     days = int(settings.text("retention_days"))
     return timedelta(days=days) if 0 < days < _FOREVER else None
 
 
-def end_of(
+def expiry_date(
     repo: Repository, day: str, tips: Iterable[str], window: timedelta | None
 ) -> date | None:
-    """The window opens after the day itself, or after the last import into it if that is later."""
+    """Return when a day expires, counted from its date or its last import, whichever is later."""
     now = clock.now()
     imported = (datetime.fromtimestamp(repo.commit(tip).commit_time, now.tzinfo) for tip in tips)
     try:
@@ -72,7 +75,7 @@ def prune(repo: Repository, settings: Settings, index: Index, *, dry_run: bool =
         sources = Sources(repo)
         sources.catch_up()
         days = [day for day, end in expiry(repo, settings).items() if has_passed(end)]
-        window = window_of(settings)
+        window = retention_window(settings)
         with open_stack(repo) as stack:
             unread = [citation for citation in sources.unread(stack.ledger) if citation.day in days]
             rejected = _expired_proposals(repo, stack.ledger, days, window)
@@ -87,7 +90,7 @@ def prune(repo: Repository, settings: Settings, index: Index, *, dry_run: bool =
 
 
 def _require_on_main(repo: Repository) -> None:
-    """The window is read from the folder's policy, and another commit may have a shorter one."""
+    """Refuse unless main is checked out. Another commit may have a shorter window."""
     if repo.checked_out != repo.branch:
         raise MinneError(
             f"nothing expires while the folder is not on {repo.branch}",
@@ -98,7 +101,10 @@ def _require_on_main(repo: Repository) -> None:
 def _expired_proposals(
     repo: Repository, ledger: Ledger, going: Collection[str], window: timedelta | None
 ) -> list[str]:
-    """A rejected proposal goes with the first of its days, or else a window after its rejection."""
+    """Return the rejected proposals that expire.
+
+    One goes with the first of its days, or else a window after its rejection.
+    """
     if window is None:
         return []
     oldest = str(clock.now().date() - window)
@@ -115,14 +121,17 @@ def _expired_proposals(
 def erase_expired(
     repo: Repository, settings: Settings, index: Index, days: list[str], proposals: list[str]
 ) -> None:
-    """The caller holds the exchange lock and the write lock."""
+    """Erase days and proposals. The caller holds the exchange lock and the write lock."""
     refs = _refs_of(repo, days, proposals)
     Unfinished(repo, "prune").note(days=days, proposals=proposals, refs=refs)
     finish_prune(repo, settings, index)
 
 
 def finish_prune(repo: Repository, settings: Settings, index: Index) -> None:
-    """Files go before refs, or they would be committed anew. The caller holds the write lock."""
+    """Carry out a planned prune.
+
+    The caller holds the write lock. Files go before refs, or they would be committed anew.
+    """
     if not (unfinished := Unfinished(repo, "prune")):
         return
     plan, sources, ledger = unfinished.read(), Sources(repo), Ledger(repo)
@@ -146,7 +155,7 @@ def finish_prune(repo: Repository, settings: Settings, index: Index) -> None:
     Reasons(settings.state_folder()).drop(plan["proposals"])
     drop_reflogs(repo)
     traces = [f"{text}{day}".encode() for day in days for text in ("sources/", "\ndate: ")]
-    sweep(repo, plan["refs"].values(), lambda found: _is_leftover(found, traces))
+    delete_garbage(repo, plan["refs"].values(), lambda found: _is_leftover(found, traces))
     if days:  # The index holds no proposal, and erasing from it rewrites all of it.
         index.erase_removed()
     unfinished.done()
@@ -168,5 +177,5 @@ def _refs_of(repo: Repository, days: Collection[str], proposals: Collection[str]
 
 
 def _is_leftover(found: Stored, traces: list[bytes]) -> bool:
-    """Of a proposal that was restacked or never made, or of a capture that a kill cut short."""
+    """Say whether the object is left over from a proposal, or a capture of an expired day."""
     return is_a_proposal(found) or any(trace in found.words for trace in traces)

@@ -10,7 +10,7 @@ from pathlib import Path
 from minne_git.forget.files import WholeFolder, in_memory, walk
 from minne_git.formats.citations import Citation, is_source
 from minne_git.formats.erasers.eraser import Eraser, exact_text
-from minne_git.formats.erasers.phrases import squeezed
+from minne_git.formats.erasers.phrases import letters_of
 from minne_git.formats.pages import INDEX, LOG, Changes, Files, Overlay
 from minne_git.formats.snapshots import Snapshot, parse_source
 from minne_git.markdown import frontmatter
@@ -44,7 +44,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Receipt:
-    """Only a preview has `lines`, and the names that files had, since they show the text."""
+    """What a forget does. Only a preview has `lines` and old file names, which show the text."""
 
     erased: bool
     snapshots: tuple[str, ...]
@@ -75,7 +75,7 @@ def preview(repo: Repository, tombstone: Tombstone, history: History, text: str 
     if text:
         copies = other_forms(text, remaining)
     else:
-        copies = echoes([snapshot.text for snapshot in snapshots], remaining)
+        copies = files_with_same_sentences([snapshot.text for snapshot in snapshots], remaining)
     return Receipt(
         erased=False,
         snapshots=tuple(
@@ -114,7 +114,7 @@ def _content(snapshot: Snapshot) -> tuple[str | None, ...]:
 
 
 def _lines(path: str, old: bytes, new: bytes | None) -> Iterator[Line]:
-    """Those of the body. The index, the log and the frontmatter only follow them."""
+    """Yield the lines of a page's body that change or go."""
     was, now = ((exact_text(data) or "").splitlines() for data in (old, new or b""))
     start = frontmatter.split("\n".join(was))[0].count("\n")
     opcodes = SequenceMatcher(None, was, now).get_opcodes() if path not in (INDEX, LOG) else []
@@ -167,7 +167,7 @@ def scan(repo: Repository, state_folder: Path, eraser: Eraser) -> Scan:
     in_git = (f for f in walk(repo.git_dir, skipped="objects") if f.suffix != ".sample")
     places = {*in_memory(repo.root), *in_git, *walk(state_folder)}
     files = sorted(file for file in places if file.is_file() and not file.is_symlink())
-    left = [f"{_shown(repo, file)}: {why}" for file in files if (why := _verdict(file, eraser))]
+    left = [f"{_shown(repo, file)}: {why}" for file in files if (why := _why_left(file, eraser))]
     left += (f"the name of {ref}" for ref in repo.refs("") if _names(ref, eraser))
     # The ledger is numbers and hashes, in which a short number would turn up by chance.
     objects = all_objects(repo) - reachable(repo, REF)
@@ -180,8 +180,8 @@ def scan(repo: Repository, state_folder: Path, eraser: Eraser) -> Scan:
     return Scan(len(files), len(objects), tuple(left))
 
 
-def echoes(texts: Iterable[str], files: Files) -> list[str]:
-    """Files that have a sentence of one of these texts, word for word."""
+def files_with_same_sentences(texts: Iterable[str], files: Files) -> list[str]:
+    """Return the files that have a sentence of one of these texts, word for word."""
     wanted = {sentence for text in texts for sentence in _sentences(unwrapped(text))}
     notes = (path for path in files if wanted and path.endswith(".md"))
     return [p for p in notes if not wanted.isdisjoint(_sentences(decode_damaged(files[p])))]
@@ -190,11 +190,11 @@ def echoes(texts: Iterable[str], files: Files) -> list[str]:
 def _sentences(text: str) -> Iterator[bytes]:
     """Yield the letters of each long sentence. A quote on a page counts as a sentence."""
     for sentence in sentences_in(re.sub("[“”]", "\n", text)):
-        if len(letters := squeezed(sentence)) >= _TELLING:
+        if len(letters := letters_of(sentence)) >= _TELLING:
             yield letters
 
 
-def _verdict(file: Path, eraser: Eraser) -> str | None:
+def _why_left(file: Path, eraser: Eraser) -> str | None:
     try:
         with suppress(FileNotFoundError), file.open("rb") as opened:
             data = b""

@@ -22,7 +22,7 @@ class Citation(NamedTuple):
 
     @classmethod
     def given(cls, text: str) -> Self:
-        """For one that somebody typed, which is refused if it is none."""
+        """Parse a citation that somebody typed. Raise MinneError if it is none."""
         if citation := cls.parse(text):
             return citation
         hint = "one looks like sources/2026-08-17/1400-mail.md#3"
@@ -49,7 +49,7 @@ def day_of(source_path: str) -> str:
 
 
 def cited_in(text: str) -> list[str]:
-    """Everything written as an inline citation, well-formed or not, once each."""
+    """Return everything written as an inline citation, well-formed or not, once each."""
     return list(dict.fromkeys(INLINE.findall(text)))
 
 

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 from minne_git.formats.citations import INLINE, without_citations
-from minne_git.formats.merge_body import key_of, pair, place
+from minne_git.formats.merge_body import insert_near_siblings, key_of, pair_blocks
 from minne_git.markdown.document import Block, parse_lines, render
 from minne_git.markdown.links import find_links, rewrite_links
 
@@ -42,12 +42,12 @@ def edits_between(old: str, new: str) -> list[Edit]:
 
 
 def rebuild(old: str, new: str, choose: Choose) -> str:
-    """The new body with each edit as `choose` wants it. A new heading left empty is dropped."""
+    """Return the new body with each edit as `choose` wants it. Emptied new headings go."""
     return render(_rebuild(_outline(old), _outline(new), (), choose))
 
 
 def _rebuild(old: Block, new: Block, section: tuple[str, ...], choose: Choose) -> Block:
-    pairs = pair(old.children, new.children)
+    pairs = pair_blocks(old.children, new.children)
     was = {node: earlier for earlier, node in pairs.items()}
     result = replace(new, children=[])
     anchors: dict[Block, Block] = {}
@@ -58,7 +58,7 @@ def _rebuild(old: Block, new: Block, section: tuple[str, ...], choose: Choose) -
                 anchors[was[node]] = built
     for position, node in enumerate(old.children):
         if node not in pairs and (built := _one(node, None, section, choose)):
-            place(result, built, old.children, position, anchors)
+            insert_near_siblings(result, built, old.children, position, anchors)
             anchors[node] = built
     return result
 
@@ -95,7 +95,7 @@ def _outline(body: str) -> Block:
 
 
 def _join_wrapped_lines(parent: Block) -> None:
-    """A sentence that is wrapped over several lines is one claim, with one citation."""
+    """Join the lines of a paragraph up to its citation, since they are one claim."""
     joined: list[Block] = []
     for node in parent.children:
         last = joined[-1] if joined else parent
@@ -127,6 +127,7 @@ def word_diff(old: str, new: str) -> list[Run]:
 
 
 def only_links(text: str) -> bool:
+    """Say whether the line has links and no words of its own."""
     rest = rewrite_links(without_citations(text), lambda _: "")
     rest = re.sub(r"^- (?:Spoke|Wrote) on [ ,]*(?:and)?", "", rest)  # The built-in writer's lists.
     return any(find_links(text)) and not re.search(r"\w", rest)

@@ -13,8 +13,8 @@ from minne_git.formats.pages import Files, Overlay, folder_of
 from minne_git.formats.slugs import free_slug
 from minne_git.markdown import frontmatter
 from minne_git.markdown.frontmatter import Value, as_list
-from minne_git.markdown.links import link_to, stem
-from minne_git.markdown.quoting import inert, without_private
+from minne_git.markdown.links import file_stem, link_to
+from minne_git.markdown.quoting import as_plain_text, without_private
 from minne_git.text.dates import first_time
 from minne_git.text.encoding import NotText, decode
 from minne_git.text.strings import one_line, shorten
@@ -64,15 +64,15 @@ class Entry:
         keys = frontmatter.read(block)
         known = {_canonical(key): as_list(value) for key, value in keys.items()}
         said = {key: one_line(", ".join(known.get(key, []))) for key in (*_TEXTS, "category")}
-        types = (stem(path).partition("-")[0].lower(), said["category"].lower())
+        types = (file_stem(path).partition("-")[0].lower(), said["category"].lower())
         if not (type := next((name for name in types if name in TYPES), None)):
             raise MinneError("it has no type", hint=f"start its name with {'-, '.join(TYPES)}-")
         return cls(
             type=type,
-            title=said["title"] or said["description"] or stem(path),
+            title=said["title"] or said["description"] or file_stem(path),
             description=said["description"],
             body=body.strip("\n"),
-            name=stem(path),
+            name=file_stem(path),
             kind=_word(said["kind"]),
             project=said["project"],
             applies_to=tuple(known.get("applies_to", ())),
@@ -118,7 +118,7 @@ class Entry:
 
 
 def compose(rule: str, why: str = "", how: str = "") -> str:
-    """A body. A feedback or project entry needs all three parts, and the others only the first."""
+    """Build a body. Feedback and project entries need all three parts, others the first."""
     parts = (
         rule.strip(),
         why.strip() and f"{WHY} {why.strip()}",
@@ -128,20 +128,20 @@ def compose(rule: str, why: str = "", how: str = "") -> str:
 
 
 def free_name(type: str, title: str, taken: Container[str]) -> str:
-    """A file stem that is not one of the `taken` ones."""
+    """Return a file stem for a new entry that is not among the `taken` ones."""
     words = shorten(one_line(without_private(title)), 56)
     return free_slug(f"{type} {words if any(map(str.isalnum, words)) else 'entry'}", taken)
 
 
 def is_entry(path: str) -> bool:
-    """Whether this is the path of an entry, retired or not."""
+    """Say whether this is the path of an entry, retired or not."""
     if not path.endswith(".md") or folder_of(path) not in (FOLDER, ARCHIVE):
         return False
-    return stem(path).lower() not in NOT_ENTRIES and not stem(path).startswith(".")
+    return file_stem(path).lower() not in NOT_ENTRIES and not file_stem(path).startswith(".")
 
 
 def is_private(text: str | bytes | None) -> bool:
-    """When in doubt it is: the key counts even if it is nested, misspelt in value or unparsable."""
+    """Say whether an entry is marked private. A nested or misspelt mark counts too."""
     try:
         text = decode(text) if isinstance(text, bytes) else text or ""
     except NotText:
@@ -158,20 +158,20 @@ def is_private(text: str | bytes | None) -> bool:
 
 @lru_cache(maxsize=4096)
 def read_entry(path: str, data: bytes | None) -> Entry | None:
-    """None where there is no file, or it cannot be read as an entry."""
+    """Return the entry, or None if there is no file or it cannot be read as one."""
     with suppress(MinneError):
         return Entry.parse(path, decode(data)) if data and is_entry(path) else None
     return None
 
 
 def entries_in(files: Files) -> list[Entry]:
-    """Retired ones too, in order of path."""
+    """Return all entries, retired ones too, in order of path."""
     found = (read_entry(path, files[path]) for path in sorted(filter(is_entry, files)))
     return [entry for entry in found if entry]
 
 
 def _canonical(key: str) -> str:
-    """The name of the field that a key stands for, or nothing."""
+    """Return the name of the field that a key stands for, or nothing."""
     name = re.sub("[ -]", "_", key.lower())
     name = "expires" if name == "expiry" else name
     return name if name in (*_TEXTS, *_LISTS, "category") else ""
@@ -201,29 +201,29 @@ def kind_of(entry: Entry) -> str:
 
 
 def has_expired(expires: str, now: datetime) -> bool:
-    """A date that cannot be read never comes, and lint says so."""
+    """Say whether the date has passed. One that cannot be read never does."""
     time = first_time(expires)
     return time is not None and time <= now
 
 
 def name_in(reference: str) -> str:
-    """An entry's name, from its path or from a link to it."""
-    return stem(reference.strip().strip("[]").partition("|")[0].partition("#")[0])
+    """Return an entry's name, given its path or a link to it."""
+    return file_stem(reference.strip().strip("[]").partition("|")[0].partition("#")[0])
 
 
 def archived(path: str) -> str:
-    """Where the entry at `path` lies once it is retired."""
-    return f"{ARCHIVE}{stem(path)}.md"
+    """Return the path that an entry has once it is retired."""
+    return f"{ARCHIVE}{file_stem(path)}.md"
 
 
 def retired_by(before: Files, after: Files, paths: Iterable[str]) -> list[str]:
-    """Those of the paths that the change moves to the archive as they are."""
+    """Return the paths that the change moves to the archive unchanged."""
     gone = (path for path in paths if is_entry(path) and path in before and path not in after)
     return [p for p in gone if archived(p) not in before and after.get(archived(p)) == before[p]]
 
 
 def with_decline(entry: Entry, day: str, what: str) -> Entry:
-    """Fold a decline into the Why line, in the place of any earlier one."""
+    """Note in the Why line that the owner declined something, replacing any earlier note."""
     rule, why, how = parts_of(entry.body)
     why = f"{_DECLINE.sub('', why)} Declined on {day}: {what.rstrip('.')}."
     return replace(entry, body=compose(rule, why, how))
@@ -257,4 +257,4 @@ def _catalog(entries: list[Entry]) -> Iterator[str]:
         for entry in of_type:
             title, about = (one_line(without_private(t)) for t in (entry.title, entry.description))
             line = f"- {link_to(entry.path, title)}"
-            yield line if about.rstrip(".") in title else f"{line} — {inert(about)}"
+            yield line if about.rstrip(".") in title else f"{line} — {as_plain_text(about)}"

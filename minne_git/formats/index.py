@@ -7,7 +7,7 @@ from functools import lru_cache
 from minne_git.formats.pages import INDEX, Files, Overlay, Page, is_page, read_page
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import Block, insert, parse_lines, render
-from minne_git.markdown.links import find_links, link_to, parse_link, stem
+from minne_git.markdown.links import file_stem, find_links, link_to, parse_link
 from minne_git.text.encoding import NotText, decode
 from minne_git.text.folding import caseless
 from minne_git.text.strings import one_line
@@ -41,10 +41,10 @@ def update_index(files: Overlay, before: Files, paths: Iterable[str], today: str
     files.put_text(INDEX, frontmatter.update(text, {"last_updated": today}) if today else text)
 
 
-def only_about(paths: list[str], before: Files, after: Files) -> tuple[bytes, bytes]:
-    """Both indexes, with the entries that they share for other pages blanked.
+def indexes_about(paths: list[str], before: Files, after: Files) -> tuple[bytes, bytes]:
+    """Return both versions of the index, with the unchanged lines of other pages blanked.
 
-    What happened to `paths` can then be worked out without parsing a line for every page.
+    That saves parsing a line for every page.
     """
     stored = before.get(INDEX, b""), after.get(INDEX, b"")
     try:
@@ -52,7 +52,9 @@ def only_about(paths: list[str], before: Files, after: Files) -> tuple[bytes, by
     except NotText:
         return stored
     pages = (read_page(files.get(path)) for path in paths for files in (before, after))
-    spellings = (name for path in paths for name in (stem(path), path, path.removesuffix(".md")))
+    spellings = (
+        name for path in paths for name in (file_stem(path), path, path.removesuffix(".md"))
+    )
     names = set(map(caseless, [*spellings, *(page.title for page in pages if page)]))
     shared = set(old).intersection(new)
     others = {line for line in shared if (name := _listed_name(line)) and name not in names}
@@ -66,7 +68,7 @@ def _listed_name(line: str) -> str:
     return caseless(parse_link(found[1]).target) if found else ""
 
 
-def entry(path: str, page: Page) -> str:
+def index_line(path: str, page: Page) -> str:
     return f"- {link_to(path, page.title)} — {one_line(page.summary)}"
 
 
@@ -101,7 +103,7 @@ class _Index:
         self.remove(path, old)
         section = self._section(HEADINGS[new.type])
         section.children = [node for node in section.children if node.text.strip() != EMPTY]
-        insert(section, Block("item", entry(path, new)))
+        insert(section, Block("item", index_line(path, new)))
 
     def remove(self, path: str, old: Page | None) -> None:
         for parent, node in self._listed(path, old):
@@ -112,7 +114,7 @@ class _Index:
                 parent.children.append(Block("paragraph", EMPTY))
 
     def _listed(self, path: str, page: Page | None) -> list[tuple[Block, Block]]:
-        names = {stem(path), path, path.removesuffix(".md")}
+        names = {file_stem(path), path, path.removesuffix(".md")}
         listed = [pair for name in names for pair in self._entries.get(caseless(name), [])]
         if listed or not page:
             return listed

@@ -21,7 +21,7 @@ def append_entry(log: str, time: datetime, kind: str, message: str) -> str:
 
 
 def describe(before: Files, after: Files, paths: list[str]) -> str:
-    """`Created [[a]] and [[b]]. Updated [[c]].`"""
+    """Sum up a change for the log: `Created [[a]] and [[b]]. Updated [[c]].`"""
     groups: dict[str, list[str]] = {"Created": [], "Updated": [], "Removed": []}
     for path in filter(is_page, paths):
         page = read_page(after.get(path) or before.get(path))
@@ -32,7 +32,7 @@ def describe(before: Files, after: Files, paths: list[str]) -> str:
 
 
 def _entries_changed(before: Files, after: Files, paths: list[str]) -> Iterator[str]:
-    """They are counted and never named, since any of them may be made private later."""
+    """Count the changed entries. None is named, since any may be made private later."""
     from minne_git.formats.entries import ARCHIVE, is_entry
 
     verbs = Counter(
@@ -49,7 +49,7 @@ def _is_moved(archived: str, paths: list[str]) -> bool:
 
 
 def entries(log: str) -> list[str]:
-    """The text before the first entry, then each entry; joined, they are the log."""
+    """Split the log into the text before the first entry, and then each entry."""
     return re.split(r"^(?=## )", log, flags=re.MULTILINE)
 
 

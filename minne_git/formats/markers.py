@@ -11,16 +11,16 @@ _MARK = re.compile(r"<!--(?= *minne:(?:start|end))")
 
 
 def marked(text: str) -> str:
-    return f"{START}\n{defused(text)}\n{END}\n"
+    return f"{START}\n{without_markers(text)}\n{END}\n"
 
 
-def defused(text: str) -> str:
-    """A mark that the text itself holds would end the block early."""
+def without_markers(text: str) -> str:
+    """Disarm any marker in the text itself, which would end the block early."""
     return _MARK.sub("<!..", text)
 
 
 def without_own_output(text: str) -> str:
-    """What Minne put into a prompt or a file must not come back as new evidence."""
+    """Remove the marked blocks, so that Minne's own output is never new evidence."""
     *closed, rest = text.split(END)
     kept = (part.partition(START)[0] if START in part else part + END for part in closed)
     return "".join(kept) + rest

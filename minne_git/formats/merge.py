@@ -8,7 +8,12 @@ from minne_git.formats.index import is_listing, without_repeats
 from minne_git.formats.log import merge_logs
 from minne_git.formats.merge_body import Clash, merge_bodies
 from minne_git.formats.pages import INDEX, LOG, is_page, read_page
-from minne_git.formats.summaries import description, follows_body, plain_summary, with_latest
+from minne_git.formats.summaries import (
+    has_latest_quote,
+    plain_summary,
+    with_latest_quote,
+    without_latest_quote,
+)
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import parse_lines
 from minne_git.markdown.frontmatter import Value, as_list
@@ -37,8 +42,8 @@ def merge_file(
     return ours, [Clash(whole[0], whole[1], whole[2])]
 
 
-def skeleton(text: str) -> str:
-    """A page's identity, without anything that it says."""
+def empty_page(text: str) -> str:
+    """Return a page with only its title and required fields, and nothing that it says."""
     fields = frontmatter.values(text)
     title = str(fields.get("title"))
     kept = ("title", "type", "summary", "sources", "date", "last_updated")
@@ -64,9 +69,9 @@ def _merge_markdown(
         return encode(merge_logs(old, current, new), like=ours), []
     if is_page(path):
         # A page that one side lacks is merged as an empty page, so each keeps its own lines only.
-        current = skeleton(old) if ours is None else current
-        new = skeleton(old) if theirs is None else new
-        old = skeleton(new) if base is None else old
+        current = empty_page(old) if ours is None else current
+        new = empty_page(old) if theirs is None else new
+        old = empty_page(new) if base is None else old
     elif ours is None or theirs is None:
         raise NotText("only pages can be merged with nothing")
     text, clashes = _merge_text(old, current, new)
@@ -78,12 +83,12 @@ def _merge_markdown(
         return None, clashes
     pages = [read_page(side) for side in (base, ours, theirs)]
     if is_page(path) and _summary_follows_body([page.summary for page in pages if page], text):
-        text = with_latest(text)
+        text = with_latest_quote(text)
     return encode(text, like=ours or theirs), clashes
 
 
 def _merge_settings(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, list[Clash]]:
-    """By key, like frontmatter. A file with nested keys does not parse so, and clashes whole."""
+    """Merge a YAML file by key. One with nested keys clashes as a whole."""
     texts = (decode(side).removesuffix("\n") for side in (base, ours, theirs))
     block, clashes = _merge_keys(*(f"---\n{text}\n---\n" for text in texts))
     return encode(block.removeprefix("---\n").removesuffix("---\n"), like=ours), clashes
@@ -91,9 +96,9 @@ def _merge_settings(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, lis
 
 def _summary_follows_body(summaries: list[str], text: str) -> bool:
     merged = str(frontmatter.values(text).get("summary"))
-    known = {description(summary) for summary in summaries if follows_body(summary)}
+    known = {without_latest_quote(summary) for summary in summaries if has_latest_quote(summary)}
     is_plain = merged == plain_summary(str(frontmatter.values(text).get("title")))
-    return description(merged) in known or (is_plain and bool(known))
+    return without_latest_quote(merged) in known or (is_plain and bool(known))
 
 
 def _merge_text(old: str, current: str, new: str) -> tuple[str, list[Clash]]:
@@ -131,6 +136,7 @@ def _merge_keys(base: str, ours: str, theirs: str) -> tuple[str, list[Clash]]:
 
 
 def _merge_value(key: str, old: Value, ours: Value, new: Value, title: str) -> tuple[Value, bool]:
+    """Merge one key. Return its value, and whether the two sides could be reconciled."""
     if any(isinstance(side, list) for side in (old, ours, new)):
         before, current, after = map(as_list, (old, ours, new))
         removed, known = set(before) - set(after), {*before, *current}
@@ -138,7 +144,7 @@ def _merge_value(key: str, old: Value, ours: Value, new: Value, title: str) -> t
         return kept + [item for item in after if item not in known], True
     if key == "summary":
         # A summary only restates its page, so two of them are no reason to stop: ours stays.
-        was, now, wanted = (description(str(side)) for side in (old, ours, new))
+        was, now, wanted = (without_latest_quote(str(side)) for side in (old, ours, new))
         return (new if now in (was, plain_summary(title)) and wanted != was else ours), True
     if key == "last_updated" and ours != old:
         return max(str(ours or ""), str(new or "")), True

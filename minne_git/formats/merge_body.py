@@ -34,7 +34,7 @@ def merge_bodies(base: str, ours: str, theirs: str) -> tuple[str, list[Clash]]:
     return render(merged), merger.clashes
 
 
-def pair(old: list[Block], new: list[Block]) -> dict[Block, Block]:
+def pair_blocks(old: list[Block], new: list[Block]) -> dict[Block, Block]:
     """Match each old node with the new one that is the same, or is its edited form."""
     old_keys, new_keys = _keys(old), _keys(new)
     by_key = dict(zip(new_keys, new, strict=True))
@@ -60,7 +60,7 @@ class _Merger:
 
     def merge(self, base: Block, ours: Block, theirs: Block) -> Block:
         """Return `ours` with its children merged."""
-        in_ours, in_theirs = (pair(base.children, side.children) for side in (ours, theirs))
+        in_ours, in_theirs = (pair_blocks(base.children, side.children) for side in (ours, theirs))
         self._strays.update(map(key_of, set(base.children) - in_ours.keys() - in_theirs.keys()))
         base_of = {node: old for old, node in (*in_ours.items(), *in_theirs.items())}
         added = {key_of(node): node for node in theirs.children if node not in base_of}
@@ -82,7 +82,7 @@ class _Merger:
             if node in handled or key_of(node) in ours_added:
                 continue
             if result := self._revived(old, node) if old else self._new(node):
-                place(merged, result, theirs.children, position, anchors)
+                insert_near_siblings(merged, result, theirs.children, position, anchors)
                 anchors[node] = result
         return merged
 
@@ -115,7 +115,7 @@ class _Merger:
         return merged
 
     def _revived(self, old: Block, theirs: Block) -> Block | None:
-        """Ours lacks this node. A heading returns for the sake of new lines beneath it."""
+        """Handle a block that ours has removed. A heading returns if it has new lines."""
         merged = self.merge(old, _empty(theirs), theirs)
         if theirs.kind == "heading":
             return merged if merged.children else None
@@ -125,7 +125,7 @@ class _Merger:
         return None
 
     def _new(self, theirs: Block) -> Block | None:
-        """Theirs added this node, or moved it here. Moving cannot bring back what ours lacks."""
+        """Handle a block that theirs added or moved here. A move revives nothing."""
         key = key_of(theirs)
         moved = self._base[key] >= self._theirs[key]
         if theirs.kind != "heading" and moved and not self._ours[key]:
@@ -133,7 +133,7 @@ class _Merger:
         return replace(theirs, children=list(filter(None, map(self._new, theirs.children))))
 
 
-def place(
+def insert_near_siblings(
     parent: Block, node: Block, siblings: list[Block], position: int, placed: dict[Block, Block]
 ) -> None:
     """Insert `node` among `parent`'s children, next to where its own `siblings` were placed."""

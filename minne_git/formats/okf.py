@@ -15,13 +15,13 @@ _ORIGINAL = "minne_frontmatter"
 
 
 def record_id(name: str) -> str:
-    """OKF allows only a-z, digits and hyphens, so a hash stands in for anything else."""
+    """Spell an entry's name as an OKF id. A hash stands in for what OKF does not allow."""
     plain = "-".join(re.findall("[a-z0-9]+", name))
     return plain if plain == name else f"{plain}-{_hash(name)[:8]}".lstrip("-")
 
 
 def render_record(entry: Entry, changed: str | None) -> str:
-    """The entry's own frontmatter goes along whole, since OKF has no place for some of it."""
+    """Write an entry as a record. Its frontmatter goes along, since OKF lacks some fields."""
     kind = kind_of(entry)
     fields = {
         "id": record_id(entry.name),
@@ -49,7 +49,7 @@ def render_record(entry: Entry, changed: str | None) -> str:
 
 
 def exported_entry(text: str) -> Entry | None:
-    """The entry behind a record that `render_record` wrote, with the record's body as it is now."""
+    """Return the entry behind a record that `render_record` wrote, with its current body."""
     block, body = frontmatter.split(text)
     with suppress(MinneError):
         keys = frontmatter.load_yaml(block.rstrip()[3:-3])[0] if _ORIGINAL in block else {}
@@ -61,13 +61,13 @@ def exported_entry(text: str) -> Entry | None:
 
 
 def _folders(patterns: tuple[str, ...]) -> list[str]:
-    """OKF's only pattern is a closing /**, so any other is widened to its folder."""
+    """Widen each pattern to its folder, since OKF's only pattern is a closing `/**`."""
     wide = [re.sub(r"[^/]*[*?].*", "**", pattern) for pattern in patterns]
     return [] if "**" in wide else list(dict.fromkeys(wide))
 
 
 def _instant(written: str) -> str | None:
-    """Without an offset it stays so, or the export would differ from one time zone to the next."""
+    """Spell a time for OKF. No offset is added, so that every machine exports the same."""
     if not (time := first_time(written)):
         return None
     has_offset = re.search(r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[+-]\d\d:?\d\d)$", written)

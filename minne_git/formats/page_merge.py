@@ -3,12 +3,12 @@
 import re
 from itertools import count
 
-from minne_git.formats.summaries import follows_body, with_latest
+from minne_git.formats.summaries import has_latest_quote, with_latest_quote
 from minne_git.markdown import frontmatter
 from minne_git.markdown.anchors import BLOCK_ID, Anchors
 from minne_git.markdown.document import Block, insert, parse_lines, render
 from minne_git.markdown.frontmatter import Value, as_list
-from minne_git.markdown.quoting import inert
+from minne_git.markdown.quoting import as_plain_text
 from minne_git.text.folding import caseless
 
 _FOOTNOTE = re.compile(r"\[\^([^\s\[\]]++)\]")
@@ -17,6 +17,7 @@ _OWN_KEYS = ("title", "type", "summary", "date", "aliases", "last_updated")
 
 
 def retitled(text: str, title: str) -> str:
+    """Give a page another title, and keep the old one as an alias."""
     values = frontmatter.values(text)
     old = str(values.get("title") or "")
     if title == old:
@@ -24,7 +25,9 @@ def retitled(text: str, title: str) -> str:
     block, body = frontmatter.split(text)
     if heading := _title_heading(parse_lines(body), old):
         lines = body.split("\n")
-        lines[heading.line - 1] = heading.text.split("\n")[0].replace(heading.content, inert(title))
+        lines[heading.line - 1] = heading.text.split("\n")[0].replace(
+            heading.content, as_plain_text(title)
+        )
         body = "\n".join(lines)
     aliases = _aliases(title, [*as_list(values.get("aliases")), old])
     changes: dict[str, Value] = {"title": title}
@@ -44,11 +47,11 @@ def join_pages(source: str, target: str) -> tuple[str, dict[str, str]]:
         other.children[at : at + 1] = heading.children
     _join(next((node for node in outline.children if node.level == 1), outline), other)
     text = frontmatter.update(block + render(outline), _joined_keys(theirs, ours))
-    return with_latest(text) if follows_body(str(ours.get("summary"))) else text, renamed
+    return with_latest_quote(text) if has_latest_quote(str(ours.get("summary"))) else text, renamed
 
 
 def dropped_keys(source: str, target: str) -> list[str]:
-    """The source's properties that give way to the target's, as `key: value`."""
+    """Return the source's properties that give way to the target's, as `key: value`."""
     theirs, ours = frontmatter.values(source), frontmatter.values(target)
     return [
         f"{key}: {value}"
@@ -87,14 +90,14 @@ def _aliases(title: str, names: list[str]) -> list[str]:
 
 
 def _title_heading(outline: Block, title: str) -> Block | None:
-    spellings = caseless(title), caseless(inert(title))
+    spellings = caseless(title), caseless(as_plain_text(title))
     return next(
         (n for n in outline.children if n.level == 1 and caseless(n.content) in spellings), None
     )
 
 
 def _join(ours: Block, theirs: Block) -> None:
-    """Sections with one heading become one section, and its lists one list."""
+    """Add `theirs` to `ours`. Sections with the same heading become one, and so do their lists."""
     loose = [node for node in theirs.children if not node.level]
     present = [node for node in ours.children if not node.level]
     if present and all(node.kind == "item" for node in (present[-1], *loose)):
@@ -120,7 +123,7 @@ def _whole(node: Block) -> str:
 
 
 def _without_clashes(added: str, body: str) -> tuple[str, dict[str, str]]:
-    """Block ids and footnotes have to be unique in a page."""
+    """Rename the block ids and footnotes of `added` that `body` has too."""
     blocks = _fresh_names(Anchors(added).blocks, Anchors(body).blocks)
     notes = _fresh_names(*(set(re.findall(rf"{_FOOTNOTE.pattern}:", t)) for t in (added, body)))
     added = BLOCK_ID.sub(lambda found: "^" + blocks.get(found[1].lower(), found[1]), added)

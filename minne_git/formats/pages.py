@@ -7,7 +7,7 @@ from posixpath import normpath
 
 from minne_git.errors import MinneError
 from minne_git.markdown import frontmatter
-from minne_git.markdown.links import Link, stem
+from minne_git.markdown.links import Link, file_stem
 from minne_git.text.encoding import decode, encode
 from minne_git.text.folding import caseless
 
@@ -42,7 +42,7 @@ def is_page(path: str) -> bool:
 
 @lru_cache(maxsize=16384)
 def read_page(data: bytes | None) -> Page | None:
-    """None where there is no file, or lint would call its frontmatter invalid."""
+    """Return the page, or None if there is no file or its frontmatter is invalid."""
     try:
         text = decode(data or b"")
         fields = frontmatter.values(text)
@@ -73,7 +73,7 @@ def is_hidden(path: str) -> bool:
 
 
 def folder_of(path: str) -> str:
-    """With its closing slash, so that it is empty at the top."""
+    """Return the folder with its closing slash, or nothing at the top."""
     return path[: path.rfind("/") + 1]
 
 
@@ -108,7 +108,7 @@ class Resolver:
             self._added_titles.setdefault(caseless(title), path)
 
     def including(self, path: str, title: str) -> "Resolver":
-        """A copy that knows one more page."""
+        """Return a copy that knows one more page."""
         other = Resolver({})
         other.files, other._by_title = self.files, self._by_title
         other._by_path, other._added_titles = dict(self._by_path), dict(self._added_titles)
@@ -131,7 +131,7 @@ class Resolver:
         return found or self.titled(f"{link.target} #{link.anchor}")
 
     def file(self, name: str, origin: str = "", *, nearest_first: bool = False) -> str | None:
-        """The file that Obsidian opens. A markdown link tries its own folder before the top."""
+        """Return the file that Obsidian opens. A markdown link tries its own folder first."""
         if not name:
             return origin or None
         matches = self.candidates(name, origin, nearest_first=nearest_first)
@@ -155,8 +155,8 @@ class Resolver:
         return []
 
     def shortest(self, path: str) -> str:
-        """The shortest name that means this file from every folder."""
-        for name in (stem(path), path.removesuffix(".md")):
+        """Return the shortest name that means this file from every folder."""
+        for name in (file_stem(path), path.removesuffix(".md")):
             if self.candidates(name) == [path]:
                 return name
         return path
@@ -172,6 +172,8 @@ class Resolver:
 
 
 class Overlay(Mapping[str, bytes]):
+    """A tree of files with some of them changed, held in memory."""
+
     def __init__(self, base: Files, changes: Changes | None = None) -> None:
         self.base = base
         self.changes: Changes = dict(changes or {})
@@ -186,7 +188,7 @@ class Overlay(Mapping[str, bytes]):
         return decode(self[path])
 
     def put_text(self, path: str, text: str) -> None:
-        """Keep the encoding and line ends that the file already has."""
+        """Store text with the encoding and line ends that the file already has."""
         if path not in self or text != self.text(path):
             self.put(path, encode(text, like=self.get(path)))
 

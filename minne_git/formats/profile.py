@@ -25,7 +25,7 @@ class Owner:
 
 
 def owners_name(files: Files) -> str:
-    """As the first `Name:` line has it."""
+    """Return the name on the profile's first `Name:` line."""
     return next((value for key, value in _fields(files) if name_key(key) == "name" and value), "")
 
 

@@ -113,7 +113,7 @@ def security_codes(text: str) -> Iterator[_Span]:
 
 
 def _prefixes(found: re.Match[str]) -> Iterator[tuple[int, str]]:
-    """The match, then ever fewer of its groups: a year or a word may follow the real number."""
+    """Yield the match, then ever fewer of its groups, since a year may follow the number."""
     groups = re.split(_GAP, found[1])
     for size in range(len(groups), 0, -1):
         compact = "".join(groups[:size])
@@ -151,7 +151,7 @@ _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """Spans that do not overlap, in the order of the text."""
+    """Return the secrets in the text, in order and without overlaps."""
     shape = text.encode("ascii", "replace").lower().translate(_ZEROS)
     found = sorted(
         (
@@ -215,7 +215,7 @@ def _assigned_values(text: str) -> Iterator[_Span]:
 
 
 def _is_secret(name: str, value: str, deliberate: bool, password: bool) -> bool:
-    """Prose such as `the token: a small coin` has the shape of an assignment, so look closer."""
+    """Tell an assigned secret from prose such as `the token: a small coin`."""
     if password:
         return len(value) >= 4 and (deliberate or _is_generated(value.rstrip(".,;!?)")))
     if name.isupper() and deliberate and name != "KEY":
@@ -233,7 +233,7 @@ def _near(*clues: bytes, lines: bool = True) -> _Clues:
 
 
 def _stretches(clues: _Clues, shape: bytes) -> Iterator[_Span]:
-    """Where a finder has to look."""
+    """Yield the spans in which a finder has to look."""
     for clue in clues.patterns:
         end = 0
         while found := clue.search(shape, end):

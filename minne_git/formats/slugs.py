@@ -30,7 +30,7 @@ def page_slug(title: str) -> str:
 
 
 def free_slug(title: str, taken: Container[str]) -> str:
-    """A slug that every file system accepts and that no other page has."""
+    """Return a slug that every file system accepts and that no other page has."""
     slug = page_slug(title)
     if slug in _ROOT_PAGES or not is_portable(slug):
         slug += "-page"
@@ -58,7 +58,7 @@ def is_slug_character(character: str) -> bool:
 
 
 def is_portable(name: str) -> bool:
-    """Whether every common file system accepts this visible file or folder name."""
+    """Say whether every common file system accepts this file or folder name."""
     device = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", name.partition(".")[0].lower())
     forbidden = re.search(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$', name)
     return 0 < len(name.encode(errors="replace")) <= 255 and not device and not forbidden

@@ -98,7 +98,10 @@ def parse_source(path: str, data: bytes) -> SourceFile:
 
 
 def without_snapshots(text: str, numbers: Set[int]) -> str | None:
-    """Each leaves its heading, so that its number stays taken. None if no snapshot is left."""
+    """Remove snapshots, but keep their headings so that their numbers stay taken.
+
+    Return None if no snapshot is left.
+    """
     kept, fence, number, any_left = [], "", 0, False
     for line in text.removesuffix("\n").split("\n"):
         if fence:
@@ -147,7 +150,10 @@ def _quote(text: str) -> str:
 
 
 def read_mail(text: str) -> tuple[dict[str, str], str]:
-    """The headers by their lower-case names, and the body. No headers if it is no mail."""
+    """Split a mail or commit into its headers, by lower-case name, and its body.
+
+    Any other text has no headers.
+    """
     head, _, body = text.lstrip().partition("\n\n")
     rows = [_HEADER.fullmatch(line) for line in re.sub(r"\n[ \t]+", " ", head).split("\n")]
     return ({row[1].lower(): row[2].strip() for row in rows if row} if all(rows) else {}), body

@@ -5,7 +5,7 @@ import re
 from minne_git.formats.citations import cited_in
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import Block, parse_lines
-from minne_git.markdown.quoting import inert, unescaped, without_private
+from minne_git.markdown.quoting import as_plain_text, unescaped, without_private
 from minne_git.text.dates import MONTHS, WEEKDAYS
 from minne_git.text.sentences import sentence_spans
 from minne_git.text.strings import one_line, shorten
@@ -34,27 +34,29 @@ _WEB_LINK = re.compile(r"\[([^\[\]]*)\]\(http[^)]*\)|<?https?://\S+")
 
 
 def plain_summary(title: str) -> str:
-    """For a page that has to exist although whoever described it was turned down."""
-    return f"Notes on {inert(title)}."
+    """Return the summary for a page that has no better one."""
+    return f"Notes on {as_plain_text(title)}."
 
 
-def follows_body(summary: str) -> bool:
+def has_latest_quote(summary: str) -> bool:
+    """Say whether the summary ends in the page's latest quote."""
     return bool(_TAIL.search(summary))
 
 
-def description(summary: str) -> str:
+def without_latest_quote(summary: str) -> str:
+    """Return the summary without its latest quote."""
     return _TAIL.sub("", summary)
 
 
-def with_latest(text: str) -> str:
+def with_latest_quote(text: str) -> str:
     """Return the page with its summary ending in the best quote from its newest snapshot."""
     summary = frontmatter.values(text).get("summary")
     if not isinstance(summary, str):
         return text
     quotes = _newest_quotes(parse_lines(without_private(frontmatter.split(text)[1])))
     best = max(reversed(quotes), key=_weight, default="")
-    tail = f" Latest: “{inert(_opening(best))}”" if best else ""
-    return frontmatter.update(text, {"summary": description(summary) + tail})
+    tail = f" Latest: “{as_plain_text(_opening(best))}”" if best else ""
+    return frontmatter.update(text, {"summary": without_latest_quote(summary) + tail})
 
 
 def _newest_quotes(outline: Block) -> list[str]:
@@ -69,7 +71,7 @@ def _newest_quotes(outline: Block) -> list[str]:
 
 
 def _source(line: str) -> str:
-    """The end of the line's citation, such as `1400-mail.md#3`."""
+    """Return the end of the line's citation, such as `1400-mail.md#3`."""
     return "".join(cited_in(line)[-1:]).rpartition("/")[2]
 
 
@@ -88,7 +90,7 @@ def _opening(quote: str) -> str:
 
 
 def _weight(quote: str) -> int:
-    """Judged by the part that the summary has room for."""
+    """Score a quote by the part that the summary has room for."""
     shown = _opening(quote).lower()
     cues = {DECISION: 2, COMMITMENT: 1, WHEN: 1, NUMBER: 1}
     return sum(points for cue, points in cues.items() if cue.search(shown)) + (shown.count(" ") > 4)

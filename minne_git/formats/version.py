@@ -26,7 +26,7 @@ def require_format(written: str) -> None:
 
 
 def refuse_newer(policy_file: Path) -> None:
-    """For the hook and the write lock, which have no time to parse YAML."""
+    """Raise MinneError if minne.yaml declares a newer format. It is quicker than YAML."""
     with suppress(OSError, NotText):
         refuse_newer_policy(policy_file.read_bytes())
 

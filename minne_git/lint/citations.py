@@ -74,13 +74,13 @@ class CitationRules:
 
 
 def snapshot_numbers(data: bytes) -> set[int]:
-    """A quick count of what `parse_source` would read."""
+    """Return the numbers that `parse_source` would read, but quicker."""
     text = decode_damaged(data)
     return {int(number) for number, _ in _SNAPSHOT.findall("\n" + text) if number}
 
 
 def edited_snapshots(path: str, old: bytes, new: bytes) -> Iterator[Finding]:
-    """Appending is the only change that keeps every citation's meaning."""
+    """Report snapshots that were changed or removed. A source file may only grow."""
     if not is_source(path) or new.startswith(old):
         return
     from dataclasses import replace

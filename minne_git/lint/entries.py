@@ -22,15 +22,15 @@ from minne_git.lint.fields import Fields, check_file
 from minne_git.lint.files import check_names
 from minne_git.lint.findings import Finding, finding
 from minne_git.markdown import frontmatter
-from minne_git.markdown.links import stem
+from minne_git.markdown.links import file_stem
 from minne_git.markdown.scan import fenced
 from minne_git.text.dates import UnclearDate, parse_time
 
 
 def check_entries(files: Files, paths: Iterable[str], home: str = "entries/") -> Iterator[Finding]:
-    """The folder is flat, so what lies in an archive below it is left alone."""
+    """Check the entries that lie directly in `home`. An archive below it is left alone."""
     for path in paths:
-        name = stem(path)
+        name = file_stem(path)
         is_entry = path.endswith(".md") and name.lower() not in NOT_ENTRIES and not is_hidden(name)
         if is_entry and folder_of(path) == home:
             yield from _check_name(path)
@@ -43,7 +43,7 @@ def check_folder(files: Files, home: str) -> list[Finding]:
 
 
 def _check_name(path: str) -> Iterator[Finding]:
-    kind, _, slug = (name := stem(path)).partition("-")
+    kind, _, slug = (name := file_stem(path)).partition("-")
     if kind not in TYPES:
         message = f"`{name}` should start with {'-, '.join(TYPES)}-"
         yield finding("entry_name_invalid", path, None, message)
@@ -57,7 +57,7 @@ def _is_word(part: str) -> bool:
 
 
 def _check_entry(fields: Fields) -> Iterator[Finding]:
-    name = stem(fields.path)
+    name = file_stem(fields.path)
     prefix, category = name.partition("-")[0], fields.text("category")
     yield from fields.require("title", "description", "category")
     yield from _check_optional(fields)

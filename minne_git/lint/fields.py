@@ -11,7 +11,7 @@ from minne_git.text.strings import shorten
 
 
 class Fields:
-    """A key may be dotted, as `proposal.action`."""
+    """One file's frontmatter, with checks on its keys. A key may be dotted: `proposal.action`."""
 
     def __init__(self, path: str, text: str) -> None:
         self.path, self.content = path, text

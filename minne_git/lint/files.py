@@ -17,7 +17,7 @@ _DEVICE = r"/(?:con|prn|aux|nul|com\d|lpt\d)[./\0]"
 
 
 def text_of(data: bytes) -> str:
-    """Empty for a file that is not text; the layout's own rules report that."""
+    """Decode a file, or return nothing if it is not text. The layout's rules report that."""
     try:
         return decode(data)
     except NotText:
@@ -32,7 +32,7 @@ def not_text(code: str, path: str, error: NotText) -> Finding:
 
 
 def conflict_markers(path: str, text: str) -> Iterator[Finding]:
-    """One finding a conflict. A note about git may show markers in a code fence."""
+    """Report each unresolved merge conflict. Markers in a code fence do not count."""
     if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return
     is_open = False

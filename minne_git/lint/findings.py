@@ -72,7 +72,7 @@ def finding(code: str, path: str, line: int | None, message: str, guess: str = "
 def introduced(
     before: Iterable[Finding], after: Iterable[Finding], *, removed: Container[str] = ()
 ) -> list[Finding]:
-    """The errors that a change brings.
+    """Return the errors that a change brings.
 
     An old error is not new for having moved down its page, or out of a `removed` file.
     """

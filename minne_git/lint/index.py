@@ -23,7 +23,7 @@ class Stale(NamedTuple):
 
 
 def stale_lines(scans: Mapping[str, Scan], links: LinkRules) -> list[Stale]:
-    """Only lines in Minne's own form, directly under one of its five headings, are judged."""
+    """Find the outdated lines among those in Minne's form under its five headings."""
     text, section = scans[INDEX].text, None
     stale, right = [], set()
     for number, line in enumerate(text.split("\n"), start=1):

@@ -21,7 +21,7 @@ _FAR_REACHING = ("orphan", "broken_anchor", "index_stale")
 _FEW = 50  # For more changed files than this, linting everything is as quick.
 
 
-class Subject(NamedTuple):
+class LintTarget(NamedTuple):
     """Files to lint, and what lies around them."""
 
     files: Files
@@ -34,12 +34,14 @@ class Subject(NamedTuple):
         return read_policy(self.files[POLICY_FILE]) if POLICY_FILE in self.files else self.inherited
 
 
-def lint(layout: str, subject: Subject) -> list[Finding]:
+def lint(layout: str, subject: LintTarget) -> list[Finding]:
     return subject.policy.apply(_check(layout, subject))
 
 
-def new_errors(layout: str, old: Subject, new: Subject, changed: Sequence[str]) -> list[Finding]:
-    """The errors that a change introduces, anywhere. The new policy judges both sides."""
+def new_errors(
+    layout: str, old: LintTarget, new: LintTarget, changed: Sequence[str]
+) -> list[Finding]:
+    """Return the errors that a change introduces anywhere. The new policy judges both sides."""
     policy, before, after = new.policy, old.files, new.files
     if layout == "secrets":
         from minne_git.lint.secrets import check_secrets
@@ -64,7 +66,7 @@ def home_of(layout: str, paths: Iterable[str]) -> str:
     return next((home for home in homes if any(path.startswith(home) for path in listed)), "")
 
 
-def _check(layout: str, subject: Subject, only: list[str] | None = None) -> list[Finding]:
+def _check(layout: str, subject: LintTarget, only: list[str] | None = None) -> list[Finding]:
     # Each layout is imported when it is used: the hook has no time for the others.
     files, problems = subject.files, list(subject.policy.problems)
     only = only and [path for path in dict.fromkeys(only) if path in files]
@@ -92,7 +94,7 @@ def _check(layout: str, subject: Subject, only: list[str] | None = None) -> list
 def _suspects(
     layout: str, before: Files, after: Files, changed: Sequence[str], policy: Policy
 ) -> list[str] | None:
-    """The files that can have a new error, or None if any can."""
+    """Return the files that can have a new error, or None if any can."""
     if len(changed) > _FEW or any(map(policy.is_error, _FAR_REACHING)):
         return None
     if not all(path in after for path in changed):
@@ -103,11 +105,14 @@ def _suspects(
     retitled = (_title(before, p) != _title(after, p) for p in changed if p in before)
     if any(path.startswith("sources/") for path in changed) or any(retitled):
         return None
-    return [*changed, *_rivals(after, (path for path in changed if path not in before))]
+    return [
+        *changed,
+        *_pages_with_like_titles(after, (path for path in changed if path not in before)),
+    ]
 
 
-def _rivals(files: Files, added: Iterable[str]) -> Iterator[str]:
-    """Every page that has the title of a new one, and a few that nearly do."""
+def _pages_with_like_titles(files: Files, added: Iterable[str]) -> Iterator[str]:
+    """Yield every page that has the title of a new one, and a few that nearly do."""
     # Quoting changes a title's signs, but not its words.
     titles = [_title(files, path) for path in added if is_titled(path)]
     wanted = [re.findall(r"\w+", caseless(title)) for title in titles if title]

@@ -12,11 +12,11 @@ from minne_git.lint.files import text_of
 from minne_git.lint.findings import Finding, finding
 from minne_git.markdown.links import (
     Link,
-    Placed,
+    PlacedLink,
+    file_stem,
     parse_link,
     place_links,
     possible_destinations,
-    stem,
 )
 from minne_git.text.strings import shorten
 
@@ -40,16 +40,16 @@ class Guesser:
         self._files = files
 
     def sure(self, target: str, origin: str) -> str | None:
-        """The one file with this name, title or alias, spelled or filed differently."""
+        """Return the one file with this name, title or alias, spelled or filed differently."""
         key = _key(target)
-        found = self._by_key.get(key) or self._by_key.get(_key(stem(target)), set())
+        found = self._by_key.get(key) or self._by_key.get(_key(file_stem(target)), set())
         # What is left of `Q&A?` or `$5` says too little once the signs are gone.
         is_clear = len(found) == 1 and origin not in found and len(key) > 2
         return min(found) if is_clear else None
 
     def likely(self, target: str, origin: str) -> str | None:
-        """A file that is at most a typo away. It is only a hint: Jon and Joan are two people."""
-        key = _key(stem(target))
+        """Return a file that is at most a typo away. It is only a hint, and never a repair."""
+        key = _key(file_stem(target))
         typos = {near for short in _shortened(key) for near in self._by_typo.get(short, ())}
         # The next day's page is no guess for a missing day.
         near = (other for other in sorted(typos) if _letters(other) != _letters(key))
@@ -61,14 +61,14 @@ class Guesser:
         table: dict[str, set[str]] = {}
         for path in self._files:
             page = read_page(self._files[path]) if path.endswith(".md") else None
-            for name in (stem(path), *((page.title, *page.aliases) if page else ())):
+            for name in (file_stem(path), *((page.title, *page.aliases) if page else ())):
                 if not is_hidden(path) and (key := _key(name)):
                     table.setdefault(key, set()).add(path)
         return table
 
     @cached_property
     def _by_typo(self) -> dict[str, list[str]]:
-        """Two names are a typo apart if dropping a letter from each makes them equal."""
+        """Index the names with one letter dropped, which makes two that are a typo apart meet."""
         table: dict[str, list[str]] = {}
         for key in self._by_key:
             for short in set(_shortened(key)):
@@ -91,12 +91,12 @@ def _letters(key: str) -> str:
 
 
 def exists_above(path: str) -> bool:
-    """With nothing but the files to go by, what lies above them is taken on trust."""
+    """Assume that whatever lies above the linted folder exists."""
     return path.startswith("../")
 
 
 class LinkRules:
-    """Most links are sound, so a page is parsed only when a quick look leaves a doubt."""
+    """Checks links. Most are sound, so a page is parsed only if a quick look leaves a doubt."""
 
     def __init__(self, resolver: Resolver, exists: Exists = exists_above) -> None:
         self._resolver, self._exists = resolver, exists
@@ -126,12 +126,12 @@ class LinkRules:
             parse_link(destination), origin
         )
 
-    def target(self, placed: Placed, origin: str) -> str | None:
+    def target(self, placed: PlacedLink, origin: str) -> str | None:
         if placed.form != "markdown":
             return self._resolver.resolve(placed.link, origin)
         return self._resolver.file(placed.link.target, origin, nearest_first=True)
 
-    def is_broken(self, placed: Placed, origin: str) -> bool:
+    def is_broken(self, placed: PlacedLink, origin: str) -> bool:
         target = placed.link.target
         if self.target(placed, origin) or any(mark in target for mark in _PLACEHOLDERS):
             return False
@@ -156,7 +156,7 @@ class LinkRules:
         return Guesser(self._resolver.files)
 
     def _quick_targets(self, text: str) -> list[str] | None:
-        """Where the text's links and their lookalikes lead, or None if one may be unsound."""
+        """Return where the text's links lead, or None if one may be unsound."""
         if _MARKDOWN_LINK.search(text):
             return None
         sound = self._sound
@@ -174,7 +174,7 @@ class LinkRules:
         self._sound[destination] = found[0]
         return found[0]
 
-    def _judge(self, path: str, text: str, placed: Placed) -> Iterator[Finding]:
+    def _judge(self, path: str, text: str, placed: PlacedLink) -> Iterator[Finding]:
         link, written = placed.link, _written(placed)
         target = self.target(placed, path)
         if placed.in_cell and re.search(r"(?<!\\)\|", text[placed.start : placed.end]):
@@ -220,7 +220,7 @@ class LinkRules:
             self._anchors[text] = Anchors(text)
         return self._anchors[text]
 
-    def _named(self, path: str | None, placed: Placed) -> str:
+    def _named(self, path: str | None, placed: PlacedLink) -> str:
         if path is None or placed.form == "markdown":
             return path or ""
         return f"[[{self._resolver.shortest(path)}]]"
@@ -235,12 +235,12 @@ def _has_table(text: str) -> bool:
 
 
 def _may_hide_links(text: str) -> bool:
-    """Without any of these, whatever looks like a link is one."""
+    """Say whether the text has markup in which something may only look like a link."""
     marks = ("`", "~~~", "%%", "<", "\\", "$", "    ", "\t", "](")
     return any(mark in text for mark in marks) or "[[" in text[: text.find("\n---") + 1]
 
 
-def _written(placed: Placed) -> str:
+def _written(placed: PlacedLink) -> str:
     target = _short(placed.link.target)
     return f"({target})" if placed.form == "markdown" else f"[[{target}]]"
 

@@ -47,7 +47,7 @@ class Policy(NamedTuple):
 
 @lru_cache(maxsize=8)
 def read_policy(data: bytes | None, prefix: str = "") -> Policy:
-    """Never raises: what cannot be understood is left out, and listed in `problems`."""
+    """Read the `lint` section. What cannot be understood is listed in `problems`."""
     severities: dict[str, str] = {}
     ignores: list[tuple[str, tuple[str, ...]]] = []
     try:
@@ -117,7 +117,7 @@ def _unknown(code: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    """As in .gitignore: a folder covers its files, and a bare name is found at any depth."""
+    """Compile a pattern as in .gitignore: a folder covers its files, a bare name any depth."""
     anywhere = "" if "/" in pattern.rstrip("/") else "(?:.*/)?"
     wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     parts = re.split(r"(\*\*/|\*\*?|\?)", pattern.removeprefix("./").strip("/"))

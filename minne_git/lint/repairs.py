@@ -20,20 +20,20 @@ from minne_git.formats.pages import (
 from minne_git.lint import vault, wiki
 from minne_git.lint.files import text_of
 from minne_git.lint.index import ENTRY, stale_lines
-from minne_git.lint.layouts import Subject
+from minne_git.lint.layouts import LintTarget
 from minne_git.lint.links import LinkRules
 from minne_git.lint.policy import Policy
 from minne_git.markdown import frontmatter
-from minne_git.markdown.links import Placed, for_cell, place_links, stem
+from minne_git.markdown.links import PlacedLink, file_stem, for_cell, place_links
 from minne_git.text.encoding import decode, encode_edited
 from minne_git.text.strings import one_line, spliced
 
 # Given a link and how it is written, returns how it should be written.
-Rewrite = Callable[[Placed, str], str]
+Rewrite = Callable[[PlacedLink, str], str]
 
 
 def relinked(data: bytes, rewrite: Rewrite) -> bytes:
-    """No other byte changes."""
+    """Rewrite each link in a file, and change no other byte."""
     old = decode(data)
     text = spliced(old, _edits(old, place_links(old), rewrite))
     # index.md repeats each summary, so a link in one has to change along with its copy there.
@@ -46,9 +46,10 @@ def relinked(data: bytes, rewrite: Rewrite) -> bytes:
     return encode_edited("\n".join(lines) + body, data)
 
 
-def respelled(
-    placed: Placed, written: str, *, origin: str, target: str, anchor: str, resolver: Resolver
+def respell_link(
+    placed: PlacedLink, written: str, *, origin: str, target: str, anchor: str, resolver: Resolver
 ) -> str:
+    """Spell a link so that it leads to `target`, and still reads as before."""
     link = placed.link
     if placed.form == "markdown":
         path = relpath(f"/{target}", f"/{folder_of(origin)}") if link.target else ""
@@ -67,7 +68,7 @@ def is_linkable(path: str) -> bool:
     return not any(mark in path for mark in "#|^[]\n")
 
 
-def _edits(text: str, links: list[Placed], rewrite: Rewrite) -> list[tuple[int, int, str]]:
+def _edits(text: str, links: list[PlacedLink], rewrite: Rewrite) -> list[tuple[int, int, str]]:
     return [(p.start, p.end, rewrite(p, text[p.start : p.end])) for p in links]
 
 
@@ -77,10 +78,10 @@ def _quoted(text: str) -> str:
 
 def safe_repairs(files: Files) -> Changes:
     """Mend a wiki's links that have one clear match, its orphans and its stale index lines."""
-    return repair("wiki", Subject(files))
+    return repair("wiki", LintTarget(files))
 
 
-def repair(layout: str, subject: Subject) -> Changes:
+def repair(layout: str, subject: LintTarget) -> Changes:
     if layout not in ("wiki", "vault"):
         return {}
     files, policy = Overlay(subject.files), subject.policy
@@ -100,7 +101,12 @@ def repair(layout: str, subject: Subject) -> Changes:
 
 
 def _mended(
-    path: str, resolver: Resolver, links: LinkRules, policy: Policy, placed: Placed, written: str
+    path: str,
+    resolver: Resolver,
+    links: LinkRules,
+    policy: Policy,
+    placed: PlacedLink,
+    written: str,
 ) -> str:
     link, allows = placed.link, partial(policy.allows_repair, path)
     target, anchor = None, link.anchor
@@ -114,7 +120,7 @@ def _mended(
             whole = written[2:-2].partition("|")[0].removesuffix("\\")
             placed, anchor = placed._replace(link=link._replace(target=whole)), ""
     if target and is_linkable(target):
-        return respelled(
+        return respell_link(
             placed, written, origin=path, target=target, anchor=anchor, resolver=resolver
         )
     return for_cell(written) if placed.in_cell and allows("link_splits_cell") else written
@@ -168,6 +174,6 @@ def _list_orphans(files: Overlay, paths: list[str], resolver: Resolver, policy: 
         if policy.allows_repair(path, "orphan")
         and scans[path].field("type") in HEADINGS
         and is_linkable(path)
-        and resolver.file(stem(path), INDEX) == path
+        and resolver.file(file_stem(path), INDEX) == path
     ]
     update_index(files, {}, listable, None)

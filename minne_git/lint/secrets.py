@@ -14,7 +14,7 @@ ALLOW = "minne: allow"
 def check_secrets(
     files: Files, paths: Iterable[str], known: Iterable[bytes] = ()
 ) -> Iterator[Finding]:
-    """A value that is a secret in one of the `known` files has been committed already."""
+    """Report secrets, except those that stand in one of the `known` files already."""
     old = {text[start:end] for text in map(_text, known) for _, start, end in find_secrets(text)}
     for path in paths:
         if len(data := files[path]) > MAX_BYTES and b"\0" not in data[:8000]:

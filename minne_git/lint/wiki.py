@@ -27,7 +27,7 @@ _FREE_FORM = (SCHEMA, PROFILE)
 
 
 def lint_page(path: str, data: bytes, resolver: Resolver, has_source: HasSource) -> list[Finding]:
-    """One page's findings, among the resolver's files and by their policy."""
+    """Return one page's findings, among the resolver's files and by their policy."""
     links, citations = _link_rules(resolver, has_source, exists_above), CitationRules(has_source)
     findings = _check_page(path, scan(path, data), links, citations)
     return read_policy(resolver.files.get(POLICY_FILE)).apply(findings)
@@ -36,7 +36,7 @@ def lint_page(path: str, data: bytes, resolver: Resolver, has_source: HasSource)
 def check_wiki(
     files: Files, has_source: HasSource, exists: Exists, only: Iterable[str] | None = None
 ) -> list[Finding]:
-    """With `only`, the other files are judged by their names alone."""
+    """Return a wiki's findings. With `only`, other files are judged by their names alone."""
     paths = [p for p in sorted(files if only is None else only) if not is_hidden(p)]
     links = _link_rules(Resolver(files), has_source, exists)
     citations, scans = CitationRules(has_source), scan_pages(files, paths)
@@ -68,7 +68,7 @@ def scan_pages(files: Files, paths: Iterable[str]) -> dict[str, Scan]:
 
 
 def is_linked(path: str) -> bool:
-    """The log tells what once happened, so its links neither break nor rescue an orphan."""
+    """Say whether the file's links count. The log's neither break nor rescue an orphan."""
     return is_page(path) or path == INDEX
 
 

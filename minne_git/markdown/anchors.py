@@ -15,7 +15,7 @@ _MARKUP = re.compile(r"\]\([^()\[\]]*+\)|</?[a-z][^<>]*+>")
 
 
 def heading_key(text: str) -> str:
-    """Obsidian compares headings without their case and most of their punctuation."""
+    """Return a heading as Obsidian compares it: without case and most punctuation."""
     return caseless(" ".join(_PUNCTUATION.sub(" ", text).split()))
 
 
@@ -43,7 +43,7 @@ class Anchors:
         return not wanted
 
     def has_on_the_web(self, anchor: str) -> bool:
-        """Whether a site such as GitHub would find it, as `#two-words` or `#L12`."""
+        """Say whether a site such as GitHub would find it, as `#two-words` or `#L12`."""
         is_builtin = re.fullmatch(r"top|readme|L[0-9]+(?:-L[0-9]+)?", anchor)
         return bool(is_builtin) or _web_key(anchor) in self._web_keys
 

@@ -68,7 +68,7 @@ def require_block(text: str) -> str:
 
 
 def inner_lines(block: str) -> list[str]:
-    """Those between the delimiters."""
+    """Return the lines between the two `---` lines."""
     return block.rstrip("\n").split("\n")[1:-1]
 
 
@@ -176,7 +176,7 @@ def unquote(written: str) -> str:
 
 
 def _simple_values(text: str) -> dict[str, Value] | None:
-    """A shortcut for the usual block, several times quicker than `parse`. None for any other."""
+    """Read the usual kind of block several times quicker than `parse`. Else return None."""
     found = _BLOCK.match(text)
     if not found or "null" in (block := found[0]):
         return None

@@ -45,7 +45,7 @@ class Link(NamedTuple):
         return self.label or self.target or self.anchor
 
 
-class Placed(NamedTuple):
+class PlacedLink(NamedTuple):
     """A link and its place: all of `[[…]]`, or just the address of a markdown link."""
 
     link: Link
@@ -56,28 +56,29 @@ class Placed(NamedTuple):
 
 
 def find_links(text: str) -> Iterator[Link]:
-    """The wikilinks and embeds in a body, or in one line of it."""
+    """Yield the wikilinks and embeds in a body, or in one line of it."""
     found = _Scanner(text).scan() if "[[" in text else ()
     return (placed.link for placed in found if placed.form != "markdown")
 
 
-def place_links(text: str) -> list[Placed]:
-    """Every link in a whole file that does not lead to the web, its properties included."""
+def place_links(text: str) -> list[PlacedLink]:
+    """Return every link in a file, properties included, that does not lead to the web."""
     block, body = frontmatter.split(text)
     found, line, counted = [], 1, 0
     for value in _PROPERTY().finditer(block) if "[[" in block else ():
         line, counted = line + block.count("\n", counted, value.start()), value.start()
-        found.append(Placed(parse_link(value[3], value[4], line), *value.span(2), "property"))
+        found.append(PlacedLink(parse_link(value[3], value[4], line), *value.span(2), "property"))
     shift, scanner = len(block), _Scanner(body + "\n", block.count("\n") + 1)
     return found + [
-        Placed(p.link, p.start + shift, p.end + shift, p.form, p.in_cell) for p in scanner.scan()
+        PlacedLink(p.link, p.start + shift, p.end + shift, p.form, p.in_cell)
+        for p in scanner.scan()
     ]
 
 
 def possible_destinations(text: str) -> list[str]:
-    """What stands before the label of every wikilink, and of its lookalikes in code.
+    """Return the destination of every wikilink, and of whatever looks like one in code.
 
-    This is some fifty times quicker than `place_links`, and never misses one of its wikilinks.
+    This is some fifty times quicker than `place_links`, and misses no wikilink.
     """
     return _DESTINATION.findall(text)
 
@@ -96,23 +97,25 @@ def rewrite_links(text: str, rewrite: Callable[[Link], str | None]) -> str:
 
 
 def for_cell(written: str) -> str:
+    """Escape a link's pipe, which would otherwise end its table cell."""
     return written.replace("\\|", "|").replace("|", "\\|")
 
 
 def unlinked(text: str) -> str:
-    """The text as a reader sees it, each link replaced by its label."""
+    """Replace each wikilink by its label."""
     return rewrite_links(text, lambda link: link.shown)
 
 
 def link_to(path: str, label: str, anchor: str = "") -> str:
-    """Obsidian resolves file names and not titles, so the title goes in the label."""
-    name = stem(path)
+    """Write a wikilink to a file. Obsidian resolves file names, so the title is the label."""
+    name = file_stem(path)
     label = one_line(label.translate(str.maketrans("[]|`<>\\", "()/'‹›/")))
     target = f"{name}#{anchor}" if anchor else name
     return f"[[{target}]]" if label in ("", name) else f"[[{target}|{label}]]"
 
 
-def stem(path: str) -> str:
+def file_stem(path: str) -> str:
+    """Return a file's name without its folder and `.md`."""
     return path.rpartition("/")[2].removesuffix(".md")
 
 
@@ -128,10 +131,10 @@ class _Scanner:
     def __init__(self, text: str, first_line: int = 1) -> None:
         self._text = text
         self._line, self._counted = first_line, 0
-        self._found: list[Placed] = []
+        self._found: list[PlacedLink] = []
         self._next: dict[str, int] = {}
 
-    def scan(self) -> list[Placed]:
+    def scan(self) -> list[PlacedLink]:
         from minne_git.markdown.scan import find_prose
 
         text, search, at = self._text, _MARK().search, 0
@@ -174,7 +177,7 @@ class _Scanner:
             return at + 1
         form = "embed" if self._text[at - 1 : at] == "!" and self._escaped != at - 1 else "wikilink"
         link = parse_link(found[1], found[2], self._line_at(at))
-        self._found.append(Placed(link, at, found.end(), form, self._in_cell))
+        self._found.append(PlacedLink(link, at, found.end(), form, self._in_cell))
         return found.end()
 
     def _closing_bracket(self, at: int) -> int:
@@ -192,7 +195,7 @@ class _Scanner:
 
             target, _, anchor = re.sub(r"\\([^\w\s])", r"\1", written).partition("#")
             link = Link(unquote(target).strip(), unquote(anchor), "", self._line_at(start))
-            self._found.append(Placed(link, start, end, "markdown", self._in_cell))
+            self._found.append(PlacedLink(link, start, end, "markdown", self._in_cell))
 
     def _code(self, at: int) -> int:
         runs = _TICKS().finditer(self._text, at, self._end)
@@ -205,7 +208,7 @@ class _Scanner:
         return next(run for run in runs if run[0] == opening[0]).end()
 
     def _find(self, closer: str, start: int) -> int:
-        """Remembers each answer, so that many openers without a closer stay linear."""
+        """Return where the next `closer` is. Answers are kept, so that the scan stays linear."""
         if self._next.get(closer, -1) < start:
             found = self._text.find(closer, start)
             self._next[closer] = len(self._text) if found < 0 else found

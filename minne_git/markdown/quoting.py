@@ -1,4 +1,4 @@
-"""Putting somebody's words on a page so that they stay words."""
+"""Escaping somebody's words so that they stay words, and hiding `<private>` spans."""
 
 import re
 from bisect import bisect_left
@@ -19,8 +19,8 @@ _ACTIVE = re.compile(
 _PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
 
 
-def inert(text: str) -> str:
-    """One line of markdown that shows `text` and does nothing else."""
+def as_plain_text(text: str) -> str:
+    """Escape the text into one line of markdown that shows it and does nothing else."""
     escaped = _ACTIVE.sub(lambda f: f["harmless"] or "\\" + f[0], one_line(printable(text)))
     # A backtick in front of `sources/` reads as a citation even when it is escaped.
     return escaped.replace("`sources/", "`sources\\/")
@@ -39,7 +39,7 @@ def all_private(text: str) -> str:
     return f"<private>{re.sub('(?i)</?private>', '', text)}</private>"
 
 
-def closed(body: str) -> str:
+def with_open_spans_closed(body: str) -> str:
     """Close a code fence or private span that is left open, and would take in what is added."""
     ends = ("", "</private>", *(f"\n{mark * n}" for n in range(3, 12) for mark in "`~"))
     for last in ("", "\n</private>"):

@@ -31,7 +31,7 @@ _ANY_FENCE = lazy_pattern(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})
 
 
 class Prose(NamedTuple):
-    """Whole lines, with their quote and list markers."""
+    """A paragraph, heading or table row. It spans whole lines, markers included."""
 
     kind: Literal["paragraph", "heading", "row"]
     start: int
@@ -41,6 +41,7 @@ class Prose(NamedTuple):
 
 
 def find_prose(body: str) -> list[Prose]:
+    """Return the parts of a body that are neither code nor HTML."""
     if "\n" not in body:
         # A line taken out of its page: its indent says nothing.
         line = body.lstrip(" \t")
@@ -92,7 +93,7 @@ class _Reader:
         self._containers[depth:] = opened
 
     def _continued(self, line: str) -> tuple[int, int]:
-        """Where the open containers' markers end in this line, and how many it continues."""
+        """Return where the open containers' markers end, and how many the line continues."""
         at = 0
         for depth, width in enumerate(self._containers):
             first = _first_character(line, at)

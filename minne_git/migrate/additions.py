@@ -7,7 +7,7 @@ from minne_git.formats.profile import FIELD
 from minne_git.formats.slugs import name_key
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import lines_in
-from minne_git.markdown.quoting import closed
+from minne_git.markdown.quoting import with_open_spans_closed
 from minne_git.migrate.notes import ORIGIN, heading_of
 from minne_git.text.strings import one_line
 
@@ -16,7 +16,7 @@ _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
 
 
 def joined_page(old: str, new: str) -> str:
-    """Where the two differ in a field, the newer import wins, but never over the owner."""
+    """Add a note to a page. In a field that differs, a newer import wins, but the owner first."""
     (block, body), own, theirs = frontmatter.split(old), *map(frontmatter.values, (old, new))
     body = _joined(body, frontmatter.split(new)[1])
     changes = {}
@@ -34,8 +34,8 @@ def joined_page(old: str, new: str) -> str:
 
 
 def _joined(old: str, new: str) -> str:
-    """Each paragraph or list item that `old` lacks goes to the end of the section of its name."""
-    lines, title = closed(old.rstrip("\n")).split("\n"), name_key(heading_of(old))
+    """Add each paragraph or item that `old` lacks to the end of the section of its name."""
+    lines, title = with_open_spans_closed(old.rstrip("\n")).split("\n"), name_key(heading_of(old))
     known, present = {_key(paragraph) for paragraph in paragraphs(old)}, set(lines)
     if name_key(heading_of(new)) == title and "<" not in heading_of(new):
         new = re.sub(r"\A\s*# .*", "", new)
@@ -56,7 +56,7 @@ def _joined(old: str, new: str) -> str:
 
 
 def joined_profile(old: str, new: str) -> str:
-    """A field that the owner has left blank is filled in."""
+    """Add a profile to the owner's, filling in the fields that they have left blank."""
     lines = old.split("\n")
     for line, _, _, is_inside in lines_in(new):
         found = None if is_inside or _PRIVATE.search(line) else FIELD.fullmatch(line)
@@ -77,7 +77,7 @@ def _key(paragraph: Paragraph) -> str:
 
 
 def _words(paragraph: Paragraph) -> str:
-    """A private span may open in a heading, which then has to stay with what it hides."""
+    """Return a paragraph's text, with its headings if a private span opens in one."""
     above = paragraph.text.removesuffix(paragraph.words)
     return (paragraph.text if _PRIVATE.search(above) else paragraph.words).strip("\n")
 
@@ -91,7 +91,7 @@ def _news(paragraph: Paragraph, present: set[str]) -> str:
 
 
 def _end_of(lines: list[str], headings: tuple[str, ...]) -> tuple[int, tuple[str, ...]]:
-    """Where a section's own text ends, or else the end of all, with the headings to add there."""
+    """Return where a section's own text ends, and the headings that must be added there."""
     starts = list(_headings("\n".join(lines)))
     if headings:
         named = (n for n in starts if lines[n].strip().lower() == headings[-1].lower())

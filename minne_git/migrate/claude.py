@@ -10,18 +10,18 @@ from minne_git.markdown.document import lines_in
 from minne_git.markdown.frontmatter import as_list
 from minne_git.migrate.notes import (
     Fields,
+    first_word,
     first_words,
     heading_of,
     is_private_note,
     is_slug,
+    lintable_entry,
     plain_note,
     read_fields,
-    shaped,
     take,
     take_time,
-    word,
 )
-from minne_git.migrate.original import Note, Original, head_of, most_notes, names_in
+from minne_git.migrate.original import Note, ToolFolder, head_of, most_notes, names_in
 from minne_git.text.folding import caseless
 from minne_git.text.strings import printable
 
@@ -46,7 +46,7 @@ def recognises(folder: Path, names: dict[str, Path]) -> bool:
     return is_index or most_notes(names, _is_entry)
 
 
-def read(original: Original) -> Iterator[Note]:
+def read(original: ToolFolder) -> Iterator[Note]:
     texts = {file: text for file in original.markdown() if (text := original.read(file))}
     indexes = {file: texts.pop(file) for file in list(texts) if file.lower() in _INDEXES}
     project, listed = _project(original.folder), dict[str, Fields]()
@@ -65,9 +65,9 @@ def _is_entry(name: str, head: str) -> bool:
     fields = read_fields(head)[0]
     if "description" not in fields:
         return False
-    if (category := word(fields, "category")) in TYPES:
+    if (category := first_word(fields, "category")) in TYPES:
         return name.startswith(f"{category}-")
-    return "name" in fields and word(fields, "type", "metadata_type") in TYPES
+    return "name" in fields and first_word(fields, "type", "metadata_type") in TYPES
 
 
 def _take_listed(index: str, files: set[str], listed: dict[str, Fields]) -> str:
@@ -87,11 +87,13 @@ def _take_listed(index: str, files: set[str], listed: dict[str, Fields]) -> str:
     return "\n".join(rest).strip("\n")
 
 
-def _note(original: Original, file: str, text: str, listed: Fields, project: str) -> Note:
+def _note(original: ToolFolder, file: str, text: str, listed: Fields, project: str) -> Note:
     fields, body = read_fields(text)
     stem, names = file.rpartition("/")[2][:-3], tuple(as_list(fields.get("name")))
-    keys = [key for key in ("category", "type", "metadata_type") if word(fields, key) in TYPES]
-    type = word(fields, *keys) or re.split("[-_]", stem.lower())[0]
+    keys = [
+        key for key in ("category", "type", "metadata_type") if first_word(fields, key) in TYPES
+    ]
+    type = first_word(fields, *keys) or re.split("[-_]", stem.lower())[0]
     if type not in TYPES:
         return plain_note(original, file, text, more=listed)
     take(fields, *keys)
@@ -104,7 +106,7 @@ def _note(original: Original, file: str, text: str, listed: Fields, project: str
         title=title,
         description=take(fields, "description", "hint"),
         body=body,
-        kind=take(fields, "kind").lower() if word(fields, "kind") in KINDS else "",
+        kind=take(fields, "kind").lower() if first_word(fields, "kind") in KINDS else "",
         project=take(fields, "project") or project * (type != "user"),
         applies_to=tuple(as_list(fields.pop("applies_to", None))),
         visibility="private" if is_private_note(text) else visibility,
@@ -112,11 +114,11 @@ def _note(original: Original, file: str, text: str, listed: Fields, project: str
         supersedes=tuple(as_list(fields.pop("supersedes", None))),
         retired=bool(re.match(r"(?i)(?:archived?|retired)/", file)),
     )
-    return Note(file, shaped(entry, fields, NAME, stem), names)
+    return Note(file, lintable_entry(entry, fields, NAME, stem), names)
 
 
 def _project(folder: Path) -> str:
-    """Claude Code names a project by its path with hyphens for slashes, which cannot be undone."""
+    """Return the name of the project that a memory folder belongs to, if it can be told."""
     if folder.parent.name == ".claude" and folder.parent.parent != Path.home():
         return printable(folder.parent.parent.name)
     slug = folder.parent.name

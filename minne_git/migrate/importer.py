@@ -18,8 +18,8 @@ from minne_git.formats.entries import CATALOG
 from minne_git.formats.pages import INDEX, LOG
 from minne_git.formats.secrets import MASK
 from minne_git.migrate import claude, memzoi, minimem, typeme
-from minne_git.migrate.original import Note, Original, names_in
-from minne_git.migrate.placement import Placing
+from minne_git.migrate.original import Note, ToolFolder, names_in
+from minne_git.migrate.placement import Placement
 from minne_git.notices import Progress
 from minne_git.proposals.claims import short_hash
 from minne_git.proposals.drafts import open_draft
@@ -35,7 +35,7 @@ class _Tool(Protocol):
 
     def recognises(self, folder: Path, names: dict[str, Path]) -> bool: ...
 
-    def read(self, original: Original) -> Iterable[Note | Item]: ...
+    def read(self, original: ToolFolder) -> Iterable[Note | Item]: ...
 
 
 _TOOLS: tuple[_Tool, ...] = (memzoi, minimem, typeme, claude)
@@ -73,7 +73,7 @@ def import_paths(
         found = find(intake, paths, is_whole)
         mask, hauls = Masking(plugins.secret_spans).text, {}
         for folder, tool in folders.items():
-            original = Original(tool.NAME, folder, mask)
+            original = ToolFolder(tool.NAME, folder, mask)
             hauls[original] = _take_logs(intake, Exclusions(settings), original, tool)
         others = [
             e for e in found if not (S_ISDIR(e.status.st_mode) and e.path.resolve() in folders)
@@ -101,9 +101,9 @@ def _recognised(folder: Path) -> Iterator[tuple[Path, _Tool]]:
 
 
 def _take_logs(
-    intake: Intake, exclusions: Exclusions, original: Original, tool: _Tool
+    intake: Intake, exclusions: Exclusions, original: ToolFolder, tool: _Tool
 ) -> list[Note]:
-    """Return the notes."""
+    """Capture a folder's logs, and return its notes."""
     notes: list[Note] = []
 
     def items() -> Iterator[Item]:
@@ -122,12 +122,12 @@ def _take_logs(
 
 
 def _propose(
-    repo: Repository, hauls: dict[Original, list[Note]], result: MovedIn, again: bool
+    repo: Repository, hauls: dict[ToolFolder, list[Note]], result: MovedIn, again: bool
 ) -> None:
     with open_stack(repo) as stack:
         base = stack.restack()
         draft, digests = open_draft(repo, base, []), set[str]()
-        placing = Placing(draft)
+        placing = Placement(draft)
         for original, notes in hauls.items():
             texts = {note.file: original.texts[note.file] for note in notes}
             own = {file: short_hash("moved", file, text.strip()) for file, text in texts.items()}

@@ -10,8 +10,16 @@ from minne_git.formats.entries import SHARED, Entry, is_private
 from minne_git.formats.okf import exported_entry
 from minne_git.markdown import frontmatter
 from minne_git.markdown.frontmatter import as_list
-from minne_git.migrate.notes import Fields, heading_of, read_fields, shaped, take, take_time, word
-from minne_git.migrate.original import Note, Original, most_notes, names_in
+from minne_git.migrate.notes import (
+    Fields,
+    first_word,
+    heading_of,
+    lintable_entry,
+    read_fields,
+    take,
+    take_time,
+)
+from minne_git.migrate.original import Note, ToolFolder, most_notes, names_in
 from minne_git.text.strings import printable
 
 NAME = "Memzoi"
@@ -36,7 +44,7 @@ def recognises(folder: Path, names: dict[str, Path]) -> bool:
     return most_notes(names, _is_record) or most_notes(records, _is_record)
 
 
-def read(original: Original) -> Iterator[Note]:
+def read(original: ToolFolder) -> Iterator[Note]:
     homes = (original.folder, original.folder.parent)
     project = next((home.parent.name for home in homes if home.name.lower() == ".memzoi"), "")
     for file in original.markdown():
@@ -44,7 +52,10 @@ def read(original: Original) -> Iterator[Note]:
             original.remark(file, "it is Memzoi's own index or log")
         elif text := original.read(file):
             fields, body = read_fields(text)
-            if word(fields, "kind") == "proposal" or word(fields, "status") == "proposed":
+            if (
+                first_word(fields, "kind") == "proposal"
+                or first_word(fields, "status") == "proposed"
+            ):
                 original.remark(file, "it is a proposal, and only records are moved in")
             elif not fields:
                 original.fail(file, MinneError("it has no frontmatter", hint="import it by name"))
@@ -56,22 +67,22 @@ def read(original: Original) -> Iterator[Note]:
 
 def _is_record(name: str, head: str) -> bool:
     fields = read_fields(head)[0]
-    marks = [word(fields, key) for key in ("kind", "version", "profile")]
+    marks = [first_word(fields, key) for key in ("kind", "version", "profile")]
     has_okf_keys = bool(fields.keys() & {"lane", "content_hash", "visibility", "applies_to"})
     is_okf = has_okf_keys or any(mark.startswith(("memory", "okf", "memzoi")) for mark in marks)
-    return is_okf and word(fields, "type") in _TYPES
+    return is_okf and first_word(fields, "type") in _TYPES
 
 
 def _entry(text: str, fields: Fields, body: str, name: str, project: str) -> Entry:
-    is_retired, is_hidden = word(fields, "status") not in _ACTIVE, _is_hidden(text, fields)
+    is_retired, is_hidden = first_word(fields, "status") not in _ACTIVE, _is_hidden(text, fields)
     if own := exported_entry(text):
         visibility = "private" if is_hidden else own.visibility
         return replace(own, retired=is_retired, visibility=visibility)
-    type, kind = _TYPES.get(word(fields, "type"), _TYPES["fact"])
+    type, kind = _TYPES.get(first_word(fields, "type"), _TYPES["fact"])
     title = take(fields, "title") or heading_of(body)
     if heading_of(body) == title:
         body = re.sub(r"\A\s*# .*\n*", "", body)
-    visibility = "private" if is_hidden else word(fields, "visibility")
+    visibility = "private" if is_hidden else first_word(fields, "visibility")
     restated = {"kind": "memory", "status": "active", "type": kind, "visibility": visibility}
     fields = {key: value for key, value in fields.items() if restated.get(key) != value}
     entry = Entry(
@@ -87,16 +98,16 @@ def _entry(text: str, fields: Fields, body: str, name: str, project: str) -> Ent
         supersedes=tuple(as_list(fields.pop("supersedes", None))),
         retired=is_retired,
     )
-    return shaped(entry, fields, NAME, name.rpartition("/")[2])
+    return lintable_entry(entry, fields, NAME, name.rpartition("/")[2])
 
 
 def _is_hidden(text: str, fields: Fields) -> bool:
-    """Whatever Memzoi would keep from a repository or from an agent."""
+    """Say whether Memzoi would keep the record from a repository or from an agent."""
     return (
         is_private(frontmatter.split(text)[0])
-        or word(fields, "visibility") not in ("", *SHARED)
-        or word(fields, "status") in ("redacted", "tombstoned")
-        or word(fields, "scope", "scope_kind") in ("personal", "imported_untrusted")
-        or word(fields, "sensitivity") not in ("", "repo-safe")
-        or word(fields, "content_class") not in ("", "general_repo_knowledge")
+        or first_word(fields, "visibility") not in ("", *SHARED)
+        or first_word(fields, "status") in ("redacted", "tombstoned")
+        or first_word(fields, "scope", "scope_kind") in ("personal", "imported_untrusted")
+        or first_word(fields, "sensitivity") not in ("", "repo-safe")
+        or first_word(fields, "content_class") not in ("", "general_repo_knowledge")
     )

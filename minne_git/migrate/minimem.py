@@ -11,7 +11,7 @@ from minne_git.migrate.notes import is_private_note, plain_note
 from minne_git.migrate.original import (
     MAX_MEGABYTES,
     Note,
-    Original,
+    ToolFolder,
     day_in,
     entries_of,
     head_of,
@@ -34,7 +34,7 @@ def recognises(folder: Path, names: dict[str, Path]) -> bool:
     return is_marked or (has_main and has_notes and holds_mostly(names, *known))
 
 
-def read(original: Original) -> Iterator[Note | Item]:
+def read(original: ToolFolder) -> Iterator[Note | Item]:
     for file in original.markdown():
         if "/" in file and not file.lower().startswith("memory/"):
             continue
@@ -46,8 +46,8 @@ def read(original: Original) -> Iterator[Note | Item]:
                 yield plain_note(original, file, text)
 
 
-def _log(original: Original, file: str, day: str, text: str) -> Iterator[Item]:
-    """A line that dates an entry may name its session or its subject too, so it is kept."""
+def _log(original: ToolFolder, file: str, day: str, text: str) -> Iterator[Item]:
+    """Yield a log's entries. Each keeps the line that dates it, which may name its subject."""
     time, above = _utc(day), list[str]()
     entries = list(entries_of(text, _OPENING))
     for number, (opening, words) in enumerate(entries, 1):

@@ -15,9 +15,9 @@ from minne_git.markdown import frontmatter
 from minne_git.markdown.document import lines_in, parse_document, title_heading
 from minne_git.markdown.frontmatter import Value, as_list, load_yaml
 from minne_git.markdown.links import unlinked
-from minne_git.markdown.quoting import closed, inert, without_comments
-from minne_git.migrate.original import Note, Original, Text
-from minne_git.search.sections import concealed
+from minne_git.markdown.quoting import as_plain_text, with_open_spans_closed, without_comments
+from minne_git.migrate.original import Note, PageContent, ToolFolder
+from minne_git.search.sections import without_hidden_text
 from minne_git.text.dates import UnclearDate, parse_time
 from minne_git.text.strings import one_line, printable, shorten
 from minne_git.writers.builtin.subjects import type_for
@@ -36,7 +36,7 @@ _MARKER = re.compile(r"(?i)(?:^(?:[-*] )?(?:\*\*)?|\*\*)(why|how to apply)(?::\*
 
 
 def read_fields(text: str) -> tuple[Fields, str]:
-    """The fields and the body. `source: {origin: x}` becomes `source_origin: x`."""
+    """Return flat fields and the body. `source: {origin: x}` becomes `source_origin: x`."""
     block, body = frontmatter.split(text)
     written = frontmatter.read(block)
     if not written:
@@ -65,19 +65,19 @@ def take_time(fields: Fields, *keys: str) -> str:
     return ""
 
 
-def word(fields: Mapping[str, Value], *keys: str) -> str:
-    """For a value out of a fixed list, which may have a comment after it."""
+def first_word(fields: Mapping[str, Value], *keys: str) -> str:
+    """Return the first word of these keys' values, which a comment may follow."""
     found = re.search(r"\w[\w-]*", " ".join(v for k in keys for v in as_list(fields.get(k))))
     return found[0].lower() if found else ""
 
 
-def set_aside(fields: Fields, reserved: Collection[str]) -> Fields:
-    """A key that means something else here keeps its value under another name."""
+def rename_reserved(fields: Fields, reserved: Collection[str]) -> Fields:
+    """Rename the keys that mean something else in Minne to `original_<key>`."""
     return {f"original_{key}" if key in reserved else key: value for key, value in fields.items()}
 
 
 def _nested(key: str, written: Value, block: str) -> list[tuple[str, Value]]:
-    """Nothing for a value that is flat already, or too odd to be more than text."""
+    """Flatten a nested value. Return nothing for one that is flat, or too odd to flatten."""
     if ":" not in "".join(as_list(written)):
         return []
     own = frontmatter.lines_by_key(block)[key]
@@ -126,28 +126,32 @@ def _key(written: object) -> str:
 
 
 def plain_note(
-    original: Original, file: str, text: str, *, type: str = "", more: Fields | None = None
+    original: ToolFolder, file: str, text: str, *, type: str = "", more: Fields | None = None
 ) -> Note:
-    """A page, or an entry if the note is private as a whole, since only an entry can be."""
+    """Make a page of a note, or an entry if it is private, since only an entry can be."""
     fields, body = read_fields(text)
     fields |= more or {}
     names = (*as_list(fields.get("id")), *as_list(fields.get("name")))
     title = _title(fields, body, file)
     if is_private_note(text):
         entry = Entry("reference", title, "", body, visibility="private")
-        return Note(file, shaped(entry, fields, original.tool, _stem(file)), names)
+        return Note(file, lintable_entry(entry, fields, original.tool, _stem(file)), names)
     if kind := take(fields, "type"):
-        fields = {"knowledge_type": kind} | set_aside(fields, ["knowledge_type"])
+        fields = {"knowledge_type": kind} | rename_reserved(fields, ["knowledge_type"])
     said = " ".join(as_list(fields.get("summary") or fields.get("description")))
-    summary = inert(shorten(_visible(said) or first_words(body), 160)) or plain_summary(title)
+    summary = as_plain_text(shorten(_visible(said) or first_words(body), 160)) or plain_summary(
+        title
+    )
     type = type or ("person" if kind == "entity" and type_for(title) == "person" else "topic")
-    body = closed(body if title_heading(body) else f"# {inert(title)}\n\n{body}")
-    kept = set_aside(_other_than(fields, title, summary), _PAGE_KEYS)
-    return Note(file, Text(type, title, summary, body, kept), names)
+    body = with_open_spans_closed(
+        body if title_heading(body) else f"# {as_plain_text(title)}\n\n{body}"
+    )
+    kept = rename_reserved(_other_than(fields, title, summary), _PAGE_KEYS)
+    return Note(file, PageContent(type, title, summary, body, kept), names)
 
 
-def shaped(entry: Entry, fields: Fields, tool: str, name: str) -> Entry:
-    """An entry that lint accepts. `fields` are those that have no place among its own."""
+def lintable_entry(entry: Entry, fields: Fields, tool: str, name: str) -> Entry:
+    """Make an entry that lint accepts. `fields` are kept as extra keys."""
     name = re.sub(rf"(?i)^{entry.type}[-_ ]", "", name)
     title = shorten(_visible(entry.title), MAX_TITLE) or _spelled(name)
     title = _spelled(title) if is_slug(title) else title
@@ -159,15 +163,15 @@ def shaped(entry: Entry, fields: Fields, tool: str, name: str) -> Entry:
         name=free_name(entry.type, name, ()),
         title=title,
         description=description,
-        extra=set_aside(_other_than(fields, title, description), _ENTRY_KEYS),
+        extra=rename_reserved(_other_than(fields, title, description), _ENTRY_KEYS),
     )
-    body = closed(entry.body.strip("\n") or description)
+    body = with_open_spans_closed(entry.body.strip("\n") or description)
     sound = (b for b in _bodies(entry, body, tool) if not any(check_body("", b, entry.type)))
     return replace(entry, body=next(sound, body))
 
 
 def is_private_note(text: str) -> bool:
-    """Without frontmatter, `visibility: hidden` is only a line about style sheets."""
+    """Say whether the note's frontmatter marks it as private."""
     return text.startswith("---") and is_private(text)
 
 
@@ -183,14 +187,14 @@ def heading_of(body: str) -> str:
 
 def first_words(body: str) -> str:
     """Return the first paragraph or list item that is not private."""
-    for block in parse_document(without_comments(concealed(body[:20_000]))).walk():
+    for block in parse_document(without_comments(without_hidden_text(body[:20_000]))).walk():
         if block.is_prose and re.search(r"\w", block.prose):
             return _visible(block.prose)
     return ""
 
 
 def _bodies(entry: Entry, body: str, tool: str) -> Iterator[str]:
-    """The body as it is, then with more and more mending."""
+    """Yield the body as it is, then with more and more mending."""
     yield body
     plain = re.sub(r"\*\*(Why|How to apply):\*\*", r"**\1**:", body)
     if entry.type not in REASONED:
@@ -215,9 +219,13 @@ def _marker(found: re.Match[str]) -> str:
 
 
 def _title(fields: Fields, body: str, file: str) -> str:
-    """It goes into the index and into commit messages, so nothing private may be in it."""
+    """Choose a note's title. It goes into the index and commits, so it has nothing private."""
     names = (n for key in ("listed_as", "name") for n in as_list(fields.get(key)) if not is_slug(n))
-    written = (*as_list(fields.get("title")), heading_of(concealed(body[:20_000])), *names)
+    written = (
+        *as_list(fields.get("title")),
+        heading_of(without_hidden_text(body[:20_000])),
+        *names,
+    )
     title = next(filter(None, map(_visible, written)), None) or _spelled(_stem(file))
     return shorten(title.capitalize() if title == "MEMORY" else title, MAX_TITLE - 20)
 
@@ -228,7 +236,7 @@ def _other_than(fields: Fields, *said: str) -> Fields:
 
 
 def _visible(text: str) -> str:
-    labelled = re.sub(r"!?\[([^\[\]\n]*)\]\([^()\s]*\)", r"\1", unlinked(concealed(text)))
+    labelled = re.sub(r"!?\[([^\[\]\n]*)\]\([^()\s]*\)", r"\1", unlinked(without_hidden_text(text)))
     return one_line(printable(labelled))
 
 

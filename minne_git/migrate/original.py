@@ -30,7 +30,7 @@ MAX_MEGABYTES = 20
 
 
 @dataclass(frozen=True)
-class Text:
+class PageContent:
     """What will be a page, or with the type `profile` a part of profile.md."""
 
     type: str
@@ -43,11 +43,11 @@ class Text:
 @dataclass(frozen=True)
 class Note:
     file: str
-    content: Text | Entry
+    content: PageContent | Entry
     names: tuple[str, ...] = ()  # What links call it, besides its file's name and its title.
 
 
-class Original:
+class ToolFolder:
     def __init__(self, tool: str, folder: Path, mask: Callable[[str], str]) -> None:
         self.tool, self.folder = tool, folder
         self.problems: list[Problem] = []
@@ -72,7 +72,7 @@ class Original:
         return [f for f in visible if f.lower().startswith(within) and f.lower().endswith(".md")]
 
     def read(self, file: str, megabytes: int = 1) -> str | None:
-        """None if it is blank or cannot be read, and the reason is then recorded."""
+        """Read and mask a file. If it is blank or unreadable, record why and return None."""
         path = self.folder / file
         self._tried.add(file)
         try:
@@ -98,7 +98,7 @@ class Original:
         self._remarks.append((file, what))
 
     def origin(self, file: str) -> str:
-        """Names a note from one import to the next, without giving away where the folder is."""
+        """Return a lasting name for a note that does not give away where its folder is."""
         return f"{self.tool} {short_hash(str(self.folder))[:6]} {self._mask(file)}"
 
     def unmapped(self) -> list[str]:
@@ -117,20 +117,20 @@ class Original:
 
 
 def names_in(folder: Path) -> dict[str, Path]:
-    """A folder's children by their lower-case names. Empty for what is no readable folder."""
+    """Return a folder's children by their lower-case names, or none if it is unreadable."""
     with suppress(OSError):
         return {child.name.lower(): child for child in sorted(folder.iterdir())}
     return {}
 
 
 def holds_mostly(names: dict[str, Path], *known: str) -> bool:
-    """A vault may have a `daily` folder too, and is still a folder of notes."""
+    """Say whether at least half of a folder's visible children are among `known`."""
     visible = [name for name in names if not name.startswith(".")]
     return 2 * sum(name in known for name in visible) >= len(visible)
 
 
 def head_of(path: Path) -> str:
-    """Enough of a file to tell what kind it is, however it was saved."""
+    """Read enough of a file to tell what kind it is, however it was saved."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -140,7 +140,7 @@ def head_of(path: Path) -> str:
 
 
 def most_notes(names: dict[str, Path], fits: Callable[[str, str], object]) -> bool:
-    """Whether most of a sample of the folder's notes fit, each by its name and its start."""
+    """Say whether most of a sample of the folder's notes fit, by name and opening."""
     roots = ("index.md", "log.md", "readme.md", "memory.md", "catalog.md")
     notes: Iterator[str] = (
         n for n in names if n.endswith(".md") and n not in roots and n[0] != "."
@@ -156,7 +156,7 @@ def _why_left(file: str) -> str:
 
 
 def day_in(file: str) -> str | None:
-    """The day that a log is named after, if that day exists."""
+    """Return the day that a log is named after, if that day exists."""
     found = re.match(r"\d{4}-\d\d-\d\d(?!\d)", PurePosixPath(file).name)
     try:
         return found[0] if found and datetime.fromisoformat(found[0]).year in YEARS else None
@@ -165,7 +165,7 @@ def day_in(file: str) -> str | None:
 
 
 def entries_of(text: str, opening: re.Pattern[str]) -> Iterator[tuple[re.Match[str] | None, str]]:
-    """Each opening line with the text below it. None opens one inside code or a private span."""
+    """Yield each line that opens an entry, with the text below it. Code opens none."""
     found, lines = None, list[str]()
     for line, _, _, is_inside in lines_in(text):
         if (

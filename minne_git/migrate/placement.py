@@ -14,16 +14,16 @@ from minne_git.formats.entries import Entry, entries_in, name_in
 from minne_git.formats.pages import PROFILE, Resolver, is_page
 from minne_git.formats.slugs import free_slug
 from minne_git.lint.links import LinkRules
-from minne_git.lint.repairs import respelled
+from minne_git.lint.repairs import respell_link
 from minne_git.markdown import frontmatter
 from minne_git.markdown.frontmatter import as_list
-from minne_git.markdown.links import Placed, place_links, stem
+from minne_git.markdown.links import PlacedLink, file_stem, place_links
 from minne_git.markdown.scan import fenced
 from minne_git.migrate.additions import joined_page, joined_profile
 from minne_git.migrate.notes import ORIGIN
-from minne_git.migrate.original import Note, Original, Text
+from minne_git.migrate.original import Note, PageContent, ToolFolder
 from minne_git.pages.draft import Draft
-from minne_git.search.sections import concealed
+from minne_git.search.sections import without_hidden_text
 from minne_git.shipped import template
 from minne_git.text.folding import caseless
 from minne_git.text.strings import printable, shorten, spliced
@@ -58,14 +58,18 @@ def relinked(
     resolver: Resolver,
     remark: Callable[[str], None],
 ) -> str:
-    """An entry may link to what is not written yet, and a page may not."""
+    """Repoint a note's links to where their targets went. On a page, a broken one becomes text."""
     edits, rules = [], LinkRules(resolver)
     for placed in place_links(text):
         link, written = placed.link, text[placed.start : placed.end]
         if link.target and (target := find(link.target)):
             where = {"origin": path, "target": target, "anchor": link.anchor}
             edits.append(
-                (placed.start, placed.end, respelled(placed, written, resolver=resolver, **where))
+                (
+                    placed.start,
+                    placed.end,
+                    respell_link(placed, written, resolver=resolver, **where),
+                )
             )
         elif is_page(path) and rules.is_broken(placed, path):
             remark(
@@ -88,7 +92,7 @@ def lintable(text: str, path: str, remark: Callable[[str], None]) -> str:
     return printable("\n".join(lines))
 
 
-def _as_text(placed: Placed, text: str) -> tuple[int, int, str]:
+def _as_text(placed: PlacedLink, text: str) -> tuple[int, int, str]:
     if placed.form == "property":
         return placed.start, placed.end, text[placed.start + 2 : placed.end - 2]
     if placed.form != "markdown":
@@ -110,10 +114,10 @@ class _Place:
     was: Entry | None = None  # The entry that this one updates.
 
 
-class Placing:
+class Placement:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._files = draft, draft.files
-        self._taken = {caseless(stem(path)) for path in draft.files} | {"catalog"}
+        self._taken = {caseless(file_stem(path)) for path in draft.files} | {"catalog"}
         self._titles = {"index", "log", *(caseless(page.title) for page in draft.pages.values())}
         self._entries = {entry.name: entry for entry in entries_in(draft.files)}
         self._origins = {
@@ -124,7 +128,7 @@ class Placing:
             self._origins |= dict.fromkeys(moved_from, path)
         self._claimed = set(self._origins.values())
 
-    def move(self, original: Original, notes: list[Note], new: set[str]) -> None:
+    def move(self, original: ToolFolder, notes: list[Note], new: set[str]) -> None:
         """Write the notes whose files are `new`. The others may still be linked to."""
         places, destinations, resolver = {}, Destinations(), Resolver(self._files)
         for note in notes:
@@ -145,7 +149,7 @@ class Placing:
     def _place(self, origin: str, note: Note, *, is_new: bool) -> _Place | None:
         content, known = note.content, self._origins.get(origin)
         if isinstance(content, Entry):
-            was = self._entries.get(stem(known or content.name))
+            was = self._entries.get(file_stem(known or content.name))
             # Without a mark of its origin, it is the same entry only if it says the same.
             is_alike = (
                 was and was.title == content.title and (content.block or was.body == content.body)
@@ -165,8 +169,8 @@ class Placing:
         self._titles.add(caseless(title))
         return _Place(f"wiki/{self._free(title)}.md", title)
 
-    def _namesake(self, content: Text) -> str | None:
-        """A subject has one page. Two notes with one title stay two, each with its own fields."""
+    def _namesake(self, content: PageContent) -> str | None:
+        """Return the page that has this title, unless another note has claimed it."""
         path = self._draft.find(content.title)
         page = self._draft.pages.get(path or "")
         is_subject = page and page.type not in ("daily", "style")
@@ -178,7 +182,7 @@ class Placing:
 
     def _write(
         self,
-        original: Original,
+        original: ToolFolder,
         note: Note,
         place: _Place,
         places: Destinations,
@@ -223,25 +227,25 @@ def _updated(
     find: Callable[[str], str | None],
     remark: Callable[[str], None],
 ) -> Entry | None:
-    """None if the entry that is here should stay as it is."""
+    """Return the entry to store, or None if the one that is here should stay as it is."""
     is_exported = bool(entry.block)  # By Minne, and so without what is private.
     if was and is_exported:
         said = set(re.findall(r"\w+", f"{was.body} a private entry"))
         if said.issuperset(re.findall(r"\w+", entry.body)):
             return replace(was, visibility="private") if entry.private else was
-        if concealed(text := was.render()) != text:
+        if without_hidden_text(text := was.render()) != text:
             remark(f"it differs from {was.path}, which has private parts and so is left as it is")
             return None
     found = ((name, find(name_in(name)) or find(name)) for name in entry.supersedes)
     return replace(
         entry,
-        supersedes=tuple(stem(path) if path and not is_exported else n for n, path in found),
+        supersedes=tuple(file_stem(path) if path and not is_exported else n for n, path in found),
         visibility="private" if was and was.private else entry.visibility,
         extra=entry.extra if is_exported else {**entry.extra, ORIGIN: origin},
     )
 
 
-def _page(content: Text, title: str, origin: str) -> str:
+def _page(content: PageContent, title: str, origin: str) -> str:
     fields: dict[str, frontmatter.Value] = {"title": title, "type": content.type}
     fields |= {"summary": content.summary, "sources": [], "last_updated": f"{clock.now():%Y-%m-%d}"}
     fields |= {**content.fields, ORIGIN: origin}

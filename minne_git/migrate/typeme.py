@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from minne_git.capture.item import Item
-from minne_git.markdown.quoting import closed
+from minne_git.markdown.quoting import with_open_spans_closed
 from minne_git.migrate.notes import plain_note
 from minne_git.migrate.original import (
     MAX_MEGABYTES,
     Note,
-    Original,
-    Text,
+    PageContent,
+    ToolFolder,
     day_in,
     entries_of,
     head_of,
@@ -37,10 +37,12 @@ def recognises(folder: Path, names: dict[str, Path]) -> bool:
     return (has_log or signs > 1) and holds_mostly(names, *_PARTS, "shots")
 
 
-def read(original: Original) -> Iterator[Note | Item]:
+def read(original: ToolFolder) -> Iterator[Note | Item]:
     for file in original.markdown():
         if file.lower() == "profile.md" and (text := original.read(file)):
-            yield Note(file, Text("profile", "", "", closed(text.strip("\n"))))
+            yield Note(
+                file, PageContent("profile", "", "", with_open_spans_closed(text.strip("\n")))
+            )
     for file in original.markdown("stories/"):
         if text := original.read(file):
             yield plain_note(original, file, text, type="project" if TICKET.search(text) else "")

@@ -64,10 +64,10 @@ Message = str | Sequence[ToolResult]
 
 class Chat(Protocol):
     def request(self, message: Message) -> dict[str, Any]:
-        """Exactly what `send` would send."""
+        """Return exactly what `send` would send."""
 
     def send(self, message: Message, on_text: OnText | None = None) -> Reply:
-        """With `on_text`, the reply is streamed to it, and tool calls are not read."""
+        """Send a message. With `on_text`, stream the reply to it, and read no tool calls."""
 
 
 class Model(Protocol):

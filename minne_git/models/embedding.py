@@ -25,10 +25,10 @@ class Embedder(Protocol):
     name: str  # Vectors are kept under it, so two models must never share one.
 
     def embed(self, texts: Sequence[str], *, question: bool = False) -> Sequence[Iterable[float]]:
-        """One vector for each text, all of one width. Raises `MinneError` if it cannot."""
+        """Return one vector for each text, all of one width, or raise MinneError."""
 
     def knows(self, word: str) -> bool:
-        """False if the model can tell that this is not a word to it."""
+        """Return False if the model can tell that this is not a word."""
 
 
 def fetch(models: Path, notify: Notify, *, insist: bool) -> Path:

@@ -61,7 +61,7 @@ class LocalModel:
 
 
 def _fingerprint(file: Path) -> str:
-    """Tells apart two models in folders of one name, without reading all of either."""
+    """Hash part of a model's file, to tell apart two folders with the same name."""
     size = file.stat().st_size
     with file.open("rb") as opened:
         opened.seek(size // 2)

@@ -108,7 +108,7 @@ def _reply(answer: ChatCompletion) -> Reply:
 
 
 def _parsed(arguments: object) -> object:
-    """Text that is not JSON stays text, and the tools then refuse it."""
+    """Parse a call's arguments. What is not JSON stays text, which the tools refuse."""
     try:
         return json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
     except (ValueError, RecursionError):

@@ -26,7 +26,7 @@ from minne_git.formats.pages import (
 from minne_git.formats.secrets import mask
 from minne_git.formats.slugs import free_slug, is_portable, name_key
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.summaries import follows_body, with_latest
+from minne_git.formats.summaries import has_latest_quote, with_latest_quote
 from minne_git.lint.citations import HasSource
 from minne_git.lint.findings import Finding, introduced
 from minne_git.lint.wiki import lint_page
@@ -40,8 +40,8 @@ from minne_git.markdown.document import (
     text_lines,
     title_heading,
 )
-from minne_git.markdown.links import stem
-from minne_git.markdown.quoting import inert
+from minne_git.markdown.links import file_stem
+from minne_git.markdown.quoting import as_plain_text
 from minne_git.shipped import template
 from minne_git.text.encoding import encode, unix_lines
 from minne_git.text.folding import caseless
@@ -91,7 +91,7 @@ def check_write(
     if errors := introduced(before, after):
         raise Refused("\n".join(map(str, errors)), hint="mend this and write the page again")
     was, now = read_page(old), read_page(new)
-    check_inert(_text(was), _text(now))
+    refuse_active_content(_text(was), _text(now))
     for written in _citations(now) - _citations(was):
         citation = Citation.parse(written)
         if not citation or not may_cite(citation):
@@ -101,8 +101,11 @@ def check_write(
     return [found for found in after if found.code != "citation_missing"]
 
 
-def check_inert(old: str, new: str) -> None:
-    """An injected model could leak a page in the address of an image."""
+def refuse_active_content(old: str, new: str) -> None:
+    """Raise Refused if the write adds an image or active HTML.
+
+    An injected model could leak a page in the address of an image.
+    """
     was, now = ({found[1] for found in _ACTIVE.finditer(text) if found[1]} for text in (old, new))
     if active := now - was:
         raise Refused(
@@ -119,7 +122,7 @@ def _citations(page: Page | None) -> set[str]:
     return {*page.sources, *cited_in(page.body)} if page else set()
 
 
-def check_not_shrunk(path: str, old_body: str, new_body: str) -> None:
+def refuse_shrinking(path: str, old_body: str, new_body: str) -> None:
     before, after = len(text_lines(old_body)), len(text_lines(new_body))
     if before - after > _MAY_LOSE_LINES:
         raise Shrinks(
@@ -135,6 +138,8 @@ class Written:
 
 
 class Draft:
+    """The wiki as one batch is changing it. This is all that a writer can reach."""
+
     def __init__(
         self,
         base: Files,
@@ -161,7 +166,7 @@ class Draft:
             self._learn(path, page)
 
     def snapshot(self, citation: Citation) -> Snapshot | None:
-        """Reading a snapshot is what allows a writer to cite it."""
+        """Read a snapshot, which allows the writer to cite it."""
         if citation not in self._seen and (found := self.fetch(citation)):
             self._seen[citation] = found
         return self._seen.get(citation)
@@ -170,13 +175,13 @@ class Draft:
         return citation in self._seen
 
     def earlier(self) -> list[Snapshot]:
-        """The latest snapshots that earlier passes read, for telling what recurs."""
+        """Return the latest snapshots that earlier passes read, to tell what recurs."""
         snapshots = self._earlier()
         self._seen.update((snapshot.citation, snapshot) for snapshot in snapshots)
         return snapshots
 
     def find(self, name: str) -> str | None:
-        """A page by its title, path, file name or alias, however that is spelled."""
+        """Return a page's path, given its title, path, file name or alias in any spelling."""
         path = self._resolver.titled(name) or self._resolver.find(name)
         return path if path and path.startswith("wiki/") else self._by_name.get(name_key(name))
 
@@ -195,14 +200,14 @@ class Draft:
         """Create a page or update the one that has this name. What is left out is kept."""
         if type not in FOLDERS:
             raise Refused(f"`{type}` is not a page type", hint=f"use {', '.join(FOLDERS)}")
-        title = _line(title)
+        title = _safe_line(title)
         if not title or len(title) > MAX_TITLE:
             raise Refused(f"a title needs 1 to {MAX_TITLE} characters", hint="give another")
         date = (date or title) if type == "daily" else None
         path = self._path_for(type, title, date, path)
         text = self._text(path) if path in self.files else self._blank(type, title)
         was = self.pages.get(path)
-        fields: dict[str, frontmatter.Value] = {"type": type, "summary": _line(summary)}
+        fields: dict[str, frontmatter.Value] = {"type": type, "summary": _safe_line(summary)}
         if sources is not None:
             fields["sources"] = list(dict.fromkeys(sources))
         if date:
@@ -210,14 +215,14 @@ class Draft:
         known = [was.title, *was.aliases] if was else [title]
         names = [
             name
-            for name in (title, *map(_line, aliases))
+            for name in (title, *map(_safe_line, aliases))
             if caseless(name) not in map(caseless, known)
         ]
         if names:
             fields["aliases"] = [*known[1:], *dict.fromkeys(names)]
         text = frontmatter.update(text, fields)
         if body is not None:
-            check_not_shrunk(path, was.body if was else "", body)
+            refuse_shrinking(path, was.body if was else "", body)
             text = frontmatter.split(text)[0] + _body(body, known[0])
         return self._save(path, text)
 
@@ -228,12 +233,12 @@ class Draft:
         for headings, claims in sections.items():
             for item in dict.fromkeys(map(as_item, filter(str.strip, claims))):
                 if item not in present:
-                    titles = [_line(heading).lstrip("# ") for heading in headings]
+                    titles = [_safe_line(heading).lstrip("# ") for heading in headings]
                     insert(section_of(outline, titles), Block("item", item))
         return self.save_body(path, render(outline))
 
     def body_of(self, page: str) -> tuple[str, str]:
-        """The path and body of a page that exists."""
+        """Return the path and body of a page. Raise Refused if there is none."""
         path = self.find(page)
         if path is None:
             raise Refused(f"there is no page `{page}`", hint="create it with write_page first")
@@ -243,7 +248,7 @@ class Draft:
         return self._save(path, frontmatter.split(self._text(path))[0] + body)
 
     def put(self, path: str, data: bytes) -> None:
-        """For Minne's own repairs, which are not a writer's and need no gate."""
+        """Store a file unchecked. It is for Minne's own repairs, and not for writers."""
         self.files.put(path, data)
         if path in self.pages and (page := read_page(data)):
             self.pages[path] = page
@@ -254,17 +259,17 @@ class Draft:
 
     def follow_latest(self, path: str) -> None:
         """Have the page's summary end in its newest quote from now on."""
-        self._save(path, with_latest(self._text(path)))
+        self._save(path, with_latest_quote(self._text(path)))
 
     def finish(self, kind: str) -> Changes:
-        """The batch's changes, with the index, catalog and log in line. Empty if it made none."""
+        """Update the index, catalog and log, and return the batch's changes, if it made any."""
         paths, now = list(self.files.changes), clock.now()
         if not paths:
             return {}
         update_index(self.files, self.files.base, paths, f"{now:%Y-%m-%d}")
         follow_entries(self.files, paths)
         described = log.describe(self.files.base, self.files, paths)
-        note = inert(shorten(_line(self.note), 300))
+        note = as_plain_text(shorten(_safe_line(self.note), 300))
         read = f"Read {count(len(self.batch), 'snapshot')}." if self.batch else ""
         message = one_line(f"{read} {described} {note}") or "Mended the index."
         if read_page(self.files.get(LOG)):
@@ -281,8 +286,8 @@ class Draft:
             raise Refused(f"{found} already has that title", hint="write to that page instead")
         if not found and caseless(title) in ("index", "log"):
             raise Refused(f"a root page has the title `{title}`", hint="give another")
-        if not found and path and caseless(stem(path)) in self._resolver:
-            raise Refused(f"another file is called `{stem(path)}`", hint="leave `path` out")
+        if not found and path and caseless(file_stem(path)) in self._resolver:
+            raise Refused(f"another file is called `{file_stem(path)}`", hint="leave `path` out")
         return found or path or f"{FOLDERS[type]}/{free_slug(date or title, self._resolver)}.md"
 
     def _text(self, path: str) -> str:
@@ -296,7 +301,7 @@ class Draft:
 
     @staticmethod
     def _blank(type: str, title: str) -> str:
-        text = template(f"pages/{type}.md").replace("{title}", inert(title))
+        text = template(f"pages/{type}.md").replace("{title}", as_plain_text(title))
         return frontmatter.update(text, {"title": title})
 
     def _save(self, path: str, text: str) -> Written:
@@ -308,8 +313,8 @@ class Draft:
         text = frontmatter.update(
             text, {"sources": sources, "last_updated": f"{clock.now():%Y-%m-%d}"}
         )
-        if follows_body(str(frontmatter.values(text).get("summary"))):
-            text = with_latest(text)
+        if has_latest_quote(str(frontmatter.values(text).get("summary"))):
+            text = with_latest_quote(text)
         new = encode(text, like=old)
         page = read_page(new)
         assert page
@@ -322,19 +327,23 @@ class Draft:
         return Written(path, warnings)
 
     def _learn(self, path: str, page: Page) -> None:
-        for name in (page.title, stem(path), *page.aliases):
+        for name in (page.title, file_stem(path), *page.aliases):
             if key := name_key(name):
                 self._by_name.setdefault(key, path)
 
 
 def as_item(claim: str) -> str:
-    return f"- {_line(claim).removeprefix('- ')}"
+    return f"- {_safe_line(claim).removeprefix('- ')}"
 
 
-def _line(text: str) -> str:
+def _safe_line(text: str) -> str:
     return printable(one_line(mask(text)[0]))
 
 
 def _body(body: str, title: str) -> str:
     text = printable(mask(unix_lines(body))[0]).strip("\n")
-    return f"\n{text}\n" if title_heading(text) else f"\n# {inert(title)}\n\n{text}".rstrip() + "\n"
+    return (
+        f"\n{text}\n"
+        if title_heading(text)
+        else f"\n# {as_plain_text(title)}\n\n{text}".rstrip() + "\n"
+    )

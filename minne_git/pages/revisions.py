@@ -13,7 +13,7 @@ from minne_git.formats.pages import Page
 from minne_git.formats.slugs import name_key
 from minne_git.markdown.document import Block, insert, parse_lines, render, section_of
 from minne_git.markdown.links import link_to, unlinked
-from minne_git.markdown.quoting import inert, unescaped, without_private
+from minne_git.markdown.quoting import as_plain_text, unescaped, without_private
 from minne_git.pages.draft import Draft, Refused, Written, as_item
 from minne_git.text.folding import caseless
 from minne_git.text.strings import shorten
@@ -26,7 +26,7 @@ _NEGATION = re.compile(r"\b(?:not|never|no longer)\b|n['’]t\b", re.IGNORECASE)
 
 
 def replace_claim(draft: Draft, page: str, old: str, new: str) -> Written:
-    """The old claim stays on the page as dated history, unless this batch wrote it."""
+    """Replace one claim. The old one stays as dated history, unless this batch wrote it."""
     path, body = draft.body_of(page)
     outline = parse_lines(body)
     _, node = _find(outline, old)
@@ -39,7 +39,7 @@ def replace_claim(draft: Draft, page: str, old: str, new: str) -> Written:
 
 
 def condense_claims(draft: Draft, page: str, old: Sequence[str], new: str) -> Written:
-    """Several cited claims become one, which inherits every citation."""
+    """Replace several cited claims with one, which inherits every citation."""
     path, body = draft.body_of(page)
     outline = parse_lines(body)
     found = list({node: parent for parent, node in (_find(outline, text) for text in old)}.items())
@@ -58,7 +58,7 @@ def condense_claims(draft: Draft, page: str, old: Sequence[str], new: str) -> Wr
 
 
 def _find(outline: Block, words: str) -> tuple[Block, Block]:
-    """The one claim that holds these words, and its parent. History is not searched."""
+    """Return the one claim that holds these words, after its parent. History is left out."""
     wanted = _plain(words).removeprefix("- ")
     past = {n for section in outline.walk() if section.content == HISTORY for n in section.walk()}
     claims = [
@@ -97,7 +97,7 @@ def find_doubts(pages: Mapping[str, Page]) -> Iterator[Doubt]:
 
 
 def current_claims(outline: Block) -> list[tuple[Block, Block]]:
-    """Cited claims with their parents, less history and notes."""
+    """Return the cited claims with their parents, less history and notes."""
     aside = {n for s in outline.walk() if s.content in (HISTORY, TO_CHECK) for n in (s, *s.walk())}
     parents = (parent for parent in (outline, *outline.walk()) if parent not in aside)
     found = [(p, n) for p in parents for n in p.children if n.kind == "item" and cited_in(n.text)]
@@ -141,7 +141,7 @@ def _name_keys(page: Page) -> Iterator[str]:
 
 
 def _contradictions(page: Page) -> Iterator[str]:
-    """Claims in the same words that differ in a number, or in a `not`."""
+    """Yield a note for each two claims that differ only in a number or a `not`."""
     latest: dict[frozenset[str], tuple[Block, set[str]]] = {}
     for _, node in current_claims(parse_lines(without_private(page.body))):
         text = _words(node)
@@ -155,7 +155,8 @@ def _contradictions(page: Page) -> Iterator[str]:
         other, others = latest.setdefault(frame, (node, facts))
         if frame and facts != others and ((facts and others) or "not" in facts | others):
             both = (
-                f"“{inert(shorten(_words(n), 100))}” `{cited_in(n.text)[0]}`" for n in (other, node)
+                f"“{as_plain_text(shorten(_words(n), 100))}” `{cited_in(n.text)[0]}`"
+                for n in (other, node)
             )
             yield f"These disagree: {' and '.join(both)}"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from minne_git.errors import MinneError
-from minne_git.lint.layouts import Subject, new_errors
+from minne_git.lint.layouts import LintTarget, new_errors
 from minne_git.proposals.claims import digest
 from minne_git.proposals.inbox import Seen
 from minne_git.proposals.messages import merge_message, revert_message
@@ -28,7 +28,7 @@ class Refusal:
     hint: str
 
 
-class Landing:
+class PendingMerges:
     """Builds merges on top of main in memory. Nothing changes until `advance`."""
 
     def __init__(self, stack: Stack) -> None:
@@ -67,23 +67,23 @@ class Landing:
 
 
 def revert(stack: Stack, record: Record) -> None:
-    take_back(stack, [record])
+    revert_all(stack, [record])
     stack.restack()
 
 
-def take_back(stack: Stack, records: Sequence[Record]) -> None:
+def revert_all(stack: Stack, records: Sequence[Record]) -> None:
     """Revert these in turn: all of them, or none. Restacking is up to the caller."""
     tip = stack.repo.main
     for record in records:
-        tip = _reverting(stack, record, tip)
+        tip = _revert_commit(stack, record, tip)
     if tip != stack.repo.main:
         advance_main(stack.repo, tip)
     for record in records:
         stack.close(record, "reverted")
 
 
-def _reverting(stack: Stack, record: Record, tip: str) -> str:
-    """A commit on `tip` that undoes the proposal, or `tip` if nothing of it is left."""
+def _revert_commit(stack: Stack, record: Record, tip: str) -> str:
+    """Return a commit on `tip` that undoes the proposal, or `tip` if nothing of it is left."""
     repo = stack.repo
     if record.status != "applied":
         other = f"`minne proposals reject {record.id}` turns it down" if record.is_open else None
@@ -107,22 +107,22 @@ def _reverting(stack: Stack, record: Record, tip: str) -> str:
 
 
 class _LintGate:
-    """Hooks can be skipped and a restack runs none, so every tree is linted on its way to main."""
+    """Lints each tree on its way to main, since hooks can be skipped and a restack runs none."""
 
     def __init__(self, repo: Repository, tree: Tree) -> None:
         self._sources, self._tree = source_files(repo.root), tree
 
     def problem(self, replayed: Replayed) -> str | None:
         if replayed.conflicts:
-            return _explained("conflicts with what main says now", replayed.conflicts)
-        old, new = Subject(self._tree, self._sources), Subject(replayed.tree, self._sources)
+            return _with_details("conflicts with what main says now", replayed.conflicts)
+        old, new = LintTarget(self._tree, self._sources), LintTarget(replayed.tree, self._sources)
         if errors := new_errors("wiki", old, new, list(self._tree.differences(replayed.tree))):
-            return _explained("would bring lint errors into main", errors)
+            return _with_details("would bring lint errors into main", errors)
         self._tree = replayed.tree
         return None
 
 
-def _explained(headline: str, details: Sequence[object]) -> str:
+def _with_details(headline: str, details: Sequence[object]) -> str:
     more = [f"and {len(details) - _SHOWN} more"] if len(details) > _SHOWN else []
     return "\n".join([f"{headline}:", *map(str, details[:_SHOWN]), *more])
 
@@ -134,7 +134,7 @@ class Applied:
 
 
 def approve(stack: Stack, record: Record, approver: str = "owner") -> None:
-    """Approved is not applied: main stays where it is."""
+    """Mark a proposal as approved. Main does not move."""
     Seen(stack.repo).require_unchanged(record)
     record.status, record.approved_by = "approved", approver
     record.approved_digest = digest(*record.trees(stack.repo))
@@ -149,25 +149,27 @@ def approve_unflagged(stack: Stack, names: Sequence[str]) -> None:
 
 
 def apply_named(stack: Stack, names: Sequence[str]) -> Applied:
-    """All of them or none."""
+    """Apply all of these proposals, or none."""
     wanted = {stack.find_open(name).id for name in names}
-    landing = Landing(stack)
+    landing = PendingMerges(stack)
     for record in stack.open:
-        if record.id in wanted and (refusal := _unseen(stack, record) or landing.add(record)):
+        if record.id in wanted and (
+            refusal := _refusal_if_changed(stack, record) or landing.add(record)
+        ):
             raise MinneError(refusal.reason, hint=refusal.hint)
     return _finish(stack, landing, [])
 
 
 def apply_all(stack: Stack, *, only_approved: bool) -> Applied:
-    """As many as can be. One that removes the owner's lines needs the owner's own approval."""
-    landing = Landing(stack)
+    """Apply every proposal that can be. One that removes the owner's lines needs approval."""
+    landing = PendingMerges(stack)
     outcomes = []
     for record in stack.open:
         is_approved = _is_still_approved(stack, record)
         if is_approved:
             outcomes.append(landing.add(record, record.approved_by or "owner"))
         elif not only_approved:
-            objection = _unseen(stack, record) or _removes_owners_lines(stack, record)
+            objection = _refusal_if_changed(stack, record) or _removes_owners_lines(stack, record)
             outcomes.append(objection or landing.add(record))
         elif record.status == "approved":
             reason = f"proposal {record.id} has changed since it was approved"
@@ -175,7 +177,7 @@ def apply_all(stack: Stack, *, only_approved: bool) -> Applied:
     return _finish(stack, landing, outcomes)
 
 
-def _finish(stack: Stack, landing: Landing, outcomes: list[Refusal | None]) -> Applied:
+def _finish(stack: Stack, landing: PendingMerges, outcomes: list[Refusal | None]) -> Applied:
     landing.advance()
     stack.restack()
     applied = tuple(record.view(stack.repo) for record in landing.applied)
@@ -188,7 +190,7 @@ def _is_still_approved(stack: Stack, record: Record) -> bool:
     )
 
 
-def _unseen(stack: Stack, record: Record) -> Refusal | None:
+def _refusal_if_changed(stack: Stack, record: Record) -> Refusal | None:
     try:
         Seen(stack.repo).require_unchanged(record)
     except MinneError as error:

@@ -11,13 +11,13 @@ from typing import Literal
 from minne_git.formats.citations import cited_in, without_citations
 from minne_git.formats.edits import Edit, edits_between, only_links
 from minne_git.formats.entries import archived, read_entry, retired_by
-from minne_git.formats.index import EMPTY, only_about, update_index
+from minne_git.formats.index import EMPTY, indexes_about, update_index
 from minne_git.formats.merge import has_content
 from minne_git.formats.pages import INDEX, Overlay, read_page
-from minne_git.formats.summaries import description, plain_summary
+from minne_git.formats.summaries import plain_summary, without_latest_quote
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import unlinked
-from minne_git.proposals.record import by_trees, changed_pages
+from minne_git.proposals.record import cached_by_trees, changed_pages
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import NotText, decode
 from minne_git.text.strings import one_line
@@ -48,13 +48,13 @@ class Change:
 
 @lru_cache(maxsize=16384)
 def fingerprint(claim: str) -> str | None:
-    """Shared by copies of one cited claim on different pages."""
+    """Hash a cited claim so that its copies on different pages get the same value."""
     cited, quoted = cited_in(claim), re.search("“.+”", claim)
     words = quoted[0] if quoted else without_citations(unlinked(claim))
     return short_hash(words, *cited) if cited else None
 
 
-@by_trees
+@cached_by_trees
 def changes_in(before: Tree, after: Tree) -> list[Change]:
     paths = changed_pages(before, after)
     retired = retired_by(before, after, paths)
@@ -70,17 +70,17 @@ def changes_in(before: Tree, after: Tree) -> list[Change]:
 
 
 def mechanical_index(before: Tree, after: Tree) -> bytes | None:
-    """index.md as it would be if it only followed the pages."""
+    """Return index.md as it would be if it only followed the pages."""
     expected = Overlay(after, {INDEX: before.get(INDEX)})
     update_index(expected, before, changed_pages(before, after), None)
     return expected.get(INDEX)
 
 
-@by_trees
+@cached_by_trees
 def index_versions(before: Tree, after: Tree) -> tuple[bytes, bytes, bytes]:
-    """index.md before, as if it only followed the pages, and after: for comparing lines."""
+    """Return index.md before, as if it only followed the pages, and after."""
     paths = changed_pages(before, after)
-    old, new = only_about(paths, before, after)
+    old, new = indexes_about(paths, before, after)
     expected = Overlay(after, {INDEX: old})
     update_index(expected, before, paths, None)
     return old, expected.get(INDEX, b""), new
@@ -97,14 +97,18 @@ def changes_to(path: str, old: bytes | None, new: bytes | None) -> tuple[Change,
     return tuple(changes)
 
 
-@by_trees
+@cached_by_trees
 def digest(before: Tree, after: Tree) -> str:
-    """Names what a proposal says, whichever commit it happens to sit on."""
+    """Hash what a proposal says. The value is the same whichever commit it sits on."""
     parts = [part for c in changes_in(before, after) for part in (c.key, *c.edit.section)]
     for path in changed_pages(before, after):
         page = read_page(after.get(path))
-        if page and path not in before and description(page.summary) != plain_summary(page.title):
-            parts.append(description(page.summary))
+        if (
+            page
+            and path not in before
+            and without_latest_quote(page.summary) != plain_summary(page.title)
+        ):
+            parts.append(without_latest_quote(page.summary))
     return short_hash(*sorted(parts))
 
 
@@ -113,7 +117,7 @@ def short_hash(*parts: str) -> str:
 
 
 def _index_change(before: Tree, after: Tree) -> Iterator[Change]:
-    """Whatever else a proposal does to the index, such as a repair, is one claim."""
+    """Yield one claim for whatever else a proposal does to the index, such as a repair."""
     was, now = map(read_page, index_versions(before, after)[1:])
     old, new = (page.body.split("\n") if page else [] for page in (was, now))
     lost, added = (
@@ -131,12 +135,12 @@ def _edits(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[Ki
         return
     was, now = read_page(old), read_page(new)
     if not new or not now or (old and not was):
-        yield "file", Edit((), _whole(old), _whole(new), 1)
+        yield "file", Edit((), _whole_file(old), _whole_file(new), 1)
         return
     text = decode(new)
     if old:
         yield from (("field", edit) for edit in _field_edits(decode(old), text))
-    elif not has_content(text) and description(now.summary) != plain_summary(now.title):
+    elif not has_content(text) and without_latest_quote(now.summary) != plain_summary(now.title):
         yield "file", Edit((), None, now.summary, 1)
     for edit in edits_between(was.body if was else "", now.body):
         yield "link" if edit.old is None and only_links(edit.new or "") else "text", edit
@@ -146,7 +150,7 @@ def _field_edits(old: str, new: str) -> Iterator[Edit]:
     before, after = frontmatter.values(old), frontmatter.parse(new)
     for key in dict.fromkeys([*after, *before]):
         values = (before.get(key), after[key].value if key in after else None)
-        was, now = (description(", ".join(frontmatter.as_list(value))) for value in values)
+        was, now = (without_latest_quote(", ".join(frontmatter.as_list(value))) for value in values)
         if key not in MECHANICAL_KEYS and was != now:
             line = after[key].line if key in after else 1
             yield Edit(
@@ -155,9 +159,9 @@ def _field_edits(old: str, new: str) -> Iterator[Edit]:
 
 
 def _whole_entry(path: str, data: bytes | None) -> str | None:
-    """An entry is decided as one: its body, and the fields that say more than the body does."""
+    """Show an entry as one claim: its body, and the fields that the body does not repeat."""
     if not (entry := read_entry(path, data)):
-        return _whole(data)
+        return _whole_file(data)
     repeated = {"title": entry.title, "description": entry.description}
     known = [key for key, text in repeated.items() if text.rstrip("…") in one_line(entry.body)]
     lines = entry.block.strip().split("\n")[1:-1]
@@ -168,7 +172,7 @@ def _whole_entry(path: str, data: bytes | None) -> str | None:
     return "\n".join(filter(None, [entry.body, about, *(f"`{c}`" for c in entry.sources)]))
 
 
-def _whole(data: bytes | None) -> str | None:
+def _whole_file(data: bytes | None) -> str | None:
     try:
         return None if data is None else decode(data)
     except NotText:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from minne_git.errors import MinneError
 from minne_git.formats.pages import Files, Overlay
-from minne_git.proposals.apply import Landing, take_back
+from minne_git.proposals.apply import PendingMerges, revert_all
 from minne_git.proposals.claims import Change, changes_in, digest
 from minne_git.proposals.inbox import PageReview, Seen, changed_since_shown, claim_id
 from minne_git.proposals.provenance import line_hashes, require_no_secret
@@ -49,7 +49,7 @@ def decide(
     edits: Mapping[str, str],
     shown: Sequence[PageReview] | None = None,
 ) -> Decided:
-    """Each name is a claim's id or a page's path. Either all of it happens, or none."""
+    """Take, drop and reword claims by id, or pages by path. All of it happens, or none."""
     plans = _plans(stack, stack.open)
     fates: dict[str, Fate] = {**dict.fromkeys(take, "take"), **dict.fromkeys(drop, "drop")}
     versions = None if shown is None else {c.proposal: c.version for p in shown for c in p.claims}
@@ -65,7 +65,7 @@ def reject(stack: Stack, record: Record) -> None:
     rejected = {change.fingerprint for change in plans[0].changes} - {None}
     for plan in plans[1:]:
         plan.fates.update((c.key, "drop") for c in plan.changes if c.fingerprint in rejected)
-    _set_apart(stack, record)
+    _rebase_on_main(stack, record)
     # The decision is recorded last, so that after a crash it can be made again, and in full.
     stack.open.remove(record)
     _carry_out(stack, plans[1:])
@@ -105,13 +105,16 @@ def _assign(
         plan.fates[change.key] = fates.get(name, "drop" if is_copy else for_page)
         if name in edits:
             plan.fates[change.key] = "take"
-            plan.reworded[change.key] = _reworded(change, edits[name])
+            plan.reworded[change.key] = _checked_rewording(change, edits[name])
 
 
 def _require_as_shown(
     stack: Stack, plans: list[_Plan], names: Collection[str], versions: Mapping[str, str] | None
 ) -> None:
-    """Without `versions`, a decision is about whatever any command showed last."""
+    """Refuse if a proposal has changed since it was shown.
+
+    Without `versions`, it is compared with what any command showed last.
+    """
     seen = Seen(stack.repo)
     for plan in plans:
         if versions is None:
@@ -125,7 +128,7 @@ def _require_as_shown(
             raise changed_since_shown(plan.record)
 
 
-def _reworded(change: Change, text: str) -> str:
+def _checked_rewording(change: Change, text: str) -> str:
     if change.kind not in ("text", "link") or not text.strip():
         raise MinneError(
             "only a line of a page can be reworded, and not to nothing",
@@ -136,12 +139,12 @@ def _reworded(change: Change, text: str) -> str:
 
 
 def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Return the ids of what was applied, and of what was rejected."""
+    """Apply and reject as planned. Return the ids of what was applied and rejected."""
     dropped_pages = _dropped_pages(plans)
     plans = [plan for plan in plans if plan.keys("take") or plan.keys("drop")]
     stack.retire(dropped_pages)
     split = [(plan, _split(stack, plan, dropped_pages)) for plan in plans]
-    landing = Landing(stack)
+    landing = PendingMerges(stack)
     for _, parts in split:
         if "take" in parts and (refusal := landing.add(parts["take"])):
             raise MinneError(refusal.reason, hint=refusal.hint)
@@ -150,7 +153,7 @@ def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[tuple[str, ...], tuple
         if "leave" in parts:
             stack.replace(parts["leave"])
         if "drop" in parts:
-            _set_apart(stack, parts["drop"])
+            _rebase_on_main(stack, parts["drop"])
             stack.close(parts["drop"], "rejected")
         Seen(stack.repo).forget(plan.record)
     stack.restack()
@@ -159,7 +162,7 @@ def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[tuple[str, ...], tuple
 
 
 def _split(stack: Stack, plan: _Plan, dropped_pages: Files) -> dict[Fate, Record]:
-    """A proposal for each fate. What stays open keeps the id, or else what is taken does."""
+    """Make a proposal for each fate. What stays open keeps the id, or else what is taken."""
     fates: list[Fate] = [fate for fate in ("leave", "take", "drop") if plan.keys(fate)]
     if len(fates) == 1 and not plan.reworded:
         return {fates[0]: plan.record}
@@ -181,7 +184,7 @@ def _split(stack: Stack, plan: _Plan, dropped_pages: Files) -> dict[Fate, Record
 
 
 def _dropped_pages(plans: list[_Plan]) -> Files:
-    """New pages of which nothing is wanted. Links to them become plain text."""
+    """Return the new pages of which every claim is dropped."""
     created, wanted = Overlay({}), set()
     for plan in plans:
         for change in (change for change in plan.changes if change.key in plan.fates):
@@ -192,7 +195,7 @@ def _dropped_pages(plans: list[_Plan]) -> Files:
     return {path: data for path, data in created.items() if path not in wanted}
 
 
-def _set_apart(stack: Stack, record: Record) -> None:
+def _rebase_on_main(stack: Stack, record: Record) -> None:
     # Kept on top of main alone, so that it holds nothing of the proposals beneath it.
     main = stack.repo.main
     replayed = stack.replay(record, stack.repo.tree(main))
@@ -201,13 +204,16 @@ def _set_apart(stack: Stack, record: Record) -> None:
 
 
 def reopen(stack: Stack, names: Sequence[str]) -> list[Record]:
-    """Each comes back in its old place in the stack, under a new id: main may name the old one."""
+    """Undo decisions, so that their claims wait for review again.
+
+    Each proposal returns to its old place under a new id, since main may name the old one.
+    """
     found = {record.id: record for record in map(stack.find, names)}
     records = sorted(found.values(), key=lambda record: record.order)
     for record in records:
         _require_decided(stack, record)
-    take_back(stack, [record for record in reversed(records) if record.status == "applied"])
-    reopened = [_again(stack, record) for record in records]
+    revert_all(stack, [record for record in reversed(records) if record.status == "applied"])
+    reopened = [_reopen_one(stack, record) for record in records]
     stack.restack()
     return reopened
 
@@ -219,7 +225,7 @@ def _require_decided(stack: Stack, record: Record) -> None:
     record.require_exists(stack.repo)
 
 
-def _again(stack: Stack, old: Record) -> Record:
+def _reopen_one(stack: Stack, old: Record) -> Record:
     new = replace(old, id=new_id(stack.ledger), status="pending", device=stack.repo.device)
     new.decided = new.approved_by = new.approved_digest = new.last_tip = None
     # The parts of one proposal share its place. What was dropped or left builds on what was taken.

@@ -28,7 +28,7 @@ _EARLIER_SNAPSHOTS = 100
 
 
 def recently_declined(repo: Repository, private: Container[str] = ()) -> list[str]:
-    """The latest rejected and reverted claims, for a writer to learn from.
+    """Return the latest rejected and reverted claims, for a writer to learn from.
 
     Reasons are left out, and so are entries that were private then or are now among `private`.
     """
@@ -82,7 +82,7 @@ def open_draft(
     batch: list[Citation],
     already_read: list[Citation] | None = None,
 ) -> Draft:
-    """`base` is a commit, or files that are not committed yet."""
+    """Open a draft on `base`, which is a commit or files that are not committed yet."""
     sources = Sources(repo)
 
     def fetch(citation: Citation) -> Snapshot | None:

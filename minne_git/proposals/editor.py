@@ -26,7 +26,7 @@ _PAGE = re.compile(r"^<!-- minne page: (.+) -->\n", re.MULTILINE)
 
 
 def editable(stack: Stack, record: Record, pages: Sequence[str]) -> str:
-    """Where the proposal conflicts, the text has main's line and a note of what was proposed."""
+    """Return a proposal's pages as one text. A conflict shows as main's line, with a note."""
     stack.restack()
     below = stack.repo.tree(stack.beneath(record))
     replayed = stack.replay(record, below)

@@ -38,22 +38,24 @@ _judge = lru_cache(maxsize=_CLAIMS_REMEMBERED)(judge)
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedChange:
     change: Change
     evidence: tuple[Evidence, ...] = ()
     flags: tuple[Flag, ...] = ()
 
 
-def check_proposal(repo: Repository, record: Record) -> list[Checked]:
+def check_proposal(repo: Repository, record: Record) -> list[CheckedChange]:
     before, after = record.trees(repo)
     if record.requested:
-        return list(map(Checked, changes_in(before, after)))
+        return list(map(CheckedChange, changes_in(before, after)))
     fetch, ledger = cache(Sources(repo).snapshot), Ledger(repo)
     owners = owners_lines_removed(repo, record)
     results = []
     for change in changes_in(before, after):
         is_claimed = record.writer not in (STYLE_WRITER, IMPORT_WRITER, MERGE_WRITER)
-        checked = check_change(change, before, after, fetch) if is_claimed else Checked(change)
+        checked = (
+            check_change(change, before, after, fetch) if is_claimed else CheckedChange(change)
+        )
         flags = checked.flags
         if [flag.code for flag in flags] == ["no_source"] and _once_existed(change, ledger):
             # The source has expired or is on another machine, so the stored verdict stands.
@@ -65,43 +67,45 @@ def check_proposal(repo: Repository, record: Record) -> list[Checked]:
             flags = (TWO_MACHINES, *flags)
         if is_entry(change.path):
             flags += (FOR_AGENTS,)
-        results.append(Checked(change, checked.evidence, flags))
+        results.append(CheckedChange(change, checked.evidence, flags))
     return results
 
 
-def check_change(change: Change, before: Files, after: Files, fetch: Fetch) -> Checked:
+def check_change(change: Change, before: Files, after: Files, fetch: Fetch) -> CheckedChange:
     new = change.edit.new
     if entry := read_entry(change.path, after.get(change.path)):
         new = " ".join([parts_of(entry.body).rule, *(f"`{c}`" for c in entry.sources)])
     elif change.kind != "text" or new is None or not _says_something_new(change, before):
-        return Checked(change)
+        return CheckedChange(change)
     cited = cited_in(new)
     if not cited:
-        return Checked(change, (), (Flag("no_citation", "it cites no source"),))
+        return CheckedChange(change, (), (Flag("no_citation", "it cites no source"),))
     found = {text: (citation := Citation.parse(text)) and fetch(citation) for text in cited}
     snapshots = [snapshot for snapshot in found.values() if snapshot]
     absent = [
         text for text, snapshot in found.items() if not snapshot and not _was_cited(text, change)
     ]
     if absent:
-        nearest = _nearest(new, map(Citation.parse, absent), fetch)
-        return Checked(change, nearest, (Flag("no_source", f"there is no snapshot {absent[0]}"),))
+        nearest = _nearest_evidence(new, map(Citation.parse, absent), fetch)
+        return CheckedChange(
+            change, nearest, (Flag("no_source", f"there is no snapshot {absent[0]}"),)
+        )
     if not snapshots:
-        return Checked(
+        return CheckedChange(
             change, (), (Flag("unsupported", "its source is gone, so it cannot be checked"),)
         )
     page = read_page(after.get(change.path))
     subject = " ".join([page.title, *page.aliases]) if page else ""
     verdict = _judge(new, tuple(snapshots), subject=subject)
-    return Checked(change, verdict.evidence, verdict.flags)
+    return CheckedChange(change, verdict.evidence, verdict.flags)
 
 
-def stored_form(checked: list[Checked]) -> dict[str, list[str]]:
+def flag_codes(checked: list[CheckedChange]) -> dict[str, list[str]]:
     return {c.change.key: [flag.code for flag in c.flags] for c in checked if c.flags}
 
 
 def _says_something_new(change: Change, before: Files) -> bool:
-    """Headings, table rules, repointed links and lines that only moved make no claim."""
+    """Say whether a change is a claim. Headings, repointed links and moves are not."""
     if not _has_new_words(change.text, change.edit.old or ""):
         return False
     page = read_page(before.get(change.path))
@@ -120,10 +124,10 @@ def _was_cited(citation: str, change: Change) -> bool:
     return citation in cited_in(change.edit.old or "")
 
 
-def _nearest(
+def _nearest_evidence(
     claim: str, citations: Iterable[Citation | None], fetch: Fetch
 ) -> tuple[Evidence, ...]:
-    """For a number that its file does not have, the snapshot in that file that may be meant."""
+    """For a snapshot number that its file lacks, find the snapshot that may be meant."""
     others = (Citation(c.path, n) for c in citations if c for n in range(1, min(c.number, 50)))
     verdicts = [judge(claim, [snapshot]) for snapshot in map(fetch, others) if snapshot]
     return max(verdicts, key=lambda verdict: verdict.support).evidence if verdicts else ()

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from minne_git.errors import MinneError
 from minne_git.evidence.judge import Evidence, Flag
 from minne_git.formats.pages import read_page
-from minne_git.formats.summaries import description
+from minne_git.formats.summaries import without_latest_quote
 from minne_git.proposals.claims import Change, Kind, digest, short_hash
-from minne_git.proposals.flags import Checked, check_proposal
+from minne_git.proposals.flags import CheckedChange, check_proposal
 from minne_git.proposals.record import BRANCHES, Record
 from minne_git.proposals.replay import Conflict
 from minne_git.proposals.selection import followers
@@ -26,7 +26,7 @@ def changed_since_shown(record: Record) -> MinneError:
 
 
 class Seen:
-    """The caller holds the write lock."""
+    """The version of each proposal that the owner was last shown. Hold the write lock."""
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
@@ -57,7 +57,7 @@ class Seen:
 
 @dataclass(frozen=True)
 class Claim:
-    """Its id is a hash of its words, so a decision can only ever be about what was shown."""
+    """One thing to decide. Its id is a hash of its words, so it changes when they do."""
 
     id: str
     proposal: str
@@ -107,7 +107,9 @@ def inbox(stack: Stack, only: str | None) -> list[PageReview]:
             if claim.path in pages:
                 continue
             page = read_page(after.get(claim.path) or before.get(claim.path))
-            title, summary = (page.title, description(page.summary)) if page else (claim.path, "")
+            title, summary = (
+                (page.title, without_latest_quote(page.summary)) if page else (claim.path, "")
+            )
             is_new = claim.path not in (main if record.is_open else before)
             pages[claim.path] = PageReview(claim.path, title, summary, is_new, ())
     copies[None] = []
@@ -121,7 +123,9 @@ def claim_id(record: Record, change: Change) -> str:
     return short_hash(record.id, change.key)[:8]
 
 
-def _claim(record: Record, version: str, found: Checked, conflicts: Iterable[Conflict]) -> Claim:
+def _claim(
+    record: Record, version: str, found: CheckedChange, conflicts: Iterable[Conflict]
+) -> Claim:
     change, flags = found.change, found.flags
     for conflict in conflicts:
         lines = f"{change.edit.old}\n{change.edit.new}".split("\n")

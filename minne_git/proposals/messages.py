@@ -51,7 +51,7 @@ def trailers(message: str, key: str) -> list[str]:
 
 
 def action_in(message: str) -> tuple[str, str | None]:
-    """What a commit on main did, `applied`, `reverted` or `edited`, and to which proposal."""
+    """Return what a commit on main did (`applied`, `reverted` or `edited`), and to what."""
     for key, action in ((APPLIED, "applied"), (PROPOSAL, "applied"), (REVERTED, "reverted")):
         if named := trailers(message, key):
             return action, named[0]
@@ -105,14 +105,14 @@ def _pages(before: Tree, after: Tree) -> str:
 
 
 def _changed(before: Tree, after: Tree) -> list[str]:
-    """An entry that moves to the archive, or back, counts once."""
+    """Return the changed paths. An entry that moves to or from the archive counts once."""
     paths = changed_pages(before, after)
     moved = retired_by(before, after, paths) + retired_by(after, before, paths)
     return [path for path in paths if path not in set(map(archived, moved))]
 
 
 def _is_private(path: str, before: Tree, after: Tree) -> bool:
-    """Subjects reach plugins and notifications."""
+    """Say whether the path is a private entry, which no commit message may name."""
     return is_entry(path) and (is_private(before.get(path)) or is_private(after.get(path)))
 
 
@@ -132,6 +132,7 @@ def _title(path: str, before: Tree, after: Tree) -> str:
 
 
 def drop_reflogs(repo: Repository) -> None:
+    """Delete the reflogs of proposals. Their earlier versions may hold erased text."""
     logs = repo.git_dir / "logs" / "refs"
     for log in (*logs.glob("heads/proposal/*"), *logs.glob("remotes/*/proposal/*")):
         if log.is_file():

@@ -15,13 +15,13 @@ from minne_git.formats.index import EMPTY
 from minne_git.formats.pages import INDEX, PROFILE, Files, Resolver, is_page, read_page
 from minne_git.formats.profile import FIELD
 from minne_git.formats.secrets import find_secrets
-from minne_git.formats.summaries import description
+from minne_git.formats.summaries import without_latest_quote
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import lines_in
 from minne_git.markdown.links import unlinked
 from minne_git.proposals.claims import MECHANICAL_KEYS, index_versions, short_hash
 from minne_git.proposals.messages import PROPOSAL, action_in, trailers
-from minne_git.proposals.record import Record, by_trees, changed_pages
+from minne_git.proposals.record import Record, cached_by_trees, changed_pages
 from minne_git.repo.disk import Folder
 from minne_git.repo.git import run_git
 from minne_git.repo.ledger import Ledger
@@ -34,7 +34,7 @@ from minne_git.text.strings import count, one_line
 
 
 def blame(repo: Repository, commit: str | None, path: str) -> dict[int, str]:
-    """The commit that wrote each line, as of `commit` or else of the file in the folder."""
+    """Return the commit that wrote each line, as of `commit` or else of the folder."""
     return dict(_blame_at(repo.root, commit, path)) if commit else _blame(repo.root, None, path)
 
 
@@ -48,13 +48,13 @@ def _blame(root: Path, commit: str | None, path: str) -> dict[int, str]:
 _blame_at = lru_cache(maxsize=512)(_blame)
 
 
-def record_behind(repo: Repository, commit: str) -> Record | None:
+def record_of_commit(repo: Repository, commit: str) -> Record | None:
     named = trailers(repo.commit(commit).message, PROPOSAL)
     return Record.load(Ledger(repo), named[0]) if named else None
 
 
 def writer_of(repo: Repository, commit: str, line: str) -> str:
-    record = record_behind(repo, commit)
+    record = record_of_commit(repo, commit)
     if record and set(record.edited) & set(line_hashes(line)):
         return "owner"
     return next(iter(trailers(repo.commit(commit).message, "Minne-Writer")), "owner")
@@ -66,7 +66,7 @@ def line_hashes(text: str) -> list[str]:
 
 
 def lines_added(old: Tree, new: Tree) -> list[str]:
-    """Hashes of the lines of pages that `new` has and `old` does not."""
+    """Return hashes of the lines of pages that `new` has and `old` does not."""
     added: list[str] = []
     for path in changed_pages(old, new):
         was, now = (page.body if (page := read_page(tree.get(path))) else "" for tree in (old, new))
@@ -80,7 +80,7 @@ def require_no_secret(text: str) -> None:
 
 
 def owners_lines_removed(repo: Repository, record: Record) -> list[tuple[str, int, str]]:
-    """Path, line number and text of each line of the owner's that a proposal loses."""
+    """Return the path, number and text of each owner's line that a proposal removes."""
     before, after = record.trees(repo)
     found = []
     for path, lost in _losses(before, after).items() if not record.requested else ():
@@ -91,7 +91,7 @@ def owners_lines_removed(repo: Repository, record: Record) -> list[tuple[str, in
     return found
 
 
-@by_trees
+@cached_by_trees
 def _losses(before: Tree, after: Tree) -> dict[str, list[tuple[int, str]]]:
     paths = (path for path in changed_pages(before, after) if path in before)
     losses = {path: list(_lost_lines(before[path], after.get(path, b""))) for path in paths}
@@ -132,7 +132,9 @@ def _lost_lines(old: bytes, new: bytes) -> Iterator[tuple[int, str]]:
 def _lost_keys(before: str, after: str) -> Iterator[int]:
     now = frontmatter.values(after)
     for key, field in frontmatter.parse(before).items():
-        was, kept = (map(description, frontmatter.as_list(v)) for v in (field.value, now.get(key)))
+        was, kept = (
+            map(without_latest_quote, frontmatter.as_list(v)) for v in (field.value, now.get(key))
+        )
         if key not in MECHANICAL_KEYS and set(was) - set(kept):
             yield field.line
 
@@ -163,7 +165,7 @@ class Event:
 
 
 def why(repo: Repository, page: str, line: int | range | None) -> list[Origin]:
-    """For one line of the page as it is in the folder, or else for those that say something."""
+    """Trace one line of a page as it is in the folder, or else every line with words."""
     files = Folder(repo.root)
     path = find_page(files, page)
     try:
@@ -179,11 +181,11 @@ def why(repo: Repository, page: str, line: int | range | None) -> list[Origin]:
     commits = blame(repo, None, path) if path in repo.tree(repo.ref("HEAD")) else {}
     # An entry cites in its frontmatter, for all that it says.
     cited = entry.sources if (entry := read_entry(path, files[path])) else ()
-    return [_origin(repo, path, n, lines[n], commits.get(n), cited) for n in wanted]
+    return [_line_origin(repo, path, n, lines[n], commits.get(n), cited) for n in wanted]
 
 
-def story(repo: Repository, page: str | None, limit: int) -> list[Event]:
-    """Main's own commits, newest first."""
+def main_log(repo: Repository, page: str | None, limit: int) -> list[Event]:
+    """Return main's own commits, newest first."""
     only = []
     if page:
         known = page if is_page(page) or is_entry(page) else find_page(repo.tree(repo.main), page)
@@ -202,12 +204,12 @@ def find_page(files: Files, name: str) -> str:
     raise MinneError(f"there is no page `{name}`", hint=hint)
 
 
-def _origin(
+def _line_origin(
     repo: Repository, path: str, number: int, text: str, commit: str | None, cited: tuple[str, ...]
 ) -> Origin:
     sources = Sources(repo)
     found = {c: (p := Citation.parse(c)) and sources.snapshot(p) for c in (*cited_in(text), *cited)}
-    record = record_behind(repo, commit) if commit else None
+    record = record_of_commit(repo, commit) if commit else None
     message = repo.commit(commit).message if commit else ""
     return Origin(
         path=path,

@@ -5,7 +5,7 @@ from itertools import islice
 
 from minne_git import clock
 from minne_git.formats.citations import Citation
-from minne_git.proposals.flags import check_proposal, stored_form
+from minne_git.proposals.flags import check_proposal, flag_codes
 from minne_git.proposals.messages import APPLIED, PROPOSAL, REVERTED, reads_in, trailers
 from minne_git.proposals.provenance import lines_added
 from minne_git.proposals.record import BRANCHES, KEPT, Record, Status, changed_pages
@@ -17,8 +17,11 @@ from minne_git.text.dates import stamp
 _RECENT_COMMITS = 20
 
 
-def settle(repo: Repository, ledger: Ledger) -> list[Record]:
-    """Return the open proposals, oldest first. The caller holds the write lock."""
+def reconcile_with_branches(repo: Repository, ledger: Ledger) -> list[Record]:
+    """Update the ledger from the branches, and return the open proposals, oldest first.
+
+    The caller holds the write lock.
+    """
     # A branch that the owner has only just made, with no commit of its own, is no proposal yet.
     branches = {
         name: tip
@@ -26,7 +29,7 @@ def settle(repo: Repository, ledger: Ledger) -> list[Record]:
         if "/" not in name and (ledger.record(name) or not repo.contains(repo.main, tip))
     }
     records = {
-        name: Record.load(ledger, name) or _adopt(repo, name, branches[name])
+        name: Record.load(ledger, name) or _record_for_branch(repo, name, branches[name])
         for name in {*branches, *ledger.open_ids()}
     }
     tips = set(branches.values()) | {record.commit for record in records.values()}
@@ -37,12 +40,14 @@ def settle(repo: Repository, ledger: Ledger) -> list[Record]:
     for record in ours:
         tip = branches.get(record.id)
         if tip and tip != record.commit and _is_live(record, tip):
-            _follow(repo, ledger, record, tip, tips - {tip, record.commit})
+            _follow_branch(repo, ledger, record, tip, tips - {tip, record.commit})
     merged = _merged_commits(repo, [r for r in ours if r.is_open and r.exists(repo)])
     is_lowest = True
     for record in ours:
         if record.is_open:
-            _judge(repo, record, merged, has_branch=record.id in branches, is_lowest=is_lowest)
+            _close_if_decided_in_git(
+                repo, record, merged, has_branch=record.id in branches, is_lowest=is_lowest
+            )
             is_lowest = is_lowest and not record.is_open
         record.store(ledger)
     _record_last_move(repo, ledger, ours)
@@ -67,14 +72,14 @@ def drop_branch(repo: Repository, record: Record) -> None:
 
 
 def _is_shared(repo: Repository, record: Record) -> bool:
-    """Whether another machine's proposal has travelled here, and is not on main already."""
+    """Say whether another machine's proposal has arrived here, and is not on main yet."""
     copies = (f"refs/remotes/{name}/{record.branch}" for name in repo.remotes())
     is_here = any(map(repo.ref, copies)) and record.exists(repo)
     return is_here and not repo.contains(repo.main, record.commit)
 
 
-def _adopt(repo: Repository, name: str, tip: str) -> Record:
-    """A branch that the owner made, or that a pass made just before it was killed."""
+def _record_for_branch(repo: Repository, name: str, tip: str) -> Record:
+    """Make a record for a branch of the owner's, or of a pass that was killed."""
     commit = repo.commit(tip)
     writers, kinds = (trailers(commit.message, key) for key in ("Minne-Writer", "Minne-Pass"))
     is_pass = trailers(commit.message, PROPOSAL) == [name] and writers and kinds
@@ -82,12 +87,14 @@ def _adopt(repo: Repository, name: str, tip: str) -> Record:
 
 
 def _is_live(record: Record, tip: str) -> bool:
-    """A decided proposal's leftover branch is deleted, unless the owner has committed to it."""
+    """Say whether the proposal is open, or the owner has committed to it since deciding."""
     return record.is_open or tip != record.last_tip
 
 
-def _follow(repo: Repository, ledger: Ledger, record: Record, tip: str, others: set[str]) -> None:
-    """The proposal's own commits run from its tip down to main, or to another proposal."""
+def _follow_branch(
+    repo: Repository, ledger: Ledger, record: Record, tip: str, others: set[str]
+) -> None:
+    """Update a record to its branch's tip. Its commits run down to main or another proposal."""
     main = repo.main
     base = repo.parent(tip)
     reads = reads_in(repo.commit(tip).message)
@@ -103,13 +110,13 @@ def _follow(repo: Repository, ledger: Ledger, record: Record, tip: str, others: 
     record.base, record.commit, record.device = base or main, tip, repo.device
     if is_by_hand or not record.is_open:
         record.status, record.decided = "pending", None
-    record.flags = stored_form(check_proposal(repo, record))
+    record.flags = flag_codes(check_proposal(repo, record))
     record.reads = list(dict.fromkeys(record.reads + reads))
     ledger.mark_read(filter(None, map(Citation.parse, reads)))
 
 
 def _record_last_move(repo: Repository, ledger: Ledger, ours: list[Record]) -> None:
-    """Main moves before the ledger is told, and neither of these has a branch to be found by."""
+    """Record a revert or a partial apply that moved main just before a crash."""
     for commit in islice(repo.history(repo.main), _RECENT_COMMITS):
         for name in trailers(commit.message, REVERTED):
             if (record := Record.load(ledger, name)) and record.status == "applied":
@@ -129,7 +136,7 @@ def _record_last_move(repo: Repository, ledger: Ledger, ours: list[Record]) -> N
 
 
 def _merged_commits(repo: Repository, records: list[Record]) -> dict[str, str]:
-    """Commits that main has gained and that name a proposal: merged, picked or squashed."""
+    """Map each proposal to the commit that merged, picked or squashed it into main."""
     main = repo.main
     forks = {repo.merge_base(main, record.base) for record in records} - {main}
     merged = {}
@@ -139,9 +146,10 @@ def _merged_commits(repo: Repository, records: list[Record]) -> dict[str, str]:
     return merged
 
 
-def _judge(
+def _close_if_decided_in_git(
     repo: Repository, record: Record, merged: dict[str, str], *, has_branch: bool, is_lowest: bool
 ) -> None:
+    """Close a proposal that plain git has merged or deleted."""
     if not record.exists(repo):
         close(repo, record, "rejected")
     elif repo.contains(repo.main, record.commit):
@@ -157,7 +165,7 @@ def _judge(
 
 
 def is_absorbed(repo: Repository, record: Record) -> bool:
-    """Whether main already says all that the proposal does, as after a squash merge."""
+    """Say whether main already has all that the proposal says, as after a squash merge."""
     main = repo.tree(repo.main)
     replayed = replay(*record.trees(repo), main)
     says_something = bool(changed_pages(*record.trees(repo)))

@@ -32,7 +32,9 @@ STYLE_WRITER, IMPORT_WRITER, MERGE_WRITER = "builtin (style)", "import", "merge"
 _COMMIT = re.compile("([0-9a-f]{40})?")
 
 
-def by_trees(work: Callable[[Tree, Tree], _Result]) -> Callable[[Tree, Tree], _Result]:
+def cached_by_trees(work: Callable[[Tree, Tree], _Result]) -> Callable[[Tree, Tree], _Result]:
+    """Cache a function of two trees. An inbox asks for the same results many times."""
+
     # Keyed by id, since a tree would keep its repository open.
     @lru_cache(maxsize=_PAIRS)
     def slot(*ids: object) -> list[_Result]:
@@ -104,7 +106,7 @@ class Record:
         raise damaged(proposal_id)
 
     def _is_sound(self) -> bool:
-        """It may have come from a remote. A value of the wrong type may also raise TypeError."""
+        """Check a record that may have come from a remote. It may also raise TypeError."""
         return (
             isinstance(self.order, int)
             and isinstance(self.flags, dict | None)
@@ -162,17 +164,17 @@ class Record:
 
 
 def agent_as_writer(agent: str) -> str:
-    """The agent chose its own name, which goes into a commit's trailer."""
+    """Spell an agent's own choice of name so that it is safe in a commit's trailer."""
     return f"mcp ({shorten(printable(one_line(agent)), 60)})"
 
 
 def new_id(ledger: Ledger) -> str:
-    """The date, and an ending that is short enough to type by itself."""
+    """Return an unused id: the date, and an ending that is short enough to type."""
     while ledger.record(candidate := f"{clock.now():%Y%m%d}-{secrets.token_hex(3)[:5]}"):
         pass
     return candidate
 
 
-@by_trees
+@cached_by_trees
 def changed_pages(before: Tree, after: Tree) -> list[str]:
     return [path for path in before.differences(after) if path not in (INDEX, LOG, CATALOG)]

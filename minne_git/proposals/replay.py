@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from minne_git.formats.entries import follow_entries
 from minne_git.formats.index import update_index
-from minne_git.formats.merge import merge_file, skeleton
+from minne_git.formats.merge import empty_page, merge_file
 from minne_git.formats.merge_body import Clash
 from minne_git.formats.page_merge import join_pages
 from minne_git.formats.pages import (
@@ -21,7 +21,7 @@ from minne_git.formats.pages import (
 )
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import text_lines
-from minne_git.markdown.links import Link, find_links, link_to, rewrite_links, stem
+from minne_git.markdown.links import Link, file_stem, find_links, link_to, rewrite_links
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import decode
 from minne_git.text.folding import caseless
@@ -49,12 +49,15 @@ class Replayed:
 
 
 def replay(before: Tree, after: Tree, onto: Tree, *, retired: Files | None = None) -> Replayed:
-    """`retired` holds the pages that the owner has renamed or deleted since the change was made."""
+    """Make on `onto` the change from `before` to `after`.
+
+    `retired` holds the pages that the owner has renamed or deleted since the change was made.
+    """
     if before.id == onto.id:
         return Replayed(after)
     paths = list(before.differences(after))
     moves = _moves(before, after, onto, retired or {})
-    old, new = (_moved(side, paths, moves, onto) for side in (before, after))
+    old, new = (_with_moves(side, paths, moves, onto) for side in (before, after))
     paths = list(dict.fromkeys(moves.get(path, path) for path in paths))
     result = Overlay(onto)
     conflicts = [c for path in paths if path != INDEX for c in _merge(result, path, old, new)]
@@ -76,7 +79,7 @@ def _merge(result: Overlay, path: str, old: Files, new: Files) -> list[Conflict]
 
 
 def _moves(before: Tree, after: Tree, onto: Tree, retired: Files) -> dict[str, str]:
-    """Where the change's pages now live: renamed, merged, or made by the owner meanwhile."""
+    """Map each page of the change to where it is now, if the owner has renamed or merged it."""
     differing = [path for path in after.differences(onto) if is_page(path)]
     arrived = pages_in(
         {p: onto[p] for p in differing if p in onto and p not in after and p not in before}
@@ -112,7 +115,7 @@ def _holds_most_of(candidate: Page, page: Page) -> bool:
     return 2 * len(lines & set(candidate.body.split("\n"))) > len(lines)
 
 
-def _moved(files: Tree, touched: list[str], moves: dict[str, str], onto: Tree) -> Files:
+def _with_moves(files: Tree, touched: list[str], moves: dict[str, str], onto: Tree) -> Files:
     if not moves:
         return files
     resolver, moved = Resolver(files), Overlay(files)
@@ -145,7 +148,7 @@ def mend_links(result: Overlay, new: Files, retired: Files) -> None:
     removed = [path for path, data in result.changes.items() if data is None and is_page(path)]
     resolver, wanted = Resolver(result), Resolver(new)
     for path in _linked_from_others(result, removed, resolver):
-        result.put_text(path, skeleton(decode(result.base[path])))
+        result.put_text(path, empty_page(decode(result.base[path])))
         resolver.add(path, "")
 
     def mend(link: Link) -> str | None:
@@ -153,7 +156,7 @@ def mend_links(result: Overlay, new: Files, retired: Files) -> None:
         if target in retired:
             return link.shown
         if target and target not in result and is_page(target) and read_page(new[target]):
-            result.put_text(target, skeleton(decode(new[target])))
+            result.put_text(target, empty_page(decode(new[target])))
         return None
 
     for path, data in list(result.changes.items()):
@@ -170,7 +173,9 @@ def _linked_from_others(result: Overlay, removed: list[str], resolver: Resolver)
     gone = pages_in({path: result.base[path] for path in removed})
     if gone:
         finder = Resolver({path: result.base[path] for path in gone})
-        names = {caseless(name) for path, page in gone.items() for name in (stem(path), page.title)}
+        names = {
+            caseless(name) for path, page in gone.items() for name in (file_stem(path), page.title)
+        }
         bodies = (page.body for page in pages_in(result).values())
         suspects = (body for body in bodies if any(name in caseless(body) for name in names))
         targets = {link.target for body in suspects for link in find_links(body)}

@@ -17,7 +17,7 @@ class Choice:
 TAKE, DROP = Choice("take"), Choice("drop")
 
 
-class Walk:
+class Review:
     def __init__(self, pages: list[PageReview]) -> None:
         self.pages = pages
         self.rows = [(page, claim) for page in pages for claim in page.claims]
@@ -42,7 +42,7 @@ class Walk:
     def can_undo(self) -> bool:
         return bool(self._history)
 
-    def carry_over(self, earlier: "Walk") -> int:
+    def carry_over(self, earlier: "Review") -> int:
         """Keep the choices whose claims still stand as they were shown. Return how many do not."""
         was, now = ({(c.id, c.version) for _, c in walk.rows} for walk in (earlier, self))
         same = {name for name, _ in was & now}
@@ -68,7 +68,7 @@ class Walk:
         self.position = next(at for at, (page, _) in enumerate(self.rows) if page is wanted)
 
     def choose(self, choice: Choice) -> None:
-        """Copies of the claim on other pages go if it goes or is reworded, and otherwise follow."""
+        """Decide the current claim. Its copies are dropped with it, or if it is reworded."""
         copies = dict.fromkeys(self.claim.copies, choice if choice == TAKE else DROP)
         if choice == TAKE:
             own = self.choices.get(self.claim.id)
@@ -84,7 +84,7 @@ class Walk:
         self.choices = dict(kept)
 
     def take_rest(self, *, of_page: bool) -> None:
-        """Flagged claims are left for a decision of their own."""
+        """Take every undecided claim that is not flagged."""
         claims = self.page.claims if of_page else (claim for _, claim in self.rows)
         self._record({claim.id: TAKE for claim in self._undecided(claims) if not claim.flags})
 

@@ -11,11 +11,16 @@ from minne_git.formats.entries import archived, follow_entries, retired_by
 from minne_git.formats.index import update_index
 from minne_git.formats.merge import merge_file
 from minne_git.formats.pages import INDEX, LOG, Files, Overlay, Resolver, read_page
-from minne_git.formats.summaries import description, follows_body, plain_summary, with_latest
+from minne_git.formats.summaries import (
+    has_latest_quote,
+    plain_summary,
+    with_latest_quote,
+    without_latest_quote,
+)
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import find_links
 from minne_git.proposals.claims import Change, changes_in, mechanical_index
-from minne_git.proposals.record import Record, by_trees
+from minne_git.proposals.record import Record, cached_by_trees
 from minne_git.proposals.replay import mend_links
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import decode, encode
@@ -31,7 +36,7 @@ def select(
     *,
     dropped_pages: Files,
 ) -> Tree:
-    """`before`, with only the changes whose keys are in `kept`, each with the text given there."""
+    """Return `before` with only the changes in `kept`, each with the text given there."""
     result = Overlay(before)
     by_page: dict[str, list[Change]] = {}
     for change in changes:
@@ -62,9 +67,9 @@ def with_root_pages(record: Record, before: Tree, result: Overlay) -> Tree:
     return before.with_changes(result.changes)
 
 
-@by_trees
+@cached_by_trees
 def followers(before: Tree, after: Tree) -> dict[str, list[Change]]:
-    """For each line that only links to a page, the claims on that page that it stands for."""
+    """Map each line that only links to a page to the claims on that page."""
     changes = changes_in(before, after)
     links = [change for change in changes if change.kind == "link"]
     resolver = Resolver(after) if links else None
@@ -77,7 +82,7 @@ def followers(before: Tree, after: Tree) -> dict[str, list[Change]]:
 
 
 def with_sources(old: str | None, new: str, proposed: str) -> str:
-    """List what `new` cites, and stop listing what only the lines left out of `proposed` did."""
+    """Update `sources:` to what `new` cites, dropping what only left-out lines cited."""
     inline = cited_in(frontmatter.split(new)[1])
     had = frontmatter.as_list(frontmatter.values(old).get("sources")) if old else []
     unused = set(cited_in(frontmatter.split(proposed)[1])) - {*inline, *had}
@@ -85,7 +90,11 @@ def with_sources(old: str | None, new: str, proposed: str) -> str:
     restored = [citation for citation in had if citation in inline]
     sources = dict.fromkeys(c for c in (*listed, *restored, *inline) if c not in unused)
     text = frontmatter.update(new, {"sources": list(sources)})
-    return with_latest(text) if follows_body(str(frontmatter.values(text).get("summary"))) else text
+    return (
+        with_latest_quote(text)
+        if has_latest_quote(str(frontmatter.values(text).get("summary")))
+        else text
+    )
 
 
 def _page(
@@ -112,14 +121,16 @@ def _page(
 
 
 def _without_echo(was: str | None, text: str, left_out: str) -> str:
-    """A summary or alias that repeats what was left out would carry it into main after all."""
+    """Take out of the summary and aliases whatever repeats a claim that was left out."""
     fields, old = frontmatter.values(text), frontmatter.values(was) if was else {}
     title, summary = str(fields.get("title")), str(fields.get("summary"))
     allowed = terms(f"{title} {was or ''} {frontmatter.split(text)[1]}")
     echoes = terms(left_out).keys() - allowed.keys()
-    if terms(description(summary)).keys() & echoes:
-        earlier = description(str(old.get("summary") or plain_summary(title)))
-        text = frontmatter.update(text, {"summary": earlier + summary[len(description(summary)) :]})
+    if terms(without_latest_quote(summary)).keys() & echoes:
+        earlier = without_latest_quote(str(old.get("summary") or plain_summary(title)))
+        text = frontmatter.update(
+            text, {"summary": earlier + summary[len(without_latest_quote(summary)) :]}
+        )
     aliases = frontmatter.as_list(fields.get("aliases"))
     safe = [alias for alias in aliases if not terms(alias).keys() & echoes]
     return text if safe == aliases else frontmatter.update(text, {"aliases": safe})

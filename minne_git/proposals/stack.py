@@ -8,9 +8,9 @@ from typing import Any
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
 from minne_git.formats.pages import Changes, Files, is_page
-from minne_git.proposals.flags import check_proposal, stored_form
+from minne_git.proposals.flags import check_proposal, flag_codes
 from minne_git.proposals.messages import proposal_message
-from minne_git.proposals.reconcile import close, drop_branch, is_absorbed, settle
+from minne_git.proposals.reconcile import close, drop_branch, is_absorbed, reconcile_with_branches
 from minne_git.proposals.record import BRANCHES, Record, Status, changed_pages, new_id
 from minne_git.proposals.replay import Conflict, Replayed, replay
 from minne_git.repo.hooks import commit_through_hook
@@ -37,14 +37,14 @@ class Stack:
         repo.drop_stale_caches()
         self.repo = repo
         self.ledger = Ledger(repo)
-        self.open = settle(repo, self.ledger)
+        self.open = reconcile_with_branches(repo, self.ledger)
         self._main_at_start, self._device = repo.main, repo.device
         self._retired: dict[str | None, Files] = {}
         self._dropped: Files = {}
 
     @property
     def own(self) -> list[Record]:
-        """This machine's stack. Another's proposals are decided anywhere, but restacked there."""
+        """This machine's open proposals. Another's can be decided here, but not restacked."""
         return [record for record in self.open if not self.is_anothers(record)]
 
     def is_anothers(self, record: Record) -> bool:
@@ -55,7 +55,7 @@ class Stack:
         return sorted([*filter(None, decided), *self.open], key=lambda record: record.order)
 
     def find(self, name: str) -> Record:
-        """By id, by branch name, or by the end of the id."""
+        """Find a proposal by its id, its branch name, or the end of its id."""
         name = name.removeprefix("proposal/")
         by_id = {record.id: record for record in self.open}
         known = [*by_id, *self.ledger.decided_ids()]
@@ -83,7 +83,7 @@ class Stack:
         return replay(*record.trees(self.repo), onto, retired=self.retired_since(record.base))
 
     def retired_since(self, base: str) -> Files:
-        """Pages that were on main when `base` left it, and that the owner has since removed."""
+        """Return the pages that the owner has removed from main since `base` left it."""
         fork = self.repo.merge_base(self._main_at_start, base)
         if fork not in self._retired:
             then, now = self.repo.tree(fork), self.repo.tree(self._main_at_start)
@@ -96,7 +96,7 @@ class Stack:
         self._dropped = pages
 
     def beneath(self, record: Record) -> str:
-        """The commit that the proposal sits on, or would if it did not conflict."""
+        """Return the commit that the proposal sits on, or would if it did not conflict."""
         top = self.repo.main
         if self.is_anothers(record):
             return record.base if record.base in (other.commit for other in self.open) else top
@@ -167,7 +167,7 @@ class Stack:
         message = proposal_message(record, before, tree)
         commit = commit_through_hook(self.repo, tree, parent, message)
         record.base, record.commit, record.device = parent, commit, self.repo.device
-        record.status, record.flags = "pending", stored_form(check_proposal(self.repo, record))
+        record.status, record.flags = "pending", flag_codes(check_proposal(self.repo, record))
         if record not in self.open:
             record.order = max([record.order, *(other.order + 1 for other in self.open)])
             self.open.append(record)
@@ -178,7 +178,7 @@ class Stack:
 
     def replace(self, record: Record) -> None:
         """Put a rewritten proposal in the place of the open one with its id."""
-        record.flags = stored_form(check_proposal(self.repo, record))
+        record.flags = flag_codes(check_proposal(self.repo, record))
         self.open = [record if other.id == record.id else other for other in self.open]
         self.move_branch(record)
 

@@ -15,7 +15,7 @@ from minne_git.formats.pages import PROFILE
 from minne_git.formats.secrets import mask
 from minne_git.formats.snapshots import Snapshot
 from minne_git.markdown.links import link_to
-from minne_git.markdown.quoting import inert
+from minne_git.markdown.quoting import as_plain_text
 from minne_git.models.chat import Model, OnText
 from minne_git.notices import notify
 from minne_git.pages.draft import Draft
@@ -144,12 +144,15 @@ def save_answer(repo: Repository, answer: Answer) -> Record:
 
 
 def _claims(answer: Answer, draft: Draft, own_store: str) -> Iterator[str]:
-    """Without a model, the passages' own best lines are the answer."""
+    """Yield the answer's cited statements or, without a model, its passages' best lines."""
     stated = [
-        (inert(s.text), [answer.passages[n - 1] for n in s.passages]) for s in answer.statements
+        (as_plain_text(s.text), [answer.passages[n - 1] for n in s.passages])
+        for s in answer.statements
     ]
     quoted = [
-        (f"“{inert(_best_line(answer.question, h))}”", [h]) for h in answer.passages if h.citation
+        (f"“{as_plain_text(_best_line(answer.question, h))}”", [h])
+        for h in answer.passages
+        if h.citation
     ]
     for text, hits in stated if answer.model else quoted:
         # Here, a linked store's citation would mean some other snapshot.
@@ -159,7 +162,7 @@ def _claims(answer: Answer, draft: Draft, own_store: str) -> Iterator[str]:
 
 
 def _references(claim: str, hit: Hit, draft: Draft) -> Iterator[str]:
-    """A page is not a source, so its line's own citations are passed on, with a link to it."""
+    """Yield what a claim should cite. A page is no source, so its line's citations are used."""
     if hit.path in draft.pages:
         yield f"({link_to(hit.path, hit.title)})"
     for written in [hit.citation] if hit.citation else cited_in(_best_line(claim, hit)):

@@ -44,7 +44,7 @@ def snapshot(repo: Repository, name: str) -> Snapshot:
 
 
 def is_readable(repo: Repository, path: str) -> bool:
-    """A source that is not in the folder may still be in git."""
+    """Say whether a source may be read. One that is not in the folder may still be in git."""
     try:
         return is_inside(repo.root, path) and (_size(repo, path) or 0) <= MAX_FILE_BYTES
     except ValueError:

@@ -23,7 +23,7 @@ class Candidate:
 
 
 def candidates(notes: Iterable[Note], hits: Iterable[Hit], task: str, cues: str) -> list[Candidate]:
-    """Best first. `cues`, such as a window's title, count only where they name a page."""
+    """Rank the pages for a task. `cues`, such as a window's title, only count as names."""
     passages = {hit.path: hit.text for hit in hits}
     wanted = {t: weight(word) for t, word in terms(task).items() if t not in terms(_CHORES)}
     scored = []

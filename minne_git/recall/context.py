@@ -9,25 +9,25 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from minne_git import clock
-from minne_git.entries.current import Place, Standing
+from minne_git.entries.current import CurrentEntries, Place
 from minne_git.errors import MinneError
 from minne_git.evidence.terms import terms, weight
 from minne_git.formats.citations import is_source
 from minne_git.formats.entries import Entry, kind_of, parts_of
-from minne_git.formats.markers import defused, marked
+from minne_git.formats.markers import marked, without_markers
 from minne_git.formats.pages import PROFILE
 from minne_git.formats.snapshots import Snapshot, parse_source
-from minne_git.formats.summaries import description
+from minne_git.formats.summaries import without_latest_quote
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import lines_in
 from minne_git.markdown.links import unlinked
-from minne_git.markdown.quoting import inert, without_comments
+from minne_git.markdown.quoting import as_plain_text, without_comments
 from minne_git.recall.candidates import Candidate, candidates
 from minne_git.repo.folder import is_inside, read_file
 from minne_git.search.filters import Filters
-from minne_git.search.library import Library
+from minne_git.search.library import LinkedIndexes
 from minne_git.search.query import parse_query
-from minne_git.search.sections import concealed
+from minne_git.search.sections import without_hidden_text
 from minne_git.text.sentences import cut
 from minne_git.text.strings import one_line, shorten
 
@@ -46,13 +46,15 @@ _NOTE_BYTES = 60  # Kept free, to say how many entries were left out.
 
 
 class Packer:
+    """Fits the parts of a context into a budget. They are offered by importance, and keep order."""
+
     def __init__(self, tokens: int, headings: tuple[str, ...]) -> None:
         self._sections: dict[str, dict[str, str]] = {heading: {} for heading in headings}
         self.room = tokens * BYTES_A_TOKEN - size_of(self.render())
 
     def put(self, heading: str, key: str, text: str, *, leaving: int = 0) -> bool:
         """Add a part, or replace the one with this key, if that leaves so many bytes free."""
-        parts, text = self._sections[heading], defused(text)
+        parts, text = self._sections[heading], without_markers(text)
         cost = size_of(text) - (size_of(parts[key]) if key in parts else -1)
         cost += 0 if parts else size_of(f"\n## {heading}\n\n")
         if fits := cost <= self.room - leaving:
@@ -74,7 +76,7 @@ def size_of(text: str) -> int:
 
 
 def profile_lines(text: str) -> Iterator[str]:
-    """Without its title, its comments and the fields that were never filled in."""
+    """Yield the profile without its title, comments and blank fields."""
     for line in without_comments(text).split("\n"):
         if line.strip() and not re.fullmatch(r"# .*|- [\w ]+: *", line):
             yield from cut(re.sub(r"^#+ ", "### ", line), 300)
@@ -82,13 +84,15 @@ def profile_lines(text: str) -> Iterator[str]:
 
 def entry_line(entry: Entry, *, with_reasons: bool) -> str:
     rule, why, how = (one_line(unlinked(part)) for part in parts_of(entry.body))
-    label = inert(", ".join(filter(None, [kind_of(entry), entry.project, *entry.applies_to])))
+    label = as_plain_text(
+        ", ".join(filter(None, [kind_of(entry), entry.project, *entry.applies_to]))
+    )
     reasons = [why and f"Why: {why}", how and f"How to apply: {how}"] if with_reasons else []
     return " ".join(filter(None, [f"- ({label})", rule, *reasons, f"`{entry.path}`"]))
 
 
 def page_lines(body: str, wanted: set[str], size: int) -> Iterator[str]:
-    """The lines that hold most of the `wanted` terms, in the page's order under their headings."""
+    """Yield the lines that hold most of the `wanted` terms, in order, under their headings."""
     rows: list[tuple[int, str, str]] = []
     for line in lines_in(unlinked(body)):
         if line.text.strip() and not line.is_heading:
@@ -107,13 +111,13 @@ def page_lines(body: str, wanted: set[str], size: int) -> Iterator[str]:
 
 def snapshot_line(snapshot: Snapshot, cleaned: Callable[[str], str]) -> str:
     labels = (shorten(cleaned(label), 60) for label in (snapshot.app, snapshot.window))
-    about = inert(" · ".join(filter(None, [f"{snapshot.time:%Y-%m-%d %H:%M}", *labels])))
-    text = inert(one_line(cleaned(snapshot.text))[: 2 * _SNAPSHOT_CHARACTERS])
+    about = as_plain_text(" · ".join(filter(None, [f"{snapshot.time:%Y-%m-%d %H:%M}", *labels])))
+    text = as_plain_text(one_line(cleaned(snapshot.text))[: 2 * _SNAPSHOT_CHARACTERS])
     return f"- {about}: “{shorten(text, _SNAPSHOT_CHARACTERS)}” `{snapshot.citation}`"
 
 
 def recent_snapshots(root: Path, most: int) -> list[Snapshot]:
-    """The latest first. One that is wholly private does not count."""
+    """Return the latest snapshots that are not wholly private, the latest first."""
     found: list[Snapshot] = []
     for day in sorted(root.glob("sources/*"), reverse=True):
         paths = sorted(
@@ -124,7 +128,9 @@ def recent_snapshots(root: Path, most: int) -> list[Snapshot]:
                 with suppress(OSError, MinneError):
                     snapshots = [*parse_source(path, read_file(root / path)).snapshots.values()]
                     snapshots.sort(key=_order, reverse=True)
-                    found += islice((s for s in snapshots if concealed(s.text).strip()), most)
+                    found += islice(
+                        (s for s in snapshots if without_hidden_text(s.text).strip()), most
+                    )
             if len(found) >= most:
                 return sorted(found, key=_order, reverse=True)[:most]
     return sorted(found, key=_order, reverse=True)
@@ -145,7 +151,7 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Request:
+class ContextRequest:
     task: str
     path: str | None
     window: str
@@ -153,16 +159,16 @@ class Request:
     pages: Sequence[str]
 
 
-def context(library: Library, standing: Standing, request: Request) -> Context:
+def context(library: LinkedIndexes, standing: CurrentEntries, request: ContextRequest) -> Context:
     if request.budget not in BUDGETS:
         hint = f"give {BUDGETS[0]} to {BUDGETS[-1]:,} tokens"
         raise MinneError(f"a context cannot have a budget of {request.budget}", hint=hint)
     task, window = (text[:_TASK_CHARACTERS] for text in (request.task, request.window))
     place = Place(request.path) if request.path else None
-    entries = _applying(standing.shared(), place, f"{task} {window}")
+    entries = _entries_that_apply(standing.shared(), place, f"{task} {window}")
     cues = " · ".join([window, *(place.projects if place else ())])
     pages, summaries = _pages(library, request.pages, task, cues)
-    filling = _Filling(library, standing, request.budget)
+    filling = _ContextBuilder(library, standing, request.budget)
     # Rules come before their reasons, and no part may crowd out all that follow it.
     third = filling.packer.room // 3
     filling.profile(leaving=2 * third)
@@ -177,8 +183,8 @@ def context(library: Library, standing: Standing, request: Request) -> Context:
     return filling.finish(entries, pages)
 
 
-class _Filling:
-    def __init__(self, library: Library, standing: Standing, budget: int) -> None:
+class _ContextBuilder:
+    def __init__(self, library: LinkedIndexes, standing: CurrentEntries, budget: int) -> None:
         self.packer = Packer(budget, (_PROFILE, _ENTRIES, _PAGES, _RECENT))
         self.packer.room -= _NOTE_BYTES
         self._library, self._cleaned = library, standing.cleaned
@@ -204,8 +210,10 @@ class _Filling:
 
     def summaries(self, pages: list[Candidate], summaries: dict[str, str]) -> None:
         for page in pages:
-            summary = shorten(self._cleaned(description(summaries[page.path])), 200)
-            self.packer.put(_PAGES, page.path, f"- {inert(page.title)}: {summary} `{page.path}`")
+            summary = shorten(self._cleaned(without_latest_quote(summaries[page.path])), 200)
+            self.packer.put(
+                _PAGES, page.path, f"- {as_plain_text(page.title)}: {summary} `{page.path}`"
+            )
 
     def texts(self, pages: list[Candidate], task: str) -> None:
         listed = self.packer.parts(_PAGES)
@@ -239,8 +247,11 @@ class _Filling:
         return self._cleaned(frontmatter.split(self._library.show(path, None, None).text)[1])
 
 
-def _applying(entries: list[Entry], place: Place | None, task: str) -> list[Entry]:
-    """Without a place, an entry that has one applies only if the task speaks of it."""
+def _entries_that_apply(entries: list[Entry], place: Place | None, task: str) -> list[Entry]:
+    """Return the entries that apply, the closest first.
+
+    Without a place, an entry that has one applies only if the task speaks of it.
+    """
     wanted, ranked = terms(task), []
     for entry in entries:
         said = " ".join([entry.title, parts_of(entry.body).rule, entry.project, *entry.applies_to])
@@ -253,7 +264,7 @@ def _applying(entries: list[Entry], place: Place | None, task: str) -> list[Entr
 
 
 def _pages(
-    library: Library, named: Sequence[str], task: str, cues: str
+    library: LinkedIndexes, named: Sequence[str], task: str, cues: str
 ) -> tuple[list[Candidate], dict[str, str]]:
     if not (named or terms(f"{task} {cues}")):
         return [], {}

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from minne_git.formats.entries import ARCHIVE, FOLDER, is_entry, is_private
 from minne_git.formats.pages import POLICY_FILE, PROFILE, SCHEMA, is_page
-from minne_git.markdown.links import stem
+from minne_git.markdown.links import file_stem
 from minne_git.proposals.messages import action_in
 from minne_git.proposals.record import Record, changed_pages
 from minne_git.repo.folder import entry_files
@@ -20,28 +20,32 @@ _WRITERS = ("owner", "builtin", "claude", "openai", "mcp", "lint")
 
 
 @dataclass(frozen=True)
-class Touched:
+class ChangedFile:
     path: str
     change: str  # added, updated, removed or retired
 
 
 @dataclass(frozen=True)
-class Happening:
+class PublicEvent:
     time: str  # In UTC.
     event: str  # opened, applied, rejected, reverted or edited
     proposal: str | None = None
     commit: str | None = None
     writer: str | None = None  # Its kind alone, since a model's name may be a path.
-    files: tuple[Touched, ...] = ()  # Of main only: what was never approved is not named.
+    files: tuple[ChangedFile, ...] = ()  # Of main only: what was never approved is not named.
     withheld: int = 0  # Changed files that are not named.
 
 
-def history(repo: Repository, records: list[Record], since: datetime | None) -> Iterator[Happening]:
-    """Oldest first."""
+def public_events(
+    repo: Repository, records: list[Record], since: datetime | None
+) -> Iterator[PublicEvent]:
+    """Yield the memory's events, oldest first."""
     writers = {record.id: _writer(record) for record in records}
-    noted = [Happening(_utc(r.opened), "opened", _id(r.id), writer=writers[r.id]) for r in records]
+    noted = [
+        PublicEvent(_utc(r.opened), "opened", _id(r.id), writer=writers[r.id]) for r in records
+    ]
     noted += [
-        Happening(_utc(r.decided), "rejected", _id(r.id), writer=writers[r.id])
+        PublicEvent(_utc(r.decided), "rejected", _id(r.id), writer=writers[r.id])
         for r in records
         if r.status == "rejected" and r.decided
     ]
@@ -51,7 +55,7 @@ def history(repo: Repository, records: list[Record], since: datetime | None) -> 
     return (event for event in merged if event.time >= start)
 
 
-def _on_main(repo: Repository, writers: dict[str, str], start: str) -> Iterator[Happening]:
+def _on_main(repo: Repository, writers: dict[str, str], start: str) -> Iterator[PublicEvent]:
     public, commits = _public_entries(repo), [repo.commit(repo.main)]
     while commits[-1].parent_ids:
         commits.append(commits[-1].parents[0])
@@ -60,9 +64,9 @@ def _on_main(repo: Repository, writers: dict[str, str], start: str) -> Iterator[
             continue
         event, proposal = action_in(commit.message)
         changes = _changes(repo, str(commit.id))
-        files = tuple(Touched(*row) for row in changes.items() if _may_name(row[0], public))
+        files = tuple(ChangedFile(*row) for row in changes.items() if _may_name(row[0], public))
         writer = writers.get(proposal or "", "owner" if event == "edited" else None)
-        yield Happening(
+        yield PublicEvent(
             time, event, _id(proposal), str(commit.id), writer, files, len(changes) - len(files)
         )
 
@@ -81,18 +85,18 @@ def _changes(repo: Repository, commit: str) -> dict[str, str]:
 
 
 def _public_entries(repo: Repository) -> set[str]:
-    """Judged as they are now, so that making one private takes its name out of the past too."""
+    """Return the entries that are not private now. Only those are named, even in the past."""
     places = (repo.tree(repo.main), entry_files(repo.root))
-    found = [(stem(p), is_private(place[p])) for place in places for p in place if is_entry(p)]
+    found = [(file_stem(p), is_private(place[p])) for place in places for p in place if is_entry(p)]
     return {name for name, _ in found} - {name for name, private in found if private}
 
 
 def _may_name(path: str, public: Container[str]) -> bool:
-    return is_page(path) or path in _ROOT_FILES or (is_entry(path) and stem(path) in public)
+    return is_page(path) or path in _ROOT_FILES or (is_entry(path) and file_stem(path) in public)
 
 
 def _id(proposal: str | None) -> str | None:
-    """A branch that the owner made by hand has a name of their choosing."""
+    """Return a proposal's id, or None for a branch that the owner named by hand."""
     return proposal if re.fullmatch(r"\d{8}-[0-9a-f]{5}", proposal or "") else None
 
 

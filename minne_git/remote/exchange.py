@@ -7,9 +7,9 @@ from pathlib import Path
 
 from minne_git.errors import MinneError
 from minne_git.notices import Notify
-from minne_git.remote.pull import Exchanged, erase_missed, take_in
+from minne_git.remote.pull import Exchanged, erase_missed, merge_remote
 from minne_git.remote.push import note_pushed, updates_for
-from minne_git.remote.transport import Raced, Remote, fetch
+from minne_git.remote.transport import Remote, RemoteChanged, fetch
 from minne_git.repo.git import run_git
 from minne_git.repo.repository import Repository
 from minne_git.search.index import Index
@@ -46,7 +46,7 @@ class Exchange:
         for attempt in range(1, _ATTEMPTS + 1):
             try:
                 return self._attempt(remote, result, push=push)
-            except Raced:
+            except RemoteChanged:
                 if attempt == _ATTEMPTS:
                     raise
                 time.sleep(random.uniform(0, 0.2 * attempt))
@@ -58,7 +58,7 @@ class Exchange:
             result.forgotten += missed
             offer = fetch(repo, remote)
         with repo.writing():
-            take_in(repo, self.settings, self.index, offer, result, self.notify)
+            merge_remote(repo, self.settings, self.index, offer, result, self.notify)
             updates = updates_for(repo, self.settings, offer, self.notify) if push else {}
         if updates:
             remote.push(updates)
@@ -67,7 +67,7 @@ class Exchange:
             result.sent = tuple(sorted(name for name, (old, new) in updates.items() if old != new))
 
     def _remote_name(self, where: str | None) -> tuple[str, bool]:
-        """`where` is a remote's name or address. Also say whether the remote had to be added."""
+        """Return the remote's name, given that or its address, and whether it is new."""
         known = self.repo.remotes()
         if where is None:
             usual = (self.settings.text("remote"), "origin", *(known if len(known) == 1 else ()))
@@ -90,6 +90,6 @@ class Exchange:
 
 
 def absolute(address: str) -> str:
-    """git is run in the memory, and a path was meant from where the owner stands."""
+    """Make a local path absolute, since git runs in the memory and not where the owner is."""
     path = Path(address).expanduser()
     return str(path.absolute()) if address and path.exists() else address

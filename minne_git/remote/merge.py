@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field, replace
 
 from minne_git.formats.index import update_index
 from minne_git.formats.pages import INDEX, Changes, Files, Overlay, is_hidden, is_page
-from minne_git.lint.layouts import Subject, new_errors
+from minne_git.lint.layouts import LintTarget, new_errors
 from minne_git.proposals.record import Record
 from minne_git.proposals.replay import replay
 from minne_git.repo.disk import source_files
@@ -19,26 +19,26 @@ _FINALITY = {"pending": 0, "approved": 0, "rejected": 1, "applied": 2, "reverted
 
 
 @dataclass
-class Joined:
+class MergedMain:
     commit: str
     # Each is a commit of the new main, and the tree that a proposal on it should have.
     conflicts: list[tuple[str, str]] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)  # This machine's commits, if they moved.
 
 
-def merge(repo: Repository, ours: str, theirs: str, remote: str) -> Joined:
+def merge_mains(repo: Repository, ours: str, theirs: str, remote: str) -> MergedMain:
     if repo.contains(ours, theirs):
-        return Joined(ours)
+        return MergedMain(ours)
     if repo.contains(theirs, ours):
-        return Joined(theirs)
+        return MergedMain(theirs)
     base = repo.tree(repo.merge_base(ours, theirs))
-    tree, other_way = _combine(repo, base, repo.tree(ours), repo.tree(theirs))
+    tree, other_way = _merge_trees(repo, base, repo.tree(ours), repo.tree(theirs))
     message = f"Merge what other machines pushed to {remote}\n"
     commit = repo.write_commit(tree, [ours, theirs], message, repo.owner())
-    return Joined(commit, [(commit, str(other_way.id))] if other_way is not None else [])
+    return MergedMain(commit, [(commit, str(other_way.id))] if other_way is not None else [])
 
 
-def follow(repo: Repository, ours: str, theirs: str, shared: str) -> Joined:
+def follow_rewrite(repo: Repository, ours: str, theirs: str, shared: str) -> MergedMain:
     """Make again, on a rewritten history, the commits that came after the last `shared` one."""
     own, commit = [], ours
     while not (repo.contains(shared, commit) or repo.contains(theirs, commit)):
@@ -46,13 +46,15 @@ def follow(repo: Repository, ours: str, theirs: str, shared: str) -> Joined:
         if not found.parent_ids:
             break
         commit = str(found.parent_ids[0])
-    joined = Joined(theirs)
+    joined = MergedMain(theirs)
     for found in reversed(own):
         first, second = (*map(str, found.parent_ids), None, None)[:2]
         if second and repo.contains(shared, second):  # It only brought in the old history.
             continue
         top = joined.commit
-        tree, other_way = _combine(repo, repo.tree(first), repo.tree(str(found.id)), repo.tree(top))
+        tree, other_way = _merge_trees(
+            repo, repo.tree(first), repo.tree(str(found.id)), repo.tree(top)
+        )
         parents = [top]
         if second and repo.parent(second) == first:  # An applied proposal keeps its own commit.
             side = repo.commit(second)
@@ -63,8 +65,10 @@ def follow(repo: Repository, ours: str, theirs: str, shared: str) -> Joined:
     return joined
 
 
-def _combine(repo: Repository, base: Tree, ours: Tree, theirs: Tree) -> tuple[Tree, Tree | None]:
-    """The tree for main, and if something had to be left out of it, the tree that has that too."""
+def _merge_trees(
+    repo: Repository, base: Tree, ours: Tree, theirs: Tree
+) -> tuple[Tree, Tree | None]:
+    """Merge two trees. Return the one for main and, after a conflict, the other version."""
     # Other machines have seen theirs, so it stays. But a replay can follow renamed pages only on
     # the side that it lands on.
     if _retired(base, ours) and not _retired(base, theirs):
@@ -95,17 +99,17 @@ def _with_files(tree: Tree, changes: Changes) -> Tree:
 
 
 def _broken_by_merging(repo: Repository, merged: Tree, *sides: Tree) -> set[str]:
-    """Files with a lint error that neither side had."""
+    """Return the files with a lint error that neither side had."""
     sources, found = source_files(repo.root), []
     for side in sides:
         changed = list(side.differences(merged))
-        errors = new_errors("wiki", Subject(side, sources), Subject(merged, sources), changed)
+        errors = new_errors("wiki", LintTarget(side, sources), LintTarget(merged, sources), changed)
         found.append({(error.path, error.code, error.message) for error in errors})
     return {path for path, _, _ in set.intersection(*found)}
 
 
 def merged_ledger(repo: Repository, ours: str | None, theirs: str) -> str:
-    """Return the commit. No ref moves."""
+    """Merge two ledgers, and return the commit. Sets are joined, and a decision beats none."""
     if ours is None or repo.contains(theirs, ours):
         return theirs
     if repo.contains(ours, theirs):
@@ -118,7 +122,7 @@ def merged_ledger(repo: Repository, ours: str | None, theirs: str) -> str:
         if path.startswith(_RECORDS):
             proposals.add(path.rpartition("/")[2])
         elif path.startswith(_SETS):
-            changes[path] = _joined(*(tree.get(path, b"") for tree in (base, mine, other)))
+            changes[path] = _merge_lines(*(tree.get(path, b"") for tree in (base, mine, other)))
         elif path in other:
             changes[path] = other[path]
     ledgers = [Ledger.at(repo, commit) for commit in commits]
@@ -129,8 +133,8 @@ def merged_ledger(repo: Repository, ours: str | None, theirs: str) -> str:
     return repo.write_commit(mine.with_changes(changes), [ours, theirs], message)
 
 
-def _joined(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-    """A line that one side took out, as a redo does, stays out."""
+def _merge_lines(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """Merge two sets of lines. A line that one side took out, as a redo does, stays out."""
     was, mine, other = (set(side.split()) for side in (base, ours, theirs))
     lines = (mine & other) | ((mine | other) - was)
     return b"".join(line + b"\n" for line in sorted(lines, key=lambda n: (len(n), n))) or None

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from minne_git import clock
 from minne_git.errors import MinneError
-from minne_git.forget.erase import REWRITTEN, finish_forget, promise, require_quiet
-from minne_git.forget.forget import widened
-from minne_git.forget.prune import end_of, has_passed, window_of
+from minne_git.forget.erase import REWRITTEN, finish_forget, require_git_at_rest, schedule_forget
+from minne_git.forget.forget import local_tombstone
+from minne_git.forget.prune import expiry_date, has_passed, retention_window
 from minne_git.formats.citations import is_source
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.version import refuse_newer_policy
@@ -18,10 +18,10 @@ from minne_git.proposals.record import BRANCHES, MERGE_WRITER, Record
 from minne_git.proposals.stack import open_stack
 from minne_git.remote import merge
 from minne_git.remote.merge import merged_ledger
-from minne_git.remote.transport import Offer
+from minne_git.remote.transport import RemoteRefs
 from minne_git.repo import ledger as ledgers
 from minne_git.repo.disk import replace_file
-from minne_git.repo.garbage import sweep
+from minne_git.repo.garbage import delete_garbage
 from minne_git.repo.hand_edits import advance_main, replace_main, save_hand_edits
 from minne_git.repo.ledger import INCOMING_LEDGER, REF, SIGNED, SYNCED_LEDGER, SYNCED_MAIN, Ledger
 from minne_git.repo.repository import DEVICE_KEY, Repository, new_device_name
@@ -44,15 +44,18 @@ class Exchanged:
     sent: tuple[str, ...] = ()  # The remote's refs that a push moved or deleted.
 
 
-def take_in(
+def merge_remote(
     repo: Repository,
     settings: Settings,
     index: Index,
-    offer: Offer,
+    offer: RemoteRefs,
     result: Exchanged,
     notify: Notify,
 ) -> None:
-    """Adds to `result`. The caller holds the exchange lock and the write lock."""
+    """Merge what a remote offers into this memory, and add what happened to `result`.
+
+    The caller holds the exchange lock and the write lock.
+    """
     require_same_memory(repo, offer)
     theirs = repo.ref(INCOMING_LEDGER)
     save_hand_edits(repo, notify)
@@ -67,21 +70,21 @@ def take_in(
     if tip := repo.ref(offer.copy_of(offer.main_ref)):
         shared = repo.ref(SYNCED_MAIN) if is_the_same_remote else None
         if shared and not repo.contains(tip, shared):
-            result.rewritten, joined = True, merge.follow(repo, repo.main, tip, shared)
+            result.rewritten, joined = True, merge.follow_rewrite(repo, repo.main, tip, shared)
         else:
-            joined = merge.merge(repo, repo.main, tip, offer.remote)
+            joined = merge.merge_mains(repo, repo.main, tip, offer.remote)
         result.conflicts += _move_main(repo, joined)
     repo.set_ref(SYNCED_MAIN, tip)
     repo.set_ref(SYNCED_LEDGER, theirs)
     result.files = tuple(sorted({*result.files, *before.differences(repo.tree(repo.main))}))
-    result.days += land(repo, settings)
+    result.days += take_captures(repo, settings)
     with open_stack(repo) as stack:
         stack.restack()
         result.proposals = sum(record.device != repo.device for record in stack.open)
 
 
 def finish_pull(repo: Repository) -> tuple[str, ...]:
-    """Return the proposals that this opens for conflicts. The caller holds the write lock."""
+    """Finish a pull, and return the proposals that it opens. The caller holds the write lock."""
     unfinished, opened = Unfinished(repo, "pull"), []
     plan = unfinished.read()
     # A move that only drops commits is to a commit that the old main contains too.
@@ -100,12 +103,12 @@ def finish_pull(repo: Repository) -> tuple[str, ...]:
             opened.append(name)
         ledger.save("Record what a pull did")
     if "landing" in plan:
-        finish_landing(repo)
+        finish_taking_captures(repo)
     unfinished.done()
     return tuple(opened)
 
 
-def require_same_memory(repo: Repository, offer: Offer) -> None:
+def require_same_memory(repo: Repository, offer: RemoteRefs) -> None:
     if not (tip := repo.ref(offer.copy_of(offer.main_ref))):
         return
     refuse_newer_policy(repo.tree(tip).get(POLICY_FILE, b""))
@@ -118,7 +121,7 @@ def require_same_memory(repo: Repository, offer: Offer) -> None:
 
 
 def _merge_ledger_and_forget(
-    repo: Repository, settings: Settings, index: Index, offer: Offer, theirs: str | None
+    repo: Repository, settings: Settings, index: Index, offer: RemoteRefs, theirs: str | None
 ) -> int:
     with open_stack(repo) as stack:
         waiting, ours = list(stack.open), repo.ref(ledgers.REF)
@@ -132,10 +135,10 @@ def _merge_ledger_and_forget(
     arrived = [tombstone for tombstone in in_force if tombstone.id not in known_here]
     # What came from a remote that has not heard of a forget may hold the text again.
     due = [t for t in in_force if t.id in back or (offer.refs and t.id not in known_there)]
-    if due := [*arrived, *due, *filter(None, (widened(repo, t) for t in arrived))]:
+    if due := [*arrived, *due, *filter(None, (local_tombstone(repo, t) for t in arrived))]:
         with repo.passing():
-            require_quiet(repo)
-            promise(repo, due)
+            require_git_at_rest(repo)
+            schedule_forget(repo, due)
             _adopt(repo, waiting, merged)
             finish_forget(repo, settings, index)
     else:
@@ -150,7 +153,7 @@ def _adopt(repo: Repository, waiting: list[Record], merged: Ledger) -> None:
 
 
 def _pushed_back(repo: Repository, ledger: Ledger, theirs: str | None) -> set[str]:
-    """Tombstones whose old history plain git has merged in again, here or there."""
+    """Return the tombstones whose old history plain git has merged in again, here or there."""
     tips = list(filter(None, (repo.main, theirs)))
     return {
         rewrite["by"]
@@ -159,7 +162,7 @@ def _pushed_back(repo: Repository, ledger: Ledger, theirs: str | None) -> set[st
     }
 
 
-def _move_main(repo: Repository, joined: merge.Joined) -> tuple[str, ...]:
+def _move_main(repo: Repository, joined: merge.MergedMain) -> tuple[str, ...]:
     if joined.commit == repo.main:
         return ()
     ledger = Ledger(repo)
@@ -179,20 +182,21 @@ def _move_main(repo: Repository, joined: merge.Joined) -> tuple[str, ...]:
     return opened
 
 
-def erase_missed(repo: Repository, settings: Settings, index: Index, offer: Offer) -> int:
-    """Return how many there were. If there were any, what was fetched is gone.
+def erase_missed(repo: Repository, settings: Settings, index: Index, offer: RemoteRefs) -> int:
+    """Carry out forgets that were made and lifted since the last pull.
 
-    It may hold the text as it was written again since, which is not to be erased.
+    Return how many. If there were any, what was fetched is dropped: it may hold the text as it was
+    written again since, which is not to be erased.
     """
     with repo.writing():
         if not (missed := _missed(repo)):
             return 0
         require_same_memory(repo, offer)
         with repo.passing():
-            require_quiet(repo)
+            require_git_at_rest(repo)
             for name in offer.refs.keys() - {REF}:
                 repo.set_ref(offer.copy_of(name), None)
-            promise(repo, missed)
+            schedule_forget(repo, missed)
             finish_forget(repo, settings, index)
     return len(missed)
 
@@ -211,7 +215,10 @@ def _missed(repo: Repository) -> list[Tombstone]:
 
 
 def rename_if_twin(repo: Repository, theirs: str, notify: Notify) -> None:
-    """With one name they would number the same files, and overwrite each other's captures."""
+    """Take a new device name if a copy of this folder has the same one.
+
+    With one name they would number the same files, and overwrite each other's captures.
+    """
     old, unseen = repo.device, repo.history(theirs, since=repo.ref(REF))
     if not any(commit.message.endswith(f"\n{SIGNED}: {old}\n") for commit in unseen):
         return
@@ -236,7 +243,10 @@ def rename_if_twin(repo: Repository, theirs: str, notify: Notify) -> None:
 
 
 def hand_over(repo: Repository, before: list[Record], merged: Ledger) -> None:
-    """Mark their branches for deletion, in the same write that makes `merged` the ledger."""
+    """Give up the proposals that another machine has decided or taken over.
+
+    Their branches are marked for deletion in the same write that makes `merged` the ledger.
+    """
     for mine in before:
         tip, now = repo.ref(BRANCHES + mine.id), Record.load(merged, mine.id)
         if tip is None or now is None or (now.is_open and now.device == repo.device):
@@ -250,7 +260,7 @@ def hand_over(repo: Repository, before: list[Record], merged: Ledger) -> None:
 
 
 def open_unhooked(repo: Repository, ledger: Ledger, record: Record, base: str, tree: str) -> None:
-    """For text that must be kept whatever lint says of it. Applying it lints it."""
+    """Open a proposal without the hook, for text that must be kept. Applying lints it."""
     before, after = repo.tree(base), repo.tree(tree)
     record.base, record.device = base, repo.device
     record.commit = repo.write_commit(after, [base], proposal_message(record, before, after))
@@ -259,14 +269,14 @@ def open_unhooked(repo: Repository, ledger: Ledger, record: Record, base: str, t
 
 
 def is_expired(repo: Repository, settings: Settings, name: str, tip: str) -> bool:
-    """Nothing is while another commit is checked out, since its policy may be an older one."""
+    """Say whether a capture ref has expired. None has while another commit is checked out."""
     if repo.checked_out != repo.branch:
         return False
-    return has_passed(end_of(repo, name.rpartition("/")[2], [tip], window_of(settings)))
+    return has_passed(expiry_date(repo, name.rpartition("/")[2], [tip], retention_window(settings)))
 
 
-def land(repo: Repository, settings: Settings) -> int:
-    """Return how many days of captures arrived or grew."""
+def take_captures(repo: Repository, settings: Settings) -> int:
+    """Take in other machines' captures. Return how many days arrived or grew."""
     landing, refused = {}, []
     for rest, tip in repo.refs(INCOMING).items():
         name, here = CAPTURES + rest, repo.ref(CAPTURES + rest)
@@ -276,12 +286,12 @@ def land(repo: Repository, settings: Settings) -> int:
             landing[name] = [here, tip]
     if landing or refused:
         Unfinished(repo, "pull").note(landing=landing, refused=refused)
-    finish_landing(repo)
+    finish_taking_captures(repo)
     return len(landing)
 
 
-def finish_landing(repo: Repository) -> None:
-    """The ref goes first, or the files would be committed as this machine's own."""
+def finish_taking_captures(repo: Repository) -> None:
+    """Write the fetched captures: refs first, or their files would pass for our own."""
     unfinished = Unfinished(repo, "pull")
     plan = unfinished.read()
     for name, (old, new) in plan.get("landing", {}).items():
@@ -300,6 +310,6 @@ def finish_landing(repo: Repository) -> None:
     for rest in repo.refs(INCOMING):
         repo.set_ref(INCOMING + rest, None)
     if plan.get("refused"):
-        sweep(repo, plan["refused"], lambda found: False)
+        delete_garbage(repo, plan["refused"], lambda found: False)
     if "landing" in plan:
         unfinished.done()

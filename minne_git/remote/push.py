@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from minne_git.notices import Notify
 from minne_git.proposals.record import BRANCHES, Record
 from minne_git.remote.pull import is_expired
-from minne_git.remote.transport import Offer
+from minne_git.remote.transport import RemoteRefs
 from minne_git.repo import ledger
 from minne_git.repo.ledger import INCOMING_LEDGER, SYNCED_LEDGER, SYNCED_MAIN, Ledger
 from minne_git.repo.repository import Repository
@@ -15,8 +15,8 @@ from minne_git.settings import Settings
 Updates = dict[str, tuple[str | None, str | None]]  # From what, to what. None is no ref.
 
 
-def updates_for(repo: Repository, settings: Settings, offer: Offer, notify: Notify) -> Updates:
-    """Empty if there is nothing to push. The caller holds the write lock."""
+def updates_for(repo: Repository, settings: Settings, offer: RemoteRefs, notify: Notify) -> Updates:
+    """Return the refs to push, if any. The caller holds the write lock."""
     shared = settings.items("share")
     # Main never goes ahead without the ledger, or a pull could not tell an older copy of the
     # remote from one whose last commits were dropped on purpose.
@@ -35,7 +35,7 @@ def updates_for(repo: Repository, settings: Settings, offer: Offer, notify: Noti
     return {name: moves[name] for name in core} | changed
 
 
-def note_pushed(repo: Repository, offer: Offer, updates: Updates) -> None:
+def note_pushed(repo: Repository, offer: RemoteRefs, updates: Updates) -> None:
     for name, (_, tip) in updates.items():
         if not name.startswith(CAPTURES):
             repo.set_ref(offer.copy_of(name), tip)
@@ -44,7 +44,7 @@ def note_pushed(repo: Repository, offer: Offer, updates: Updates) -> None:
 
 
 def _proposals(
-    repo: Repository, offer: Offer, is_shared: bool, notify: Notify
+    repo: Repository, offer: RemoteRefs, is_shared: bool, notify: Notify
 ) -> Iterator[tuple[str, str | None]]:
     here, there = Ledger(repo), Ledger.at(repo, repo.ref(INCOMING_LEDGER))
     for ref in {*offer.under(BRANCHES), *(BRANCHES + name for name in here.open_ids())}:
@@ -65,7 +65,7 @@ def _proposals(
 
 
 def _captures(
-    repo: Repository, settings: Settings, offer: Offer, is_shared: bool
+    repo: Repository, settings: Settings, offer: RemoteRefs, is_shared: bool
 ) -> Iterator[tuple[str, str | None]]:
     own = f"{CAPTURES}{repo.device}/"
     for name in {*offer.under(CAPTURES), *(own + day for day in repo.refs(own))}:

@@ -14,7 +14,7 @@ from minne_git.errors import MinneError
 from minne_git.formats.secrets import mask
 from minne_git.proposals.record import BRANCHES
 from minne_git.repo import ledger
-from minne_git.repo.git import blame_full_disk, git_command
+from minne_git.repo.git import git_command, raise_if_disk_full
 from minne_git.repo.ledger import INCOMING_LEDGER
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, INCOMING
@@ -49,7 +49,7 @@ _HINTS = {
 _CAPTURE = re.compile(rf"{CAPTURES}[\w-]+/\d{{4}}-\d\d-\d\d")
 
 
-class Raced(MinneError):
+class RemoteChanged(MinneError):
     """The remote changed while we were talking to it."""
 
 
@@ -58,7 +58,7 @@ class Remote:
         self.name, self._root, self._may_prompt = name, root, may_prompt
 
     def refs(self) -> tuple[dict[str, str], str | None]:
-        """Its refs, and the branch that its HEAD names."""
+        """Return the remote's refs, and the branch that its HEAD names."""
         rows = [
             row.split("\t")
             for row in self._git("ls-remote", "--symref", "--", self.name).splitlines()
@@ -73,7 +73,7 @@ class Remote:
         self._git("fetch", *options, "--no-recurse-submodules", "--", self.name, stdin=asked)
 
     def push(self, updates: Mapping[str, tuple[str | None, str | None]]) -> None:
-        """Each ref from what it was seen to be, to what it should be. All of them or none."""
+        """Move each ref from what it was seen to be to what it should be: all, or none."""
         leases = [f"--force-with-lease={name}:{old or ''}" for name, (old, _) in updates.items()]
         moves = [f"{new or ''}:{name}" for name, (_, new) in updates.items()]
         rest = ("--quiet", "--no-follow-tags", "--no-force-if-includes", *leases, "--", self.name)
@@ -125,10 +125,12 @@ class Remote:
             line for line in mask(errors)[0].splitlines() if line.strip() and line[:5] != "hint:"
         )
         said = "\n".join(lines)[:1500]
-        blame_full_disk(self._root, said)
+        raise_if_disk_full(self._root, said)
         hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, said)), None)
         if not hint and _RACED.search(said):
-            return Raced(f"the remote {self.name} keeps changing:\n{said}", hint="try again")
+            return RemoteChanged(
+                f"the remote {self.name} keeps changing:\n{said}", hint="try again"
+            )
         return MinneError(
             f"cannot {'push to' if verb == 'push' else 'reach'} the remote {self.name}:\n{said}",
             hint=hint or "check its address and the network; nothing is lost",
@@ -136,7 +138,7 @@ class Remote:
 
 
 @dataclass(frozen=True)
-class Offer:
+class RemoteRefs:
     """The remote's refs that are a memory's, as they stood there."""
 
     remote: str
@@ -144,7 +146,7 @@ class Offer:
     refs: dict[str, str]
 
     def copy_of(self, name: str) -> str:
-        """Where the ref is kept here. A forget rewrites the copy, and leaves `refs` as it was."""
+        """Return the name of the ref's copy here. A forget rewrites the copy, and not `refs`."""
         if name.startswith(CAPTURES):
             return INCOMING + name.removeprefix(CAPTURES)
         if name == ledger.REF:
@@ -155,11 +157,11 @@ class Offer:
         return {name: tip for name, tip in self.refs.items() if name.startswith(prefix)}
 
 
-def fetch(repo: Repository, remote: Remote) -> Offer:
-    """One connection if nothing has changed. The write lock is free meanwhile."""
+def fetch(repo: Repository, remote: Remote) -> RemoteRefs:
+    """Copy the remote's refs that have changed. The write lock is free meanwhile."""
     main = f"refs/heads/{repo.branch}"
     listed = {name: tip for name, tip in remote.refs()[0].items() if name == main or _is_ours(name)}
-    offer = Offer(remote.name, main, listed)
+    offer = RemoteRefs(remote.name, main, listed)
     captures = [name for name, tip in offer.under(CAPTURES).items() if repo.ref(name) != tip]
     others = [name for name in listed if not name.startswith(CAPTURES)]
     kept = {offer.copy_of(name) for name in others}
@@ -175,7 +177,7 @@ def fetch(repo: Repository, remote: Remote) -> Offer:
     # All of `others` together, so that main, the ledger and the proposals are of one moment.
     remote.fetch({name: offer.copy_of(name) for name in (*others, *captures)})
     fetched = {name: repo.ref(offer.copy_of(name)) or "" for name in (*others, *captures)}
-    return Offer(remote.name, main, listed | fetched)
+    return RemoteRefs(remote.name, main, listed | fetched)
 
 
 def _is_ours(name: str) -> bool:

@@ -26,7 +26,7 @@ class DiskError(MinneError):
 
 
 @contextmanager
-def explaining_disk_errors(place: Path) -> Iterator[None]:
+def clear_disk_errors(place: Path) -> Iterator[None]:
     try:
         yield
     except MinneError:
@@ -43,7 +43,7 @@ def explaining_disk_errors(place: Path) -> Iterator[None]:
 
 
 def append_durably(path: Path, data: bytes) -> None:
-    """All of it or, on a full disk, none."""
+    """Append and flush all of the data or, on a full disk, none."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab", buffering=0) as file:
         size, rest = file.tell(), memoryview(data)
@@ -63,7 +63,7 @@ def flush_file(path: Path) -> None:
 
 
 def replace_file(path: Path, data: bytes, *, mode: int = 0o644) -> None:
-    """A reader, or a crash, sees the old file or the new one and never half of it."""
+    """Write a file so that a reader, or a crash, sees the old one or the new, never half."""
     import tempfile
 
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -79,7 +79,7 @@ def replace_file(path: Path, data: bytes, *, mode: int = 0o644) -> None:
 
 
 def source_files(root: str | Path) -> Callable[[str], bytes | None]:
-    """Reads the source files under `root` for lint, which takes None for one that is not there."""
+    """Return a function that reads a source file under `root`, or gives None."""
 
     def read(path: str) -> bytes | None:
         try:

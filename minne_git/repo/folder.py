@@ -11,7 +11,7 @@ MAX_FILE_BYTES = 50_000_000
 
 
 def is_inside(root: Path, path: str) -> bool:
-    """Whether the path, once links are followed, is in the memory and in nothing hidden."""
+    """Say whether the path, once links are followed, is in the memory and not hidden."""
     real, top = Path(os.path.realpath(root / path)), root.resolve()
     return real.is_relative_to(top) and not any(p[0] == "." for p in real.relative_to(top).parts)
 
@@ -23,7 +23,7 @@ def read_file(file: Path) -> bytes:
 
 
 def entry_files(root: Path) -> dict[str, bytes]:
-    """One that cannot be read is empty."""
+    """Read every entry in the folder. One that cannot be read is empty."""
     files = {}
     for folder in (FOLDER, ARCHIVE):
         for file in (root / folder).glob("*.md") if is_inside(root, folder) else ():

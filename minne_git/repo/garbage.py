@@ -38,13 +38,15 @@ def all_objects(repo: Repository) -> set[str]:
 
 
 def reachable(repo: Repository, *tips: str) -> set[str]:
-    """From these commits, or else from any ref, reflog, index or worktree."""
+    """Return the objects behind these commits, or else behind any ref, reflog or index."""
     roots = tips or ("--all", "--reflog", "--indexed-objects")
     options = ("--objects", "--no-object-names", "--missing=allow-any")
     return set(run_git(repo.root, "--no-replace-objects", "rev-list", *options, *roots).split())
 
 
-def sweep(repo: Repository, seeds: Iterable[str], must_go: Callable[["Stored"], bool]) -> int:
+def delete_garbage(
+    repo: Repository, seeds: Iterable[str], must_go: Callable[["Stored"], bool]
+) -> int:
     """Delete the garbage among `seeds`, garbage that `must_go`, and garbage linked to either.
 
     Return how many objects went. The caller holds the write lock.
@@ -56,7 +58,7 @@ def sweep(repo: Repository, seeds: Iterable[str], must_go: Callable[["Stored"], 
     # Once some are gone the links between the rest are too, so a kill must not lose the list.
     listed = repo.private / "erasing"
     seeds = {*seeds, *(listed.read_text().split() if listed.exists() else ())}
-    doomed = _doomed(repo, garbage, garbage & seeds, must_go)
+    doomed = _garbage_to_delete(repo, garbage, garbage & seeds, must_go)
     if doomed or listed.exists():
         replace_file(listed, "\n".join(doomed).encode())
         delete_objects(repo, doomed)
@@ -64,13 +66,15 @@ def sweep(repo: Repository, seeds: Iterable[str], must_go: Callable[["Stored"], 
     return len(doomed)
 
 
-def _doomed(
+def _garbage_to_delete(
     repo: Repository, garbage: set[str], seeds: set[str], must_go: Callable[["Stored"], bool]
 ) -> set[str]:
     linked: dict[str, list[str]] = defaultdict(list)
     for name in garbage:
         found = repo.git.get(name)
-        for other in filter(garbage.__contains__, parts(found) if found is not None else ()):
+        for other in filter(
+            garbage.__contains__, _objects_named_by(found) if found is not None else ()
+        ):
             linked[name].append(other)
             linked[other].append(name)
     doomed: set[str] = set()
@@ -88,8 +92,8 @@ def _doomed(
     return doomed
 
 
-def parts(found: pygit2.Object) -> Iterator[str]:
-    """The objects that this one names."""
+def _objects_named_by(found: pygit2.Object) -> Iterator[str]:
+    """Yield the objects that this one names."""
     if isinstance(found, pygit2.Commit):
         yield from map(str, (found.tree_id, *found.parent_ids))
     elif isinstance(found, pygit2.Tree):
@@ -131,14 +135,14 @@ def read_stored(repo: Repository, object_id: str) -> Stored | None:
 
 
 def pack_loose(repo: Repository) -> None:
-    """A day's captures are versions of a few growing files, and shrink tenfold in a pack."""
+    """Pack the loose objects. A day's captures shrink tenfold."""
     if any((repo.git_dir / "objects").glob("??/*")):
         options = ("-d", "-l", "-n", "-q", "--geometric=2", "--no-write-bitmap-index")
         run_git(repo.root, "repack", *options, inherit=repo.writing.descriptors)
 
 
 def delete_objects(repo: Repository, doomed: Set[str]) -> None:
-    """Loose or packed. Every other object is readable throughout."""
+    """Delete these objects, loose or packed. Every other one stays readable throughout."""
     folder = repo.git_dir / "objects"
     for cache in (path for pattern in _DERIVED for path in folder.glob(pattern)):
         if cache.is_dir():
@@ -155,7 +159,7 @@ def delete_objects(repo: Repository, doomed: Set[str]) -> None:
 
 
 def remove_unfinished(repo: Repository) -> None:
-    """What a killed git was writing is no object yet, and holds text all the same."""
+    """Delete the half-written objects of a killed git, which hold text too."""
     folder = repo.git_dir / "objects"
     patterns = ("tmp_*", "??/tmp_*", "pack/tmp_*", "pack/.tmp-*", "pack/pack_git2_*")
     files = [file for pattern in patterns for file in folder.glob(pattern) if file.is_file()]

@@ -59,13 +59,13 @@ def run_git(
             pass_fds=() if sys.platform == "win32" else inherit,
         )
     if status:
-        blame_full_disk(folder, errors)
+        raise_if_disk_full(folder, errors)
         raise GitError((errors or output).strip())
     return output
 
 
-def blame_full_disk(folder: Path, errors: str) -> None:
-    """For when git has failed. It often says only that it could not write, and not why."""
+def raise_if_disk_full(folder: Path, errors: str) -> None:
+    """Raise DiskError if git has failed because the disk is full. git seldom says so."""
     if shutil.disk_usage(folder).free < _NEXT_TO_NOTHING:
         raise DiskError(f"the disk is full, and git failed: {errors.strip()}", hint=NO_ROOM)
 

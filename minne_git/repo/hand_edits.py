@@ -30,7 +30,7 @@ _OPERATIONS = {
 
 
 def hand_edits(repo: Repository, within: Iterable[str] = _MEMORY_FILES) -> list[str]:
-    """Files that differ from the last commit, less editors' hidden and backup files."""
+    """Return the files that differ from the last commit, less editors' scratch files."""
     arguments = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
     rows = run_git(repo.root, "--no-optional-locks", *arguments, "--", *within).split("\0")
     paths = dict.fromkeys(row[3:] for row in rows if row)
@@ -46,8 +46,8 @@ def save_hand_edits(repo: Repository, notify: Notify) -> None:
 
 
 def commit_as_owner(repo: Repository, paths: list[str], subject: str, notify: Notify) -> list[str]:
-    """Return the paths that were committed, having said why any were not."""
-    if reason := obstacle(repo):
+    """Commit the paths, and return those that were committed. Say why any were not."""
+    if reason := why_cannot_commit(repo):
         notify(f"Left {listing(paths, 8)} uncommitted, because {reason}.")
         return []
     parent = repo.ref(f"refs/heads/{repo.branch}")
@@ -125,7 +125,8 @@ def require_no_operation(repo: Repository) -> None:
         )
 
 
-def obstacle(repo: Repository) -> str | None:
+def why_cannot_commit(repo: Repository) -> str | None:
+    """Return why Minne cannot commit in the owner's folder now, or None if it can."""
     if operation := _operation(repo):
         return f"a git {operation} is under way"
     if repo.checked_out != repo.branch:

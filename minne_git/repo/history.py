@@ -17,7 +17,7 @@ _SUBMODULE = "160000"
 
 @dataclass
 class History:
-    """Every branch, tag, stash and reflog entry is carried over, the owner's too."""
+    """What a forget changes in every branch, tag, stash and reflog, the owner's too."""
 
     eraser: Eraser
     refs: dict[str, str]  # What each points at, which for a tag may be a tag object.
@@ -39,7 +39,7 @@ class History:
 
 
 def read_history(repo: Repository, eraser: Eraser) -> History:
-    """Changes nothing."""
+    """Work out which commits change, and how. Nothing is written."""
     history = History(eraser, dict(carried_refs(repo)))
     tips = {commit_of(repo, name) for name in (*history.refs.values(), *_logged(repo))} - {None}
     asked = "".join(f"{tip}\n" for tip in tips).encode()
@@ -78,7 +78,7 @@ def carried_refs(repo: Repository) -> Iterator[tuple[str, str]]:
 
 
 def _is_another_worktrees(repo: Repository, name: str) -> bool:
-    """Moving it would show the text there as an edit, waiting to be committed."""
+    """Say whether another worktree is on this branch, which must then not move."""
     short = name.removeprefix("refs/heads/")
     if short in (name, repo.branch, repo.checked_out) or not (repo.git_dir / "worktrees").exists():
         return False
@@ -93,7 +93,7 @@ def _logged(repo: Repository) -> set[str]:
 
 
 def _erase_files(repo: Repository, history: History) -> None:
-    """Each commit starts from its first parent, so each version of a file is read once."""
+    """Work out each commit's erased files from its first parent's, reading each blob once."""
     known: dict[tuple[str, str], Changes] = {}
 
     def erased(path: str, blob: str) -> Changes:

@@ -36,7 +36,7 @@ def install_hook(repo: Repository) -> None:
 
 
 def hook_problem(repo: Repository) -> str | None:
-    """Why the owner's own commits are not linted, if they are not."""
+    """Return why the owner's own commits are not linted, or None if they are."""
     hook = _our_place(repo.git_dir / "hooks")
     if (folder := _hooks_folder(repo)).resolve() != hook.parent.resolve():
         return f"core.hooksPath sends git to {folder}, so your commits are not linted"
@@ -49,7 +49,7 @@ def hook_problem(repo: Repository) -> str | None:
 
 
 def is_program(command: str) -> bool:
-    """Whether the first word of a shell command can be run."""
+    """Say whether the first word of a shell command can be run."""
     with suppress(ValueError, IndexError):
         return os.access(shlex.split(command)[0], os.X_OK)
     return False
@@ -88,7 +88,7 @@ def commit_through_hook(repo: Repository, tree: Tree, parent: str, message: str)
 
 
 def run_post_merge(repo: Repository) -> None:
-    """Main moves with hooks off, so the owner's is run afterwards. As in git, it cannot refuse."""
+    """Run the owner's post-merge hook, since main moves with hooks off. It cannot refuse."""
     if os.access(hook := _hooks_folder(repo) / "post-merge", os.X_OK):
         with suppress(GitError):
             alias = f"alias.minne-post-merge=!{shlex.quote(str(hook))} 0"
@@ -109,7 +109,10 @@ def _our_place(hooks: Path) -> Path:
 
 
 def _forward_to_configured_folder(repo: Repository, hooks: Path) -> None:
-    """A core.hooksPath may be shared with other repositories, so we never write into it."""
+    """Take over from a core.hooksPath, and forward to the hooks in it.
+
+    That folder may be shared with other repositories, so nothing is written into it.
+    """
     folder = _hooks_folder(repo)
     if folder.resolve() == hooks.resolve():
         return
@@ -136,7 +139,7 @@ def _has_other_hooks(hooks: Path) -> bool:
 
 
 def install_merge_driver(repo: Repository) -> None:
-    """Both parts stay in .git, since a clone elsewhere has another interpreter, or none."""
+    """Have plain git merge pages by structure. The set-up stays in this clone."""
     python = shlex.quote(sys.executable).replace("%", "%%")
     command = f"{python} -P -m minne_git.cli.merge_driver %O %A %B %P"
     if repo.setting("merge.minne.driver") != command:

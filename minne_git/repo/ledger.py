@@ -43,7 +43,7 @@ class Ledger:
 
     @classmethod
     def at(cls, repo: Repository, commit: str | None) -> Self:
-        """Another version, such as a remote's. Saving it makes it the current one."""
+        """Open another version, such as a remote's. Saving it makes it the current one."""
         ledger = cls(repo)
         ledger._open(commit)
         return ledger
@@ -90,13 +90,13 @@ class Ledger:
             self._edit(_numbers("read", citation.path)).discard(str(citation.number))
 
     def unread(self) -> Iterator[Citation]:
-        """Oldest first, as of the last save."""
+        """Yield the unread snapshots as of the last save, oldest first."""
         captured = self._tree.folder("captured")
         for key in captured.differences(self._tree.folder("read")) if captured is not None else ():
             yield from _citations(key, self._set(f"captured/{key}") - self._set(f"read/{key}"))
 
     def read(self) -> Iterator[Citation]:
-        """Newest first."""
+        """Yield the snapshots that have been read, newest first."""
         for month in reversed(self._names("read")):
             for day in reversed(self._names(f"read/{month}")):
                 for name in reversed(self._names(f"read/{month}/{day}")):
@@ -132,14 +132,14 @@ class Ledger:
             self._files.put(path, data)
 
     def documents(self, folder: str) -> dict[str, Record]:
-        """As of the last save, in the order of their names."""
+        """Return a folder's JSON documents as of the last save, in order of name."""
         return {name: _loaded(name, self._tree[f"{folder}/{name}"]) for name in self._names(folder)}
 
     def put_document(self, folder: str, name: str, document: Record) -> None:
         self._files.put(f"{folder}/{name}", json.dumps(document, indent=1, sort_keys=True).encode())
 
     def forgotten(self) -> "Forgotten | None":
-        """None if nothing ever was, which spares every capture the import."""
+        """Return what keeps forgotten text out, or None if nothing was ever forgotten."""
         if not self._names(FORGOTTEN):
             return None
         from minne_git.repo.tombstones import Forgotten

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import DiskError, explaining_disk_errors
+from minne_git.repo.disk import DiskError, clear_disk_errors
 
 _RETRY_SECONDS = 0.02
 
@@ -25,7 +25,7 @@ _READERS = {b"log", b"show", b"diff", b"blame", b"grep", b"cat-file", b"fsmonito
 
 
 class Lock:
-    """Re-entrant within a thread."""
+    """An exclusive lock between processes. It is re-entrant within a thread."""
 
     def __init__(self, path: Path, *, patience: float, busy: str) -> None:
         self._path, self._patience, self._busy = path, patience, busy
@@ -36,7 +36,7 @@ class Lock:
         if self.descriptors:
             yield
             return
-        with explaining_disk_errors(self._path.parent):
+        with clear_disk_errors(self._path.parent):
             descriptor, is_writable = self._open()
             try:
                 deadline = time.monotonic() + (self._patience if patience is None else patience)
@@ -72,7 +72,7 @@ class Lock:
 
 
 class RecoveringLock(Lock):
-    """Knows whether its last holder finished, and tells `prepare` whenever it is taken.
+    """A lock that tells `prepare` whether its last holder was cut short.
 
     The sign is the lock file's length, which can be set on a full disk, or the file `intent`.
     """
@@ -90,7 +90,7 @@ class RecoveringLock(Lock):
         self._intent, self._prepare = intent, prepare
 
     def is_unfinished(self) -> bool:
-        """Also true while somebody is at work."""
+        """Say whether the last holder was cut short, or is still at work."""
         is_marked = self._path.exists() and self._path.stat().st_size > 0
         return is_marked or bool(self._intent and self._intent.exists())
 
@@ -127,7 +127,7 @@ def _take(descriptor: int) -> bool:
 
 
 def is_git_running(root: Path) -> bool | None:
-    """Whether a git that may hold a lock is at work in the folder. None if there is no telling."""
+    """Say whether a git that may hold a lock runs in the folder, or None if unknown."""
     if not Path("/proc/self/cwd").exists():
         return None
     inside = root.resolve()

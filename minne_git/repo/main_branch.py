@@ -32,9 +32,10 @@ _ALONE = ("gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false")
 
 @contextmanager
 def moving_main(repo: Repository, to: str | None = None) -> Iterator[Git]:
-    """Yields a way to run git, as the owner and with no hooks. The caller holds the write lock.
+    """Yield a way to run git as the owner, with no hooks.
 
-    `to` is the commit whose files git is going to write, if it writes any.
+    The caller holds the write lock. `to` is the commit whose files git is going to write, if it
+    writes any.
     """
     old = _tip(repo)
     paths = repo.tree(old).differences(repo.tree(to)) if to else ()
@@ -57,7 +58,7 @@ def moving_main(repo: Repository, to: str | None = None) -> Iterator[Git]:
 
 
 def finish_move(repo: Repository) -> None:
-    """Does nothing unless a move was cut short. The caller holds the write lock."""
+    """Finish a move that was cut short, if any. The caller holds the write lock."""
     if repo.intent.exists():
         intent, tip = json.loads(repo.intent.read_bytes()), _tip(repo)
         _clear_ref_locks(repo)
@@ -124,7 +125,7 @@ def _copy_of_index(repo: Repository) -> Iterator[Git]:
 
 
 def _clear_ref_locks(repo: Repository) -> None:
-    """Only those that are newer than the intent can be our git's."""
+    """Remove the ref locks that are newer than the intent, and so may be our git's."""
     began, ours = repo.intent.stat().st_mtime, []
     for name in (f"refs/heads/{repo.branch}", *_REF_LOCKS):
         with suppress(FileNotFoundError):
@@ -149,6 +150,7 @@ def _mend_files(repo: Repository, stamps: dict[str, list[int] | None], to: str) 
 
 
 def _began(found: bytes, version: bytes | None) -> bool:
+    """Say whether `found` is this version of a file, or the start of it that git wrote."""
     if version is None:
         return False
     # git may be set to convert line ends as it writes.

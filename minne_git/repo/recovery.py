@@ -22,7 +22,7 @@ _PACKS = ("objects/pack/tmp_*", "objects/pack/.tmp-*")
 
 
 def recover(repo: Repository) -> None:
-    """Safe to run at any time, and again if it is cut short. The caller holds the write lock."""
+    """Clear up after a killed writer. It can be run again. The caller holds the write lock."""
     for stage in repo.private.glob("stage*"):
         shutil.rmtree(stage, ignore_errors=True)
     for file in (*_drafts(repo), repo.private / "paths", repo.private / "message"):
@@ -32,7 +32,7 @@ def recover(repo: Repository) -> None:
 
 
 def recover_exchange(repo: Repository) -> None:
-    """A fetch runs without the write lock. The caller holds the exchange lock."""
+    """Clear up after a killed fetch. The caller holds the exchange lock."""
     _remove(repo, *_LOCKS, *_OBJECTS, *_PACKS)
 
 
@@ -43,7 +43,7 @@ def _remove(repo: Repository, *patterns: str) -> None:
 
 
 def _drafts(repo: Repository) -> Iterator[Path]:
-    """What `replace_file` had not yet put in place."""
+    """Yield the files that `replace_file` had not yet put in place."""
     for top in (repo.root, repo.private, repo.git_dir / "hooks", repo.git_dir / "logs"):
         for folder, inner, names in os.walk(top):
             inner[:] = [name for name in inner if name[0] != "." and name != "node_modules"]

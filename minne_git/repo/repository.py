@@ -77,7 +77,7 @@ class Repository:
         return b""
 
     def recover_if_idle(self) -> None:
-        """For readers, who take no lock. What cannot be done now is left to the next writer."""
+        """Clear up after a killed command, unless another command holds the lock."""
         for lock in (self.writing, self.exchanging):
             if lock.is_unfinished():
                 with suppress(MinneError), lock(patience=0):
@@ -233,7 +233,7 @@ class Repository:
 
 
 def open_memory_repository(root: Path, *, is_named: bool = True) -> Repository:
-    """Refuses a folder that `minne init` has not set up."""
+    """Open a memory's repository. Raise MinneError if `minne init` has not set it up."""
     repo = Repository(root) if (root / ".git").exists() else None
     if repo is None or not repo.device:
         raise no_memory(root, is_named=is_named)
@@ -246,7 +246,7 @@ def no_memory(root: Path, *, is_named: bool = True) -> MinneError:
 
 
 def identity(who: pygit2.Signature) -> dict[str, str]:
-    """The variables that make git commit as `who`, even where it knows no identity."""
+    """Return the variables that make git commit as `who`, even if it knows no identity."""
     values = {"NAME": who.name, "EMAIL": who.email, "DATE": clock.now().isoformat()}
     return {f"GIT_{role}_{k}": v for role in ("AUTHOR", "COMMITTER") for k, v in values.items()}
 

@@ -19,7 +19,7 @@ from pygit2.enums import ObjectType
 from minne_git.errors import MinneError
 from minne_git.formats.erasers.eraser import Eraser
 from minne_git.repo.disk import replace_file
-from minne_git.repo.git import blame_full_disk, run_git
+from minne_git.repo.git import raise_if_disk_full, run_git
 from minne_git.repo.history import History, carried_refs, commit_of, erased_message
 from minne_git.repo.main_branch import moving_main
 from minne_git.repo.repository import Repository
@@ -48,7 +48,7 @@ def write_history(repo: Repository, history: History) -> dict[str, str]:
     copy, held = repo.private / "stage-history", repo.writing.descriptors
     shutil.rmtree(copy, ignore_errors=True)
     try:
-        _borrow(repo, copy, tips)
+        _make_borrowing_copy(repo, copy, tips)
         _run(copy, job, held)
         rows = (copy / "filter-repo/commit-map").read_text().splitlines()[1:]
         renamed = {row[:40]: row[41:] for row in rows if row[:40] in history.changing}
@@ -61,7 +61,7 @@ def write_history(repo: Repository, history: History) -> dict[str, str]:
 
 
 def _entries(repo: Repository, history: History, commit: str) -> list[list[str]]:
-    """The top folder of the commit's new tree."""
+    """Return the entries at the top of the commit's new tree."""
     tree = repo.tree(commit)
     if commit in history.erased:
         tree = tree.with_changes(history.eraser.changes(tree, history.erased[commit]))
@@ -69,7 +69,7 @@ def _entries(repo: Repository, history: History, commit: str) -> list[list[str]]
     return [[(e.raw_name or b"").hex(), str(e.id), f"{e.filemode:06o}"] for e in top]
 
 
-def _borrow(repo: Repository, copy: Path, tips: set[str]) -> None:
+def _make_borrowing_copy(repo: Repository, copy: Path, tips: set[str]) -> None:
     for folder in ("objects/info", "refs/heads"):
         (copy / folder).mkdir(parents=True)
     (copy / "HEAD").write_text("ref: refs/heads/main\n")
@@ -92,15 +92,18 @@ def _run(copy: Path, job: dict[str, Any], held: tuple[int, ...]) -> None:
     )
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip()[-500:]
-        blame_full_disk(copy, reason)
+        raise_if_disk_full(copy, reason)
         raise MinneError(
             f"git-filter-repo failed, and history is as it was: {reason}",
             hint="check that the disk has room, and run `git fsck` in the memory",
         )
 
 
-def swap_refs(repo: Repository, history: History, renamed: dict[str, str]) -> bool:
-    """False if the owner has built on the old history meanwhile, which takes another round."""
+def move_refs(repo: Repository, history: History, renamed: dict[str, str]) -> bool:
+    """Move refs and reflogs to the new commits.
+
+    Return False if the owner has built on the old history meanwhile, which takes another round.
+    """
     eraser, now = history.eraser, dict(carried_refs(repo))
     for name, old in history.refs.items():
         new = _retagged(repo, old, renamed, eraser)
@@ -127,8 +130,8 @@ def staged_tree(repo: Repository) -> Tree:
     return repo.trees.of(index.write_tree())
 
 
-def swap_staged(repo: Repository, eraser: Eraser) -> None:
-    """What the owner has staged stays staged."""
+def erase_in_index(repo: Repository, eraser: Eraser) -> None:
+    """Erase from git's index. What the owner has staged stays staged."""
     before = staged_tree(repo)
     changes = eraser.changes(before, eraser.erased_in(before))
     index, arguments = repo.git.index, list[tuple[str, ...]]()

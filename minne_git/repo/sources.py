@@ -38,7 +38,7 @@ class Sources:
         return is_source(path) and (self._repo.root / path).is_file()
 
     def data(self, path: str) -> bytes | None:
-        """The file, or git's copy of it if the file has been deleted."""
+        """Read a source file, or git's copy of it if the file has been deleted."""
         if self.exists(path):
             return (self._repo.root / path).read_bytes()
         trees = self._committed(day_of(path), Ledger(self._repo)) if is_source(path) else ()
@@ -60,17 +60,17 @@ class Sources:
         )
 
     def paths(self, day: str, ledger: Ledger) -> list[str]:
-        """The day's source files, on disk or in git."""
+        """Return the day's source files, on disk or in git."""
         on_disk = (f"sources/{day}/{f.name}" for f in self._repo.root.glob(f"sources/{day}/*"))
         in_git = (path for tree in self._committed(day, ledger) for path in tree)
         return sorted(filter(is_source, {*on_disk, *in_git}))
 
     def own_paths(self, day: str) -> set[str]:
-        """Those that this machine wrote."""
+        """Return the day's source files that this machine wrote."""
         return set(self._repo.tree(self._repo.ref(_capture_ref(self._repo.device, day))))
 
     def unread(self, ledger: Ledger, *, only_own: bool = False) -> list[Citation]:
-        """What a pass on this machine can read. The rest waits for the machine that has it."""
+        """Return the unread snapshots that a pass on this machine can read."""
         unread = list(ledger.unread())
         if set(ledger.devices()) <= {self._repo.device}:
             return unread
@@ -78,7 +78,7 @@ class Sources:
         return [c for c in unread if c.path in own or (not only_own and self.snapshot(c))]
 
     def signature(self) -> list[object]:
-        """Changes when a day gains a file, or a file of the latest days grows. It takes no lock."""
+        """Return a value that changes when a source file is added, or a recent one grows."""
         folders = [self._repo.root / "sources" / day for day in self.days()]
         latest = (file for folder in folders[-2:] for file in sorted(folder.glob("[!.]*")))
         return [(found.st_size, found.st_ctime_ns) for found in map(os.stat, (*folders, *latest))]
@@ -168,7 +168,7 @@ class Sources:
 
 
 def is_cut_short(file: Path, committed: bytes) -> bool:
-    """Gone, or only the start of what git has."""
+    """Say whether the file is gone, or is only the start of what git has."""
     return not file.exists() or (
         file.stat().st_size < len(committed) and committed.startswith(file.read_bytes())
     )

@@ -43,14 +43,14 @@ class Checkout:
         return self._listing(self.git("write-tree").strip())
 
     def committed(self, name: str) -> dict[str, str] | None:
-        """The files of HEAD or MERGE_HEAD; None if there is no such commit."""
+        """Return the files of HEAD or MERGE_HEAD, or None if there is no such commit."""
         try:
             return self._listing(name)
         except MinneError:
             return None
 
     def ignored(self, prefix: str) -> list[str]:
-        """Files on disk that git is told to leave out, from the top of the repository."""
+        """Return the files on disk that git ignores, from the top of the repository."""
         options = ("--others", "--ignored", "--exclude-standard", "--full-name", "-z")
         return self.git("ls-files", *options, "--", f":(top,literal){prefix}").split("\0")[:-1]
 
@@ -79,7 +79,7 @@ class Checkout:
             self._blobs.update((name, _next_object(answers)) for name in wanted)
 
     def _listing(self, tree: str) -> dict[str, str]:
-        """Each file's object id. A submodule or a symbolic link gets none."""
+        """Return each file's object id. A submodule or a symbolic link gets none."""
         rows = self.git("ls-tree", "-r", "-z", "--full-tree", tree).split("\0")[:-1]
         pairs = (row.split("\t", 1) for row in rows)
         return {path: "" if about[:6] in _NOT_FILES else about[12:] for about, path in pairs}

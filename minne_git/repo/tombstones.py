@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from minne_git import clock
 from minne_git.formats.erasers.eraser import Eraser
-from minne_git.formats.erasers.phrases import Phrase, TextEraser, squeezed
+from minne_git.formats.erasers.phrases import Phrase, TextEraser, letters_of
 from minne_git.formats.erasers.snapshots import SnapshotEraser, digest_of
 from minne_git.formats.pages import Files, Overlay
 from minne_git.repo.ledger import FORGOTTEN, Ledger, damaged
@@ -19,7 +19,7 @@ _TOO_PLAIN = 20  # Letters. A shorter text, such as `ok thanks`, may be said aga
 
 
 def _new_id() -> str:
-    """They sort by time, which is the order in which every machine applies them."""
+    """Return an id that sorts by time, the order in which every machine applies tombstones."""
     return f"{int(clock.now().timestamp()):011}-{os.urandom(4).hex()}"
 
 
@@ -46,7 +46,7 @@ class Tombstone:
         raise damaged(name)
 
     def _is_sound(self) -> bool:
-        """It may have come from a remote. A value of the wrong type may also raise TypeError."""
+        """Check a tombstone that may have come from a remote. It may also raise TypeError."""
         if not (isinstance(self.snapshots, dict) and isinstance(self.pages, list)):
             return False
         texts = [self.time, self.day or "", *self.snapshots.values(), *self.pages]
@@ -83,20 +83,20 @@ class Forgotten:
         return is_copy_of(text, (d for t in self._tombstones for d in t.snapshots.values()))
 
     def masked(self, path: str, text: str) -> str:
-        """For what is about to be appended to a source file."""
+        """Mask forgotten phrases in text that is about to be appended to a source file."""
         data = text.encode()
         for eraser in self._maskers:
             data = eraser.file(path, data)
         return data.decode()
 
     def source(self, path: str, data: bytes) -> bytes:
-        """For a whole file that another program wrote, or a backup brought back."""
+        """Erase from a whole source file that another program or a backup has written."""
         for eraser in self._erasers:
             data = eraser.file(path, data) or b""
         return data
 
     def proposal(self, before: Files, after: Files, paths: list[str]) -> Overlay:
-        """A file in which the owner has written a phrase again is theirs to keep."""
+        """Mask forgotten phrases in a proposal, except where the owner has typed them again."""
         files = Overlay(after)
         for eraser in self._maskers:
             present = (path for path in paths if path in files)
@@ -108,4 +108,4 @@ class Forgotten:
 
 
 def is_copy_of(text: str, digests: Iterable[str]) -> bool:
-    return len(squeezed(text)) >= _TOO_PLAIN and digest_of(text) in digests
+    return len(letters_of(text)) >= _TOO_PLAIN and digest_of(text) in digests

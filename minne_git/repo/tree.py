@@ -45,7 +45,7 @@ class Tree(Mapping[str, bytes]):
         return [str(entry.name) for entry in self._tree]
 
     def differences(self, other: "Tree | None") -> Iterator[str]:
-        """Paths that differ, in order. Folders that are the same are never opened."""
+        """Yield the paths that differ, in order. Equal folders are never opened."""
         return _differences(self._tree, other._tree if other is not None else None, "")
 
     def __getitem__(self, path: str) -> bytes:

@@ -10,7 +10,7 @@ KINDS: tuple[Work, ...] = ("forget", "prune", "pull")
 
 
 class Unfinished:
-    """It holds ids, days and hashes, and no text."""
+    """The plan of one piece of work under way. It holds ids, days and hashes, and no text."""
 
     def __init__(self, repo: Repository, work: Work) -> None:
         self._file = repo.private / f"unfinished-{work}.json"

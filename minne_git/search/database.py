@@ -73,7 +73,7 @@ class Database:
                 Path(f"{self.file}{suffix}").unlink(missing_ok=True)
 
     def is_damaged(self) -> bool:
-        """Reads every page, where a search notices damage only in those that it needs."""
+        """Check every page of the file. A search notices only damage that it meets."""
         if not self.file.exists():
             return False
         try:
@@ -126,22 +126,22 @@ def writing(db: Connection) -> Iterator[None]:
         yield
 
 
-def fact(db: Connection, name: str) -> str:
+def get_meta(db: Connection, name: str) -> str:
     row = db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
     return str(row[0]) if row else ""
 
 
-def set_fact(db: Connection, name: str, value: str) -> None:
+def set_meta(db: Connection, name: str, value: str) -> None:
     db.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
 
 def mark_changed(db: Connection, what: str) -> None:
     """Tell processes that keep `what` in memory that their copy is stale."""
-    set_fact(db, what, os.urandom(8).hex())
+    set_meta(db, what, os.urandom(8).hex())
 
 
-def others_writes(db: Connection) -> int:
-    """Differs from one call to the next if another connection has committed between them."""
+def data_version(db: Connection) -> int:
+    """Return a number that changes whenever another connection commits."""
     return int(db.execute("PRAGMA data_version").fetchone()[0])
 
 

@@ -21,7 +21,7 @@ def chosen(settings: Settings) -> Choice:
 
 
 def open_embedder(choice: Choice, notify: Notify, *, insist: bool) -> Embedder:
-    """With `insist`, a download that failed a moment ago is tried again."""
+    """Load the chosen model. With `insist`, retry a download that has just failed."""
     provider, model, url = choice
     needed = ("numpy", "onnxruntime", "tokenizers") if provider == "local" else ("numpy",)
     if missing := [name for name in needed if not find_spec(name)]:
@@ -43,7 +43,7 @@ def open_embedder(choice: Choice, notify: Notify, *, insist: bool) -> Embedder:
 
 
 def embed_later(roots: Iterable[Path]) -> None:
-    """Each process ends when its memory is embedded, or at once if another is at it."""
+    """Start a background process for each memory, to embed what has no vectors yet."""
     for root in roots:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "minne_git", "rebuild", "--resume", "--dir", str(root)],

@@ -21,7 +21,7 @@ from minne_git.repo import ledger
 from minne_git.repo.folder import is_inside, read_file
 from minne_git.repo.repository import Repository
 from minne_git.search import store
-from minne_git.search.database import Connection, fact, set_fact, writing
+from minne_git.search.database import Connection, get_meta, set_meta, writing
 from minne_git.search.sections import Note, Section, read_note, read_source
 
 NOTE_FOLDERS = ("wiki", "entries")
@@ -43,15 +43,15 @@ class Changes:
 
 
 def find_changes(db: Connection, repo: Repository, suspects: Iterable[str] = ()) -> Changes:
-    """`suspects` are folders whose files are to be looked at in any case."""
+    """Compare the folder with the index. The files in `suspects` are always looked at."""
     facts = {"ledger": repo.ref(ledger.REF) or "", "day": f"sources/{clock.now():%Y-%m-%d}"}
-    then = {name: fact(db, name) for name in facts}
+    then = {name: get_meta(db, name) for name in facts}
     known_days = dict(db.execute("SELECT path, signature FROM folders"))
     days = dict(_days(repo.root))
     changes = Changes(
         folders=_differing(known_days, days),
         facts={name: value for name, value in facts.items() if value != then[name]},
-        untidy=bool(fact(db, "untidy")),
+        untidy=bool(get_meta(db, "untidy")),
     )
     folders = {*NOTE_FOLDERS, *suspects, *changes.folders, *(d for d in days if d >= then["day"])}
     if "ledger" in changes.facts:
@@ -74,7 +74,7 @@ def apply_changes(
     notify: Notify,
     progress: Progress,
 ) -> None:
-    """Commits as it goes, so an interrupted run is continued by the next."""
+    """Index the changes. It commits as it goes, so the next run continues a broken one."""
     waiting = list(reversed(changes.files.items()))
     while waiting:
         with writing(db):
@@ -86,12 +86,12 @@ def apply_changes(
         db.executemany("REPLACE INTO folders VALUES (?, ?)", changes.folders.items())
         db.execute("DELETE FROM folders WHERE signature IS NULL")
         for name, value in changes.facts.items():
-            set_fact(db, name, value)
-    store.tidy(db)
+            set_meta(db, name, value)
+    store.drop_unused(db)
 
 
 def edited_folders(db: Connection, root: Path, paths: Iterable[str]) -> set[str]:
-    """The days of those source files that may have been changed in place since they were read."""
+    """Return the days of the source files that may have been edited since indexing."""
     edited = set()
     for path in filter(is_source, set(paths)):
         known = db.execute("SELECT signature FROM files WHERE path = ?", (path,)).fetchone()
@@ -101,10 +101,7 @@ def edited_folders(db: Connection, root: Path, paths: Iterable[str]) -> set[str]
 
 
 def note_stamps(root: Path) -> list[tuple[str, int, int, int]] | None:
-    """Equal for as long as no page or entry changes, and quicker than `find_changes`.
-
-    None if it cannot tell.
-    """
+    """Return a value that changes when a page or entry does, or None if it cannot tell."""
     stamps: list[tuple[str, int, int, int]] = []
     folders = [f"{root}/{name}" for name in NOTE_FOLDERS if (root / name).is_dir()]
     try:
@@ -143,7 +140,7 @@ def _update(db: Connection, root: Path, path: str, signature: str | None, notify
 
 
 def _is_withheld(path: str, data: bytes) -> bool:
-    """Private and retired entries, and catalogs, which may still list one that has become so."""
+    """Say whether search must leave the file out: a private or retired entry, or a catalog."""
     is_catalog = path.rpartition("/")[2].lower()[:-3] in NOT_ENTRIES
     return path.startswith(FOLDER) and (path.startswith(ARCHIVE) or is_catalog or is_private(data))
 
@@ -154,7 +151,7 @@ def _differing(known: dict[str, str], found: dict[str, str | None]) -> Signature
 
 
 def _grown_days(repo: Repository, then: str, now: str) -> set[str] | None:
-    """None if the ledger cannot tell, as when its history was rewritten."""
+    """Return the days that gained snapshots, or None if the ledger cannot tell."""
     if not then or not now or not repo.has(then):
         return None
     before, after = (repo.tree(commit).folder("captured") for commit in (then, now))

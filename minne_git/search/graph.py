@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from minne_git.errors import MinneError
 from minne_git.formats.pages import Resolver
 from minne_git.formats.slugs import name_key
-from minne_git.markdown.links import Link, stem
+from minne_git.markdown.links import Link, file_stem
 from minne_git.search.sections import Note
 from minne_git.text.folding import caseless
 
@@ -25,7 +25,7 @@ class Edge:
 
 class Graph:
     def __init__(self, notes: list[Note], earlier: "Graph | None" = None) -> None:
-        """While no page's name has changed, only the edited ones differ from an `earlier` graph."""
+        """Build the graph, reusing an `earlier` one if no page's name has changed."""
         self.notes = {note.path: note for note in notes}
         self._named = [(note.path, note.title, note.id) for note in notes]
         self._ids = {note.id: note.path for note in reversed(notes) if note.id}
@@ -43,12 +43,12 @@ class Graph:
         self._edges = cache(self._edges_of)
 
     def find(self, name: str) -> str:
-        """A page's path, from its path, file name, title, alias, id or a link to it."""
+        """Return a page's path, given its path, file name, title, alias, id or a link to it."""
         bare = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0]
         for spelling in (name, bare, bare.partition("#")[0]):
             if path := self._linked(spelling) or self._names.get(name_key(spelling)):
                 return path
-        key = name_key(stem(bare[:200]))
+        key = name_key(file_stem(bare[:200]))
         close = get_close_matches(key, self._names, n=3, cutoff=0.7)
         close += [known for known in self._names if key and f"-{key}" in f"-{known}"]
         titles = list(dict.fromkeys(self.notes[self._names[known]].title for known in close))[:3]
@@ -57,7 +57,7 @@ class Graph:
         raise MinneError(f"there is no page `{name[:200]}`", hint=hint)
 
     def resolve(self, link: Link, origin: str) -> str | None:
-        """Where a link on the page at `origin` leads."""
+        """Return where a link on the page at `origin` leads."""
         return self._resolver.resolve(link, origin) or self._ids.get(link.target)
 
     def backlinks(self, name: str, *, relation: str | None = None) -> list[Edge]:
@@ -67,13 +67,13 @@ class Graph:
     def neighbours(
         self, name: str, *, depth: int = 1, relation: str | None = None, layer: str | None = None
     ) -> list[Edge]:
-        """Links within `depth` steps, followed in both directions, the nearest first."""
+        """Return the links within `depth` steps in either direction, the nearest first."""
         return [edge for edge, _, _ in self._walk(self.find(name), depth, relation, layer)]
 
     def path(
         self, start: str, end: str, *, depth: int | None = None, relation: str | None = None
     ) -> list[Edge] | None:
-        """The fewest links between two pages, followed in either direction, if any lead there."""
+        """Return the fewest links between two pages, in either direction, or None."""
         first, here = self.find(start), self.find(end)
         reached_by: dict[str, tuple[Edge, str]] = {}
         for edge, near, far in self._walk(first, depth or len(self.notes), relation, None):
@@ -98,7 +98,7 @@ class Graph:
     def _walk(
         self, start: str, depth: int, relation: str | None, layer: str | None
     ) -> Iterator[tuple[Edge, str, str]]:
-        """Breadth first. Each link comes once, with its near and its far end."""
+        """Yield each link once, breadth first, with its near and its far end."""
         distances, queue, followed = {start: 0}, [start], set()
         for near in queue:
             for edge in self._edges(near) if distances[near] < depth else ():
@@ -111,7 +111,7 @@ class Graph:
                     yield replace(edge, depth=distances[near] + 1), near, far
 
     def _edges_of(self, path: str) -> list[Edge]:
-        """Made when asked for, since showing one page needs those of a few."""
+        """Return the links to and from one page."""
         return [
             Edge(note.path, target, relation, layer)
             for note in map(self.notes.__getitem__, sorted({path, *self._linking.get(path, ())}))
@@ -125,7 +125,7 @@ class Graph:
     def _names(self) -> dict[str, str]:
         names: dict[str, str] = {}
         for note in self.notes.values():
-            for name in (note.title, stem(note.path), *note.aliases):
+            for name in (note.title, file_stem(note.path), *note.aliases):
                 names.setdefault(name_key(name) or name, note.path)
         return names
 

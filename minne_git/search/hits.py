@@ -33,7 +33,7 @@ Span = tuple[int, int]
 
 
 class Likeness(NamedTuple):
-    """From 0, for unrelated texts, to 1."""
+    """How alike a section is to the question, from 0 for unrelated texts to 1."""
 
     best: float
     mean: float
@@ -51,7 +51,7 @@ class Candidate:
 
 
 def rank(candidates: list[Candidate], query: Query, fusion: str) -> list[Candidate]:
-    """Best first, and of equals the latest. Scores are between 0 and 1."""
+    """Score the candidates from 0 to 1, and sort them: the best first, and then the latest."""
     if not candidates:
         return []
     scores = _by_words(candidates, query)
@@ -149,7 +149,7 @@ class Hit:
 
 
 class Hits(list[Hit]):
-    """Best first."""
+    """A list of hits, the best first."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -220,7 +220,7 @@ def _highlights(text: str, terms: list[Term]) -> Iterator[Span]:
 
 
 def _highlights_by_word(text: str, terms: list[Term]) -> Iterator[Span]:
-    """For text whose characters move when it is folded."""
+    """Find the query's words in text whose characters move when it is folded."""
     written = list(_WORD.finditer(text))
     folded = searchable("\n".join(word[0] for word in written)).split("\n") if written else []
     joined = "".join(f" {word}" for word in folded)

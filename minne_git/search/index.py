@@ -15,7 +15,14 @@ from minne_git.notices import Notify, Progress, silent
 from minne_git.repo.locks import Lock
 from minne_git.repo.repository import Repository
 from minne_git.search import embedders, freshness, store
-from minne_git.search.database import Connection, Database, fact, others_writes, reading, set_fact
+from minne_git.search.database import (
+    Connection,
+    Database,
+    data_version,
+    get_meta,
+    reading,
+    set_meta,
+)
 from minne_git.search.filters import Condition, Filters
 from minne_git.search.graph import Graph
 from minne_git.search.hits import Candidate, Hits, Likeness, make_hit, rank
@@ -58,16 +65,16 @@ class Index:
         def work(db: Connection) -> Hits:
             hits = self._search(db, query, filters, limit, keyword)
             if edited := freshness.edited_folders(db, self.root, (hit.path for hit in hits)):
-                searched = fact(db, "sections")
+                searched = get_meta(db, "sections")
                 self._refresh(db, edited)
-                if fact(db, "sections") != searched:
+                if get_meta(db, "sections") != searched:
                     return self._search(db, query, filters, limit, keyword)
             return hits
 
         return self._current(work)
 
     def graph(self) -> Graph:
-        """Built again only when a page or an entry has changed."""
+        """Return the graph of links. It is built again only when a page or entry has changed."""
         with self._one_thread:
             stamps = freshness.note_stamps(self.root)
             if stamps is None or self._graph is None or self._graph[0] != stamps:
@@ -103,11 +110,11 @@ class Index:
         return self._run(work)
 
     def erase_removed(self) -> None:
-        """Leave no byte of any text that the folder has lost, whenever it lost it."""
+        """Remove from the index file every byte of text that the folder no longer has."""
 
         def work(db: Connection) -> None:
             with self._database.updating():
-                set_fact(db, "untidy", "erase")
+                set_meta(db, "untidy", "erase")
                 self._refresh(db, [path for (path,) in db.execute("SELECT path FROM folders")])
 
         if self._database.file.exists():
@@ -132,11 +139,11 @@ class Index:
     def _refresh(
         self, db: Connection, suspects: Iterable[str] = (), progress: Progress | None = None
     ) -> None:
-        seen = others_writes(db)
+        seen = data_version(db)
         if not (changes := freshness.find_changes(db, self._repo, suspects)):
             return
         with self._database.updating():
-            if others_writes(db) != seen:
+            if data_version(db) != seen:
                 changes = freshness.find_changes(db, self._repo, suspects)
             if len(changes.files) > _MANY_FILES and not progress:
                 self._notify(f"Indexing {len(changes.files):,} files, once.")
@@ -166,7 +173,7 @@ class Index:
     def _ask(
         self, db: Connection, query: Query, keywords: Keywords, hits: Hits
     ) -> tuple[Meaning, Vectors] | None:
-        """The question as a vector, once a little of the backlog is embedded."""
+        """Embed a little of the backlog, and return the model and the question's vector."""
         meaning = self._meaning(db, hits.notes, insist=False)
         if meaning is None:
             return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from itertools import accumulate
 
-from minne_git.search.database import Connection, fact
+from minne_git.search.database import Connection, get_meta
 from minne_git.search.filters import Condition
 from minne_git.search.periods import FADES_AFTER, FADES_BEFORE
 from minne_git.search.query import Query, Term
@@ -46,7 +46,7 @@ class Frequencies:
         self._counts: dict[str, int] = {}
 
     def check(self, db: Connection) -> None:
-        if (state := fact(db, "sections")) != self._state or len(self._counts) > 10_000:
+        if (state := get_meta(db, "sections")) != self._state or len(self._counts) > 10_000:
             self.total = db.execute("SELECT count(*) FROM sections").fetchone()[0]
             self._state, self._counts = state, {}
 
@@ -76,7 +76,7 @@ class Keywords:
         ]
 
     def everywhere(self) -> set[str]:
-        """Words that most sections hold, such as the owner's name."""
+        """Return the query's words that most sections hold, such as the owner's name."""
         found = zip(self.terms, self._counts, strict=True)
         return {" ".join(term.words) for term, count in found if count > max(self._total / 2, 8)}
 
@@ -100,7 +100,7 @@ class Keywords:
         return found + self._ranked([*required, _any(everything)], where, size)
 
     def match(self, section: Section, lines: list[str]) -> Match | None:
-        """None if the section lacks a quoted phrase."""
+        """Score a section's words. Return None if it lacks a quoted phrase."""
         text = " " + searchable("\n".join(lines)).replace("\n", "\n ")
         spans = [t.spans(text) if n else [] for t, n in zip(self.terms, self._counts, strict=True)]
         labelled = self._in_label(section.label)
@@ -189,7 +189,7 @@ class Keywords:
 
 
 def _spread_out(rows: list[tuple[int, str, int]], size: int) -> list[int]:
-    """The best sections of `size` pages and snapshots, so that one long page cannot fill a list."""
+    """Keep the best sections of `size` documents, so that one long page cannot fill a list."""
     taken: dict[tuple[str, int], list[int]] = {}
     for section_id, path, number in rows:
         if (path, number) in taken or len(taken) < size:

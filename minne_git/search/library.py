@@ -21,7 +21,7 @@ from minne_git.settings import Settings
 MAX_HITS = 1000
 
 
-class Library:
+class LinkedIndexes:
     def __init__(self, own: Index, notify: Notify) -> None:
         self.own = own
         self._notify = notify

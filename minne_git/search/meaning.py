@@ -13,10 +13,10 @@ from minne_git.errors import MinneError
 from minne_git.models.embedding import Embedder
 from minne_git.notices import Progress
 from minne_git.search import store
-from minne_git.search.database import Connection, fact, mark_changed, set_fact, writing
+from minne_git.search.database import Connection, get_meta, mark_changed, set_meta, writing
 from minne_git.search.filters import Condition
 from minne_git.search.hits import Likeness
-from minne_git.search.sections import Section, concealed, lines_of, passages_of
+from minne_git.search.sections import Section, lines_of, passages_of, without_hidden_text
 from minne_git.text.strings import count
 from minne_git.text.words import POSSESSIVE, STOP_WORDS, words_in
 
@@ -37,7 +37,7 @@ _UNRELATED = (
 
 
 def unit_rows(vectors: Iterable[Iterable[float]]) -> Vectors:
-    """Rows of length 1, padded with zeros to a whole number of 64-bit words."""
+    """Scale rows to length 1, and pad them to a whole number of 64-bit words."""
     rows = np.array(vectors, np.float32)
     rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 64)))
     return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12))
@@ -54,8 +54,9 @@ def put(db: Connection, model: str, digest: bytes, rows: Vectors) -> None:
 def likenesses(
     db: Connection, model: str, ids: Iterable[int], asked: Vectors, unrelated: float
 ) -> dict[int, Likeness]:
-    """`asked` ends with the whole question, and may begin with the question less its names.
+    """Compare the sections with a question.
 
+    `asked` ends with the whole question, and may begin with the question less its names.
     `unrelated` is the cosine that this model gives texts with nothing in common.
     """
     rows = db.execute(
@@ -90,7 +91,7 @@ class Scanner:
     def nearest(
         self, db: Connection, model: str, query: Vectors, where: Condition, size: int
     ) -> list[int]:
-        if (state := (model, fact(db, "sections"), fact(db, "vectors"))) != self._state:
+        if (state := (model, get_meta(db, "sections"), get_meta(db, "vectors"))) != self._state:
             self._load(db, model, len(query))
             self._state, self._filter = state, None
         if where != self._filter:
@@ -125,7 +126,7 @@ def _signs(rows: Vectors) -> NDArray[np.uint8]:
 
 
 def _stack(blobs: list[bytes], size: int) -> tuple[NDArray[np.uint8], list[int]]:
-    """The blobs' rows of `size` bytes in one array, and where each blob starts in it."""
+    """Return the blobs' rows of `size` bytes in one array, and where each blob starts."""
     starts, total = [], 0
     for blob in blobs:
         if not isinstance(blob, bytes) or not blob or len(blob) % size:
@@ -147,7 +148,7 @@ class Meaning:
 
     def adopt(self, db: Connection) -> str | None:
         """Make this the index's model. Returns a sentence if it takes over from another."""
-        before = fact(db, "model")
+        before = get_meta(db, "model")
         if before == self.model:
             return None
         rows = unit_rows(self.embedder.embed(_UNRELATED))
@@ -155,14 +156,14 @@ class Meaning:
         unrelated = (cosines.sum() - cosines.trace()) / (len(rows) * (len(rows) - 1))
         with writing(db):
             self._drop_other_width(db, rows.shape[1])
-            set_fact(db, "model", self.model)
-            set_fact(db, "unrelated", json.dumps(min(float(unrelated), 0.95)))
+            set_meta(db, "model", self.model)
+            set_meta(db, "unrelated", json.dumps(min(float(unrelated), 0.95)))
         return f"The embedding model changed from {before} to {self.model}." if before else None
 
     def waiting(self, db: Connection) -> list[int]:
-        """Sections without vectors: pages first, then the newest snapshots."""
-        state = f"{self.model} {fact(db, 'sections')}"
-        if fact(db, "embedded") == state:
+        """Return the sections without vectors: pages first, then the newest snapshots."""
+        state = f"{self.model} {get_meta(db, 'sections')}"
+        if get_meta(db, "embedded") == state:
             return []
         rows = db.execute(
             "SELECT id FROM sections WHERE NOT EXISTS (SELECT 1 FROM signs "
@@ -170,7 +171,7 @@ class Meaning:
             (self.model,),
         ).fetchall()
         if not rows:
-            set_fact(db, "embedded", state)
+            set_meta(db, "embedded", state)
         return [section_id for (section_id,) in rows]
 
     def embed(self, db: Connection, ids: list[int], passages: int = _PASSAGES_A_COMMIT) -> int:
@@ -211,35 +212,35 @@ class Meaning:
         return done
 
     def question(self, db: Connection, text: str, everywhere: set[str]) -> Vectors:
-        """A name that is all over the memory drowns what is asked, so ask without it too."""
-        words = concealed(text).split()
+        """Embed a question, and also without any name that is all over the memory."""
+        words = without_hidden_text(text).split()
         kept = [w for w in words if not (w[0].isupper() and _bare(w) in everywhere)]
         tells = any(_bare(word) not in STOP_WORDS for word in kept)
         wordings = (" ".join(each) or "?" for each in (kept if tells else words, words))
         asked = self._question(*dict.fromkeys(wordings))
-        if fact(db, f"width {self.model}") != str(asked.shape[1]):
+        if get_meta(db, f"width {self.model}") != str(asked.shape[1]):
             with writing(db):
                 self._drop_other_width(db, asked.shape[1])
         return asked
 
     def understands(self, text: str) -> bool:
-        """A model gives gibberish a vector too, and something is always near it."""
+        """Say whether the model knows most of the words. Gibberish is near something too."""
         words = [word for word in words_in(text) if word not in STOP_WORDS]
         return 2 * sum(map(self.embedder.knows, words)) > len(words)
 
     def compare(self, db: Connection, ids: Iterable[int], question: Vectors) -> dict[int, Likeness]:
-        return likenesses(db, self.model, ids, question, float(fact(db, "unrelated") or 0))
+        return likenesses(db, self.model, ids, question, float(get_meta(db, "unrelated") or 0))
 
     def _embed_question(self, *wordings: str) -> Vectors:
         return unit_rows(self.embedder.embed(wordings, question=True))
 
     def _drop_other_width(self, db: Connection, width: int) -> None:
-        """A server may put another model behind the same name."""
-        if fact(db, f"width {self.model}") != str(width):
+        """Drop vectors of another width, as when a server changes its model."""
+        if get_meta(db, f"width {self.model}") != str(width):
             for table in ("vectors", "signs"):
                 db.execute(f"DELETE FROM {table} WHERE model = ?", (self.model,))
-            set_fact(db, f"width {self.model}", str(width))
-            set_fact(db, "embedded", "")
+            set_meta(db, f"width {self.model}", str(width))
+            set_meta(db, "embedded", "")
             mark_changed(db, "vectors")
             self._question.cache_clear()
 

@@ -29,7 +29,7 @@ class Period(NamedTuple):
     last: date
 
     def nearness(self, day: date) -> float:
-        """1 inside the period and fading outside it. A whole year says less than a month."""
+        """Return 1 for a day inside the period, fading outside. A whole year counts less."""
         early, late = max((self.first - day).days, 0), max((day - self.last).days, 0)
         telling = 0.3 if (self.last - self.first).days > 300 else 1
         return telling * math.exp(-early / FADES_BEFORE - late / FADES_AFTER)
@@ -66,7 +66,7 @@ def _calendar_periods(written: WrittenDate, today: date) -> Iterator[Period]:
 
 
 def parse_period(written: str | date, today: date) -> Period:
-    """The value of `since` or `until`: a day, a month, a year or words such as `last week`."""
+    """Read `since` or `until`: a day, a month, a year, or words such as `last week`."""
     if isinstance(written, date):
         day = date(written.year, written.month, written.day)
         return Period(day, day)

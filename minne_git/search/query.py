@@ -114,7 +114,7 @@ def parse_query(text: str, today: date) -> Query:
 
 
 def _sequence(text: str, *, keep_all: bool) -> list[Term | None]:
-    """The terms in order, with None for each word that is left out."""
+    """Return the terms in order, with None for each word that is left out."""
     sequence: list[Term | None] = []
     for place, written in enumerate(POSSESSIVE.sub(" s", text).split()):
         whole = replace(_together(written), prefix=written.endswith("*") or _is_lone(written))

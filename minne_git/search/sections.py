@@ -14,7 +14,7 @@ from minne_git.formats.secrets import MASK, find_secrets
 from minne_git.formats.snapshots import parse_source
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import Block, lines_in, parse_lines
-from minne_git.markdown.links import find_links, stem, unlinked
+from minne_git.markdown.links import file_stem, find_links, unlinked
 from minne_git.markdown.quoting import without_private
 from minne_git.text.dates import find_time, stamp
 from minne_git.text.encoding import decode
@@ -76,8 +76,8 @@ class Note:
     links: list[tuple[str, str, str]] = field(default_factory=list)  # Relation, target, layer.
 
 
-def concealed(text: str) -> str:
-    """Without secrets and private spans, and with every line still at its number."""
+def without_hidden_text(text: str) -> str:
+    """Remove secrets and private spans, and keep every line at its number."""
     if "<" in text:
         text = without_private(text)
         # A window that has scrolled may show only the end of a span.
@@ -93,17 +93,17 @@ def concealed(text: str) -> str:
 def read_source(path: str, data: bytes) -> Iterator[Section]:
     for number, snapshot in parse_source(path, data).snapshots.items():
         labels = (snapshot.app, snapshot.window, snapshot.url or "")
-        app, window, url = (concealed(label)[:_LABEL_CHARACTERS] for label in labels)
+        app, window, url = (without_hidden_text(label)[:_LABEL_CHARACTERS] for label in labels)
         time = stamp(snapshot.time)
-        for line, text in _pieces(concealed(snapshot.text), snapshot.line):
+        for line, text in _pieces(without_hidden_text(snapshot.text), snapshot.line):
             yield Section(
                 "sources", number, line, "source", _marker(text), app, time, window, "", url, text
             )
 
 
 def read_note(path: str, data: bytes) -> tuple[Note, list[Section]]:
-    """A page whose frontmatter is broken is still found by its body."""
-    text = concealed(decode(data))
+    """Return what a page declares, and its sections. Broken frontmatter costs only itself."""
+    text = without_hidden_text(decode(data))
     block, body = frontmatter.split(text)
     fields = _fields(block)
     note = _note(path, fields, block, body)
@@ -128,7 +128,7 @@ def _fields(block: str) -> _Fields:
 
 def _note(path: str, fields: _Fields, block: str, body: str) -> Note:
     headings = (b.content for b in parse_lines(body).children if b.level == 1 and b.content)
-    title = _one(fields, "title", "name") or next(headings, stem(path))
+    title = _one(fields, "title", "name") or next(headings, file_stem(path))
     confidence = _one(fields, "confidence")
     return Note(
         path=path,
@@ -158,7 +158,7 @@ def _links(fields: _Fields, block: str, body: str) -> Iterator[tuple[str, str, s
 
 
 def _typed_link(key: str, item: str) -> tuple[str, str, str]:
-    """`relation:target:layer`, `relation:target` or a target alone."""
+    """Parse `relation:target:layer`, `relation:target` or a target alone."""
     if ":" not in item:
         return key, item, ""
     relation, _, rest = item.partition(":")
@@ -206,14 +206,14 @@ def _one(fields: _Fields, *keys: str) -> str:
 
 
 def readable(text: str) -> str:
-    """A page as a reader sees it: links as their labels, and no citations or comments."""
+    """Return a page as a reader sees it: links as labels, and no citations or comments."""
     text = INLINE.sub("", text) if "`sources/" in text else text
     text = _COMMENT.sub("", text) if "<!--" in text else text
     return unlinked(text) if "[[" in text else text
 
 
 def lines_of(text: str) -> list[str]:
-    """Lines that are not blank. A paragraph on one long line counts as several."""
+    """Return the lines that are not blank. A very long line counts as several."""
     lines = list(filter(str.strip, text.split("\n")))
     if max(map(len, lines), default=0) <= _LINE_CHARACTERS:
         return lines
@@ -221,7 +221,7 @@ def lines_of(text: str) -> list[str]:
 
 
 def offsets_of(text: str) -> list[int]:
-    """For each of `lines_of(text)`, how many line breaks come before it."""
+    """Return how many line breaks come before each of `lines_of(text)`."""
     return [
         offset
         for offset, line in enumerate(text.split("\n"))
@@ -231,7 +231,7 @@ def offsets_of(text: str) -> list[int]:
 
 
 def passages_of(lines: list[str]) -> list[range]:
-    """Runs of whole lines, each short enough to be about one thing."""
+    """Group lines into runs that are short enough to be about one thing."""
     starts, size = [0], 0
     for place, line in enumerate(lines):
         if size and size + len(line) > _PASSAGE_CHARACTERS:

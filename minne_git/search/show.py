@@ -11,7 +11,7 @@ from minne_git.formats.pages import INDEX, LOG, PROFILE, SCHEMA
 from minne_git.formats.snapshots import Snapshot, parse_source
 from minne_git.repo.folder import is_inside, read_file
 from minne_git.search.graph import Graph
-from minne_git.search.sections import concealed
+from minne_git.search.sections import without_hidden_text
 from minne_git.text.dates import stamp
 from minne_git.text.encoding import decode
 from minne_git.text.strings import listing
@@ -31,7 +31,7 @@ class Shown:
 
 
 def show(root: Path, name: str, lines: tuple[int, int] | None, graph: Callable[[], Graph]) -> Shown:
-    """`lines` are the file's, counted from 1 and both included."""
+    """Read a page or snapshot, less what is private. `lines` count from 1, both included."""
     name = name.strip().strip("`").replace("\\", "/").removeprefix("./")
     name = name.removeprefix(f"{root.as_posix()}/")
     if name.startswith("sources/"):
@@ -42,7 +42,7 @@ def show(root: Path, name: str, lines: tuple[int, int] | None, graph: Callable[[
     path = next(roots, None) or graph().find(name)
     kind = _ROOT_PAGES.get(path) or ("wiki" if path.startswith("wiki/") else "entry")
     try:
-        text = concealed(decode(_read(root, path)))
+        text = without_hidden_text(decode(_read(root, path)))
     except MinneError as error:
         raise MinneError(f"cannot show {path}: {error}", hint=error.hint) from None
     return Shown(path, kind, *_cut(text, lines))
@@ -66,7 +66,9 @@ def _source(root: Path, name: str, lines: tuple[int, int] | None) -> Shown:
         raise MinneError(f"there is no snapshot {citation}", hint=f"that file has {numbers}")
     if citation and not lines:
         one = snapshots[citation.number]
-        return Shown(path, "source", concealed(one.text), one.line, name, _about(one), (name,))
+        return Shown(
+            path, "source", without_hidden_text(one.text), one.line, name, _about(one), (name,)
+        )
     first, last = lines or (1, 10**9)
     within = [s for s in snapshots.values() if s.line <= last and first <= _last_line(s)]
     # Snapshot by snapshot, so that a span that one leaves open does not hide the next.
@@ -74,7 +76,7 @@ def _source(root: Path, name: str, lines: tuple[int, int] | None) -> Shown:
     for snapshot in within:
         rows += [""] * (snapshot.line - 2 - len(rows))
         rows += [f"## Snapshot {snapshot.citation.number} — {_about(snapshot)}"]
-        rows += concealed(snapshot.text).split("\n")
+        rows += without_hidden_text(snapshot.text).split("\n")
     text, line = _cut("\n".join(rows), lines)
     seen = tuple(str(snapshot.citation) for snapshot in within)
     return Shown(path, "source", text, line, citations=seen)
@@ -96,7 +98,7 @@ def _last_line(snapshot: Snapshot) -> int:
 
 def _about(snapshot: Snapshot) -> str:
     parts = (snapshot.app, snapshot.window, stamp(snapshot.time), snapshot.url or "")
-    return " · ".join(filter(None, map(concealed, parts)))
+    return " · ".join(filter(None, map(without_hidden_text, parts)))
 
 
 def _read(root: Path, path: str) -> bytes:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from minne_git import clock
 from minne_git.formats.entries import has_expired
-from minne_git.search.database import Connection, fact, mark_changed, set_fact, writing
+from minne_git.search.database import Connection, get_meta, mark_changed, set_meta, writing
 from minne_git.search.sections import Note, Section
 from minne_git.text.words import searchable
 
@@ -34,7 +34,7 @@ def store(db: Connection, path: str, sections: Iterable[Section]) -> None:
 
 
 def load(db: Connection, ids: Iterable[int]) -> dict[int, tuple[str, Section]]:
-    """Each section with its file's path."""
+    """Return each section with its file's path."""
     rows = db.execute(
         f"SELECT id, path, {_COLUMNS} FROM sections JOIN texts USING (id) "
         "WHERE id IN (SELECT value FROM json_each(?))",
@@ -44,13 +44,13 @@ def load(db: Connection, ids: Iterable[int]) -> dict[int, tuple[str, Section]]:
 
 
 def digest_of(section: Section) -> bytes:
-    """The key of its vectors, which therefore follow a text that is moved or copied."""
+    """Hash a section's content. Vectors are stored under it, so they follow a moved text."""
     content = f"{section.kind}\0{section.label}\0{section.text}".encode()
     return hashlib.blake2b(content, digest_size=12).digest()
 
 
 def notes(db: Connection, path: str | None = None) -> list[Note]:
-    """Every page and entry, or the one at `path`."""
+    """Return every page and entry, or the one at `path`."""
     only, values = ("AND path = ?", [path]) if path else ("", [])
     rows = db.execute(f"SELECT note FROM files WHERE note IS NOT NULL {only} ORDER BY path", values)
     try:
@@ -60,7 +60,7 @@ def notes(db: Connection, path: str | None = None) -> list[Note]:
 
 
 def expired(db: Connection) -> list[str]:
-    """The entries whose time has run out. No file changes when it does."""
+    """Return the paths of the entries that have expired."""
     rows = db.execute(
         "SELECT path, json_extract(note, '$.expires') AS expires FROM files "
         "WHERE folder = 'entries' AND expires != ''"
@@ -76,13 +76,13 @@ def clear(db: Connection) -> None:
         db.execute("INSERT INTO words (words) VALUES ('delete-all')")
         for table in ("folders", "files", "sections", "texts"):
             db.execute(f"DELETE FROM {table}")
-        set_fact(db, "untidy", "erase" if fact(db, "sections") else "")
+        set_meta(db, "untidy", "erase" if get_meta(db, "sections") else "")
         mark_changed(db, "sections")
 
 
-def tidy(db: Connection) -> None:
+def drop_unused(db: Connection) -> None:
     """Drop vectors whose text has gone. After a snapshot has gone, leave no byte of it."""
-    if not (untidy := fact(db, "untidy")):
+    if not (untidy := get_meta(db, "untidy")):
         return
     with writing(db):
         for table in ("vectors", "signs"):
@@ -95,12 +95,12 @@ def tidy(db: Connection) -> None:
             db.execute("INSERT INTO words (words) VALUES ('optimize')")
     if untidy == "erase":
         db.execute("VACUUM")
-    set_fact(db, "untidy", "")
+    set_meta(db, "untidy", "")
 
 
 @lru_cache(maxsize=16384)
 def _stored_note(stored: str) -> Note:
-    """After an edit, all but one are as they were."""
+    """Parse a stored note. After an edit, all but one come from the cache."""
     return Note(**json.loads(stored))
 
 
@@ -122,7 +122,7 @@ def _remove(db: Connection, section_id: int, section: Section) -> None:
     )
     for table in ("sections", "texts"):
         db.execute(f"DELETE FROM {table} WHERE id = ?", (section_id,))
-    set_fact(db, "untidy", "erase" if section.number else fact(db, "untidy") or "vectors")
+    set_meta(db, "untidy", "erase" if section.number else get_meta(db, "untidy") or "vectors")
 
 
 def _words(section: Section) -> tuple[str, str]:

@@ -34,7 +34,7 @@ class Stores:
         return _named(self._load(), name)
 
     def linked(self, root: Path) -> list[Store]:
-        """The memory at `root`, named or not, and then the stores that it is linked to."""
+        """Return the memory at `root`, named or not, and then the stores it is linked to."""
         stores, path = self._load(), str(root.resolve())
         name = root.name if root.name not in stores else f"{root.name} (this)"
         own = next((store for store in stores.values() if store.path == path), Store(name, path))

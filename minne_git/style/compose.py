@@ -22,16 +22,16 @@ from minne_git.pages.draft import Draft
 from minne_git.proposals.drafts import open_draft
 from minne_git.repo.disk import Folder
 from minne_git.repo.repository import Repository
-from minne_git.search.sections import concealed
+from minne_git.search.sections import without_hidden_text
 from minne_git.settings import Settings
-from minne_git.style.counters import ANYWHERE, counting, style_title
+from minne_git.style.counters import ANYWHERE, open_counters, style_title
 from minne_git.style.messages import people_in
 from minne_git.style.pages import GUIDANCE, REGISTER
 from minne_git.text.encoding import unix_lines
 from minne_git.text.strings import one_line, printable
-from minne_git.writers.model_writer import last_words
+from minne_git.writers.model_writer import run_tool_loop
 from minne_git.writers.prompts import DATA_IS_DATA, enclosed, owners_files
-from minne_git.writers.tools import TOOLS, Toolbox, shown
+from minne_git.writers.tools import TOOLS, Toolbox, for_model
 
 _RECIPIENT_PAGES = 2
 
@@ -52,7 +52,7 @@ _ASKED = {
 
 
 def recipient_named(written: str, wiki: Draft) -> str:
-    """The name that the wiki has for somebody. A first name that two people share is neither."""
+    """Return the wiki's name for somebody. A shared first name is left as it is."""
     people = people_in(written) if "<" in written or "@" in written[1:] else []
     if len(people) > 1 or not written:
         return written
@@ -70,13 +70,13 @@ def recipient_named(written: str, wiki: Draft) -> str:
 
 
 def style_pages(wiki: Draft, places: Iterable[str], recipient: str) -> dict[str, str]:
-    """The page that fits best. A counted section that it lacks comes from the next that has it."""
+    """Return the best style page's text, and any section it lacks from the next best."""
     titles = (style_title(place, to) for place in (*places, ANYWHERE) for to in (recipient, ""))
     chosen: dict[str, str] = {}
     lacking = {REGISTER.lower(), GUIDANCE.lower()}
     for path in dict.fromkeys(filter(None, map(wiki.find, titles))):
         if _type(wiki, path) == "style":
-            body = concealed(wiki.pages[path].body)
+            body = without_hidden_text(wiki.pages[path].body)
             sections = list(_sections(body, lacking))
             if not chosen or sections:
                 part = render(Block("root", "", children=sections))
@@ -85,7 +85,7 @@ def style_pages(wiki: Draft, places: Iterable[str], recipient: str) -> dict[str,
 
 
 def recipient_pages(wiki: Draft, recipient: str) -> dict[str, str]:
-    """Their own page, then those that name them most, days last."""
+    """Return the recipient's own page, then those that name them most, days last."""
     pages = {path: page for path, page in wiki.pages.items() if page.type != "style"}
     own, key = recipient and wiki.find(recipient), name_key(recipient)
     first_names = [name_key(p.title.split(" ")[0]) for p in pages.values() if p.type == "person"]
@@ -97,7 +97,7 @@ def recipient_pages(wiki: Draft, recipient: str) -> dict[str, str]:
         key=lambda path: (path != own, pages[path].type == "daily", -scores[path]),
     )
     return {
-        path: concealed(f"{pages[path].summary}\n{pages[path].body}").strip()
+        path: without_hidden_text(f"{pages[path].summary}\n{pages[path].body}").strip()
         for path in ranked[:_RECIPIENT_PAGES]
     }
 
@@ -113,7 +113,7 @@ def _mentions(name: str, page: Page) -> int:
     text, name = f"{page.title}\n{page.summary}\n{page.body}", name.lower()
     if name not in text.lower():
         return 0
-    return len(re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", concealed(text).lower()))
+    return len(re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", without_hidden_text(text).lower()))
 
 
 def _type(wiki: Draft, path: str) -> str:
@@ -126,7 +126,9 @@ def _only(names: Iterable[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class DraftRequest:
+    """What the owner wants drafted, and where it is going."""
+
     text: str
     instruction: str
     rewrite: bool
@@ -142,7 +144,7 @@ class Wanted:
 
     @property
     def places(self) -> list[str]:
-        """Where it is written, the more exact first."""
+        """The site and the app that it is written in, the more exact first."""
         host = urlsplit(self.url).hostname or ""
         return list(filter(None, [host.removeprefix("www."), self.app])) or [ANYWHERE]
 
@@ -160,10 +162,10 @@ class Drafted:
     learned: tuple[str, ...] = ()  # Habits that the next pass will propose.
 
 
-def compose(
+def draft_message(
     repo: Repository,
     settings: Settings,
-    given: Wanted,
+    given: DraftRequest,
     *,
     model: Model | None,
     editor: Callable[[str], str] | None,
@@ -192,8 +194,8 @@ def compose(
     return replace(drafted, text=edited or written, learned=learned)
 
 
-def _cleaned(given: Wanted, settings: Settings) -> Wanted:
-    """The same exclusions and masking as for a capture, since this text too would leave."""
+def _cleaned(given: DraftRequest, settings: Settings) -> DraftRequest:
+    """Apply capture's exclusions and masking, since this text goes to a model."""
     view = Item(text="", app=given.app, window=given.window, url=given.url)
     if reason := Exclusions(settings).reason(view):
         raise MinneError(f"nothing was drafted, because {reason}", hint="see `minne config`")
@@ -206,20 +208,20 @@ def _cleaned(given: Wanted, settings: Settings) -> Wanted:
     masking = Masking.installed()
 
     def clean(text: str) -> str:
-        return printable(masking.text(concealed(unix_lines(text)))).strip()
+        return printable(masking.text(without_hidden_text(unix_lines(text)))).strip()
 
-    labels = (given.app, given.to, given.window, _bare(given.url))
+    labels = (given.app, given.to, given.window, _bare_url(given.url))
     app, to, window, url = (one_line(clean(label[:2000]))[:300] for label in labels)
     steers = list(filter(None, (one_line(clean(steer)) for steer in given.steers)))
     text, instruction = clean(given.text), clean(given.instruction)
     if not text and (given.rewrite or not instruction):
         hint = 'pipe in a text, or say what to write: minne draft "ask Ines for the key"'
         raise MinneError("there is nothing to draft from", hint=hint)
-    return Wanted(text, instruction, given.rewrite, app, to, window, url, steers)
+    return DraftRequest(text, instruction, given.rewrite, app, to, window, url, steers)
 
 
-def _bare(url: str) -> str:
-    """Without the login, query and fragment, which is where tokens are."""
+def _bare_url(url: str) -> str:
+    """Strip a URL of its login, query and fragment, which is where tokens are."""
     try:
         parts = urlsplit(url if "://" in url or not url else f"https://{url}")
     except ValueError:
@@ -227,9 +229,9 @@ def _bare(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}" if url else ""
 
 
-def _prompt(wanted: Wanted, style: dict[str, str], about: dict[str, str]) -> str:
+def _prompt(wanted: DraftRequest, style: dict[str, str], about: dict[str, str]) -> str:
     parts = [
-        f"{title} ({path}):\n{enclosed('page', shown(text, limit))}"
+        f"{title} ({path}):\n{enclosed('page', for_model(text, limit))}"
         for title, pages, limit in (
             ("About the recipient", about, _PAGE_CHARACTERS),
             ("The style page, which says how the owner writes here", style, _STYLE_CHARACTERS),
@@ -249,7 +251,7 @@ def _prompt(wanted: Wanted, style: dict[str, str], about: dict[str, str]) -> str
 
 
 def _both_ends(text: str) -> str:
-    """The newest words are at the top of a mail, and at the bottom of a chat."""
+    """Cut the middle out of a long message. The newest words may be at either end."""
     if len(text) <= _MESSAGE_CHARACTERS:
         return text
     half = _MESSAGE_CHARACTERS // 2
@@ -260,18 +262,18 @@ def _both_ends(text: str) -> str:
 def _write(model: Model, system: str, prompt: str, wiki: Draft) -> str:
     model.require_key()
     toolbox = Toolbox(wiki, _READ_TOOLS)
-    words = last_words(model, system, prompt, toolbox, turns=_MAX_TURNS, hint="try again")
+    words = run_tool_loop(model, system, prompt, toolbox, turns=_MAX_TURNS, hint="try again")
     if not words.strip():
         raise MinneError(f"{model.name} wrote nothing", hint="try again")
     return printable(unix_lines(words)).strip()
 
 
 def _learn(
-    repo: Repository, settings: Settings, wanted: Wanted, written: str, edited: str | None
+    repo: Repository, settings: Settings, wanted: DraftRequest, written: str, edited: str | None
 ) -> tuple[str, ...]:
     if not wanted.steers and edited is None:
         return ()
-    with counting(repo, settings) as counters:
+    with open_counters(repo, settings) as counters:
         habits = counters.of(style_title(wanted.places[0], wanted.to))
         steers = [steer for steer in wanted.steers if MASK not in steer]
         rules, is_retry = habits.steer(steers, f"{wanted.instruction}\0{wanted.text}")

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from minne_git.formats.secrets import MASK
 from minne_git.formats.slugs import name_key
-from minne_git.markdown.quoting import inert
+from minne_git.markdown.quoting import as_plain_text
 from minne_git.proposals.claims import short_hash
 from minne_git.repo.repository import Repository
 from minne_git.repo.state import load_state, save_state
@@ -35,7 +35,7 @@ _T = TypeVar("_T")
 
 def steer_rule(steer: str) -> str | None:
     said = printable(one_line(steer.lower())).rstrip(" .!?,;:…")
-    return f"- Repeated steer: “{inert(said)}”" if 0 < len(said) <= _LONGEST_STEER else None
+    return f"- Repeated steer: “{as_plain_text(said)}”" if 0 < len(said) <= _LONGEST_STEER else None
 
 
 def edit_rules(draft: str, edited: str) -> list[str]:
@@ -47,7 +47,7 @@ def is_habit(rule: str, times: int, untouched: int) -> bool:
 
 
 def strongest(rules: list[str], counts: Mapping[str, int], slots: int) -> list[str]:
-    """In the order given, where the earlier also wins a tie."""
+    """Keep the `slots` most frequent rules, one to a topic, in the order given."""
     by_topic: dict[str, str] = {}
     for rule in sorted(rules, key=lambda rule: -counts.get(rule, HABIT_FROM)):
         topic = next((t for t in _TOPICS if rule.startswith(_EDITED + t)), rule)
@@ -151,7 +151,7 @@ class Counters:
 
 
 @contextmanager
-def counting(repo: Repository, settings: Settings) -> Iterator[Counters]:
+def open_counters(repo: Repository, settings: Settings) -> Iterator[Counters]:
     with repo.writing():
         counters = Counters(repo, settings)
         yield counters

@@ -16,7 +16,7 @@ from minne_git.formats.snapshots import Snapshot, is_forward, read_mail
 from minne_git.proposals.claims import short_hash
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
-from minne_git.search.sections import concealed
+from minne_git.search.sections import without_hidden_text
 from minne_git.style.counters import Counters, Habits, Sample, style_title
 from minne_git.style.traits import traits_of
 from minne_git.writers.builtin import words
@@ -56,7 +56,7 @@ def sent_in(snapshot: Snapshot, owner: Owner) -> list[Sent]:
 
 
 def people_in(header: str) -> list[tuple[str, str]]:
-    """Names and addresses, either of which may be empty."""
+    """Return the name and address of each person in a header. Either may be empty."""
     if "@" not in header:
         return [(name.strip(), "") for name in re.split("[,;]", header[:2000]) if name.strip()]
     people = ((name.partition(", "), address) for name, address in getaddresses([header[:2000]]))
@@ -76,7 +76,7 @@ def _mail(headers: dict[str, str], body: str, owner: Owner) -> Iterator[Sent]:
 
 
 def _turns(text: str) -> list[tuple[str, str]]:
-    """Whatever could be a name ends a message, so that nobody else's words count as the owner's."""
+    """Split a chat into speakers and texts. Whatever could be a name starts a new turn."""
     turns: list[tuple[str, list[str]]] = []
     for line in text.split("\n"):
         label = LABEL.match(line) if ":" in line else None
@@ -93,7 +93,7 @@ def _is_owner(speaker: str, owner: Owner) -> bool:
 
 
 def _correspondent(snapshot: Snapshot, owner: Owner, speakers: set[str]) -> str:
-    """From a title such as `#kiln`, `Ada Berg, Ines Okafor` or `Ines (DM) - Acme - Slack`."""
+    """Find the other party in a title such as `#kiln` or `Ines (DM) - Acme - Slack`."""
     parts = re.split(r" [-–—|] ", snapshot.window)
     title = next((part for part in parts if name_key(part) != name_key(snapshot.app)), "")
     named = re.sub(r"\([^()]*\)", "", title).split(",") if title else speakers
@@ -102,7 +102,7 @@ def _correspondent(snapshot: Snapshot, owner: Owner, speakers: set[str]) -> str:
 
 
 class Measured:
-    """What is new since `known` was saved. Finding it takes no lock, however long the backlog."""
+    """The messages that are new since `known` was saved. Finding them takes no lock."""
 
     def __init__(self, repo: Repository, known: Counters, owner: Owner) -> None:
         self._owner, sizes = short_hash(*owner.names, *owner.addresses), dict(_sizes(repo))
@@ -146,8 +146,10 @@ def _samples(snapshot: Snapshot, owner: Owner) -> Iterator[tuple[str, str, Sampl
         # A window shows one message again and again, whereas an import stores it once.
         is_stored_once = is_imported or sent.is_whole_snapshot
         digest = short_hash(citation, str(number)) if is_stored_once else short_hash(sent.text)
-        if text := concealed(sent.text).strip():
+        if text := without_hidden_text(sent.text).strip():
             sample = Sample(time + number / 1000, citation, traits_of(text))
             for to in {"", sent.recipient}:
-                if MASK not in (title := style_title(concealed(snapshot.app), concealed(to))):
+                if MASK not in (
+                    title := style_title(without_hidden_text(snapshot.app), without_hidden_text(to))
+                ):
                     yield title, digest, sample

@@ -11,14 +11,14 @@ from functools import partial
 from minne_git.formats.citations import Citation
 from minne_git.formats.profile import read_owner
 from minne_git.markdown.document import Block, insert, parse_lines, render, section_of
-from minne_git.markdown.quoting import inert
+from minne_git.markdown.quoting import as_plain_text
 from minne_git.pages.draft import Draft, Refused
 from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.provenance import blame, writer_of
 from minne_git.proposals.record import STYLE_WRITER
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.disk import Folder
-from minne_git.style.counters import ANYWHERE, MAX_RULES, Counters, Habits, counting, strongest
+from minne_git.style.counters import ANYWHERE, MAX_RULES, Counters, Habits, open_counters, strongest
 from minne_git.style.messages import Measured
 from minne_git.style.traits import register_lines
 from minne_git.writers.passes import Run
@@ -35,7 +35,7 @@ def propose_style(run: Run) -> list[str]:
     with run.repo.passing():
         known = Counters(run.repo, run.settings)
         measured = Measured(run.repo, known, read_owner(Folder(run.repo.root)))
-        with counting(run.repo, run.settings) as counters:
+        with open_counters(run.repo, run.settings) as counters:
             measured.add_to(counters)
             opened = _propose(run, counters)
         run.apply_policy(opened)
@@ -62,7 +62,7 @@ def _propose(run: Run, counters: Counters) -> list[str]:
 
 
 def _frequent(counters: Counters) -> Iterator[str]:
-    """Each app's own page, and those of the recipients who were written to most."""
+    """Yield the title of each app's page, and of the recipients who were written to most."""
     by_app: dict[str, list[str]] = {}
     for title in sorted(counters.pages, key=lambda t: (-len(counters.pages[t].messages), t)):
         _, app, *recipient = title.split(" — ")
@@ -76,7 +76,7 @@ def _frequent(counters: Counters) -> Iterator[str]:
 
 def _update(draft: Draft, title: str, habits: Habits, owners: Callable[[str], set[str]]) -> None:
     path = draft.find(title)
-    was = draft.body_of(path)[1] if path else f"\n# {inert(title)}\n"
+    was = draft.body_of(path)[1] if path else f"\n# {as_plain_text(title)}\n"
     outline, own = parse_lines(was), owners(path) if path else set()
     if habits.has_news and habits.messages:
         _rewrite(outline, REGISTER, own, partial(_register, habits))
@@ -138,6 +138,6 @@ def _written_by_others(run: Run, base: str, draft: Draft, path: str) -> set[str]
 
 
 def _summary(title: str) -> str:
-    _, place, *recipient = map(inert, title.split(" — "))
+    _, place, *recipient = map(as_plain_text, title.split(" — "))
     where = [f"to {name}" for name in recipient] + [f"in {place}"] * (place != ANYWHERE)
     return f"How you write {' '.join(where) or 'when no app is named'}."

@@ -80,7 +80,7 @@ def _opening(line: str, phrases: tuple[str, ...]) -> str:
 
 
 def _sign_off(line: str) -> str:
-    """At most a name may follow it: `Thanks for the file` is a sentence."""
+    """Return the line's sign-off. At most a name may follow it, unlike in `Thanks for it`."""
     phrase = _opening(line, _SIGN_OFFS)
     rest = re.findall(r"\w+", line[len(phrase) :])
     return phrase if len(rest) < 3 and not any(word[0].islower() for word in rest) else ""
@@ -94,6 +94,7 @@ def _language(message: str) -> str:
 
 
 def register_lines(messages: Sequence[Traits]) -> list[str]:
+    """Sum the messages up in bands, so that the lines change only when a habit does."""
     mean = sum(message.length for message in messages) / len(messages)
     said = {
         "Greeting": _formula([message.greeting for message in messages]),

@@ -98,7 +98,7 @@ def parse_time(written: str) -> datetime:
 
 
 def first_time(*written: str) -> datetime | None:
-    """The first of the values that is clearly a date, for when none has to be."""
+    """Return the first of the values that is clearly a date, or None."""
     for value in filter(None, written):
         with suppress(UnclearDate):
             return parse_time(value)
@@ -127,6 +127,7 @@ def without_date(text: str) -> str:
 
 
 def aware(moment: datetime) -> datetime:
+    """Drop microseconds, and give a time without an offset the local one."""
     return (moment if moment.tzinfo else moment.astimezone()).replace(microsecond=0)
 
 

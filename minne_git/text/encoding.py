@@ -47,7 +47,7 @@ def decode_labelled(data: bytes, charset: str | None) -> str:
 
 
 def decode_damaged(data: bytes) -> str:
-    """As `decode`, but a byte that cannot be read costs only itself."""
+    """As `decode`, but replace the bytes that cannot be read instead of raising."""
     try:
         return decode(data)
     except NotText:
@@ -55,7 +55,7 @@ def decode_damaged(data: bytes) -> str:
 
 
 def declared_encoding(data: bytes) -> tuple[bytes, str]:
-    """The byte order mark, if any, and the encoding that it names."""
+    """Return the byte order mark, if any, and the encoding that it names."""
     return next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
 
 
@@ -77,7 +77,7 @@ def encode(text: str, *, like: bytes | None = None) -> bytes:
 
 
 def encode_edited(text: str, original: bytes) -> bytes:
-    """Encode an edit that added and removed no line, so that each keeps its very own end."""
+    """Encode an edit that added and removed no line, keeping each line's own ending."""
     mark, encoding = declared_encoding(original)
     ends = [*re.findall(r"\r\n|\r|\n", _decode(original)), ""]
     lines = zip(text.split("\n"), ends, strict=True)

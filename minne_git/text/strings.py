@@ -6,7 +6,7 @@ from functools import cache
 
 
 def lazy_pattern(source: str) -> Callable[[], re.Pattern[str]]:
-    """Compiled on first use: compiling all of them would take longer than a commit's lint."""
+    """Return a function that compiles the pattern on first use, to keep start-up quick."""
     return cache(lambda: re.compile(source))
 
 
@@ -14,7 +14,7 @@ _CONTROL = lazy_pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 
 
 def printable(text: str) -> str:
-    """Replace what could steer a terminal or disguise a line."""
+    """Replace characters that could steer a terminal or disguise a line."""
     return _CONTROL().sub("\ufffd", text)
 
 
@@ -23,7 +23,7 @@ def one_line(text: str) -> str:
 
 
 def with_blank_line(text: str) -> str:
-    """The text as it has to end for a new paragraph to follow."""
+    """End the text with a blank line, so that a new paragraph can follow."""
     if text.endswith("\n\n"):
         return text
     return text + ("\n" if text.endswith("\n") else "\n\n")
@@ -40,12 +40,13 @@ def count(number: int, noun: str) -> str:
 
 
 def listing(names: list[str], limit: int = 3) -> str:
-    """`a, b and c`, or `a, b, c and 4 more`."""
+    """Join names as `a, b and c`, or as `a, b, c and 4 more`."""
     shown = [*names[:limit], f"{len(names) - limit} more"] if len(names) > limit else names
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """Replace each `(start, end)` span of the text. The spans must not overlap."""
     parts, position = [], 0
     for start, end, written in sorted(edits):
         parts += [text[position:start], written]

@@ -120,7 +120,7 @@ def _folded_words(run: str) -> str:
 
 
 def _pairs(found: re.Match[str]) -> str:
-    """Every character starts a word of two, so that any stretch of the run can be found."""
+    """Split a run into overlapping pairs of characters, so that any part of it can be found."""
     run = found[0]
     return f" {' '.join(run[start : start + 2] for start in range(len(run)))} "
 

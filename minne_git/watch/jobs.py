@@ -55,7 +55,7 @@ def last_lines(state_folder: Path, number: int) -> list[str]:
 
 
 def show_on_desktop(message: str) -> None:
-    """Others may see a screen, so a notice holds counts and never what was captured."""
+    """Show a notice. Others may see the screen, so it must hold nothing captured."""
     if sys.platform == "darwin":
         command = ["osascript", *(part for line in _APPLESCRIPT for part in ("-e", line)), message]
     else:
@@ -73,7 +73,7 @@ class Job:
         *,
         thrifty: bool = False,
     ) -> None:
-        """`work` returns its problems. They are logged when they first appear."""
+        """Repeat `work`, which returns its problems. Each is logged when it first appears."""
         self.name, self._seconds, self._work = name, seconds, work
         self.problems: list[str] = []
         self._thread: threading.Thread | None = None

@@ -93,7 +93,7 @@ def manager(key: str) -> Systemd | Launchd:
 
 
 def _quoted(word: str) -> str:
-    """As systemd.service(5) asks: C escapes, and `%` and `$` doubled."""
+    """Quote a word as systemd.service(5) asks: C escapes, and `%` and `$` doubled."""
     escaped = re.sub(r'[\x00-\x1f"\\]', lambda found: f"\\x{ord(found[0]):02x}", word)
     return '"' + escaped.replace("%", "%%").replace("$", "$$") + '"'
 

@@ -27,17 +27,19 @@ _LOCK = "watch.lock"
 
 
 class Schedule:
+    """When passes are due. It goes by the calendar, so restarts and sleep do not delay them."""
+
     def __init__(self, state_folder: Path) -> None:
         self._file = state_folder / "schedule.json"
         self._last = load_state(self._file, lambda t: datetime.fromisoformat(t).astimezone())
 
     def start(self) -> None:
-        """The first sync is due at once, and the first lint pass after its whole interval."""
+        """Make the first sync due at once, and the first lint pass after its interval."""
         if "lint" not in self._last:
             self.ran("lint")
 
     def due(self, kind: Pass) -> datetime | None:
-        """None if the timer is switched off."""
+        """Return when the next pass is due, or None if its timer is switched off."""
         wait, now = interval(kind), clock.now()
         if not wait:
             return None
@@ -49,7 +51,7 @@ class Schedule:
         return due is not None and due <= clock.now()
 
     def ran(self, kind: Pass, *, failed: bool = False) -> None:
-        """A pass that failed is tried again after its interval, or after a day if that is less."""
+        """Record a pass. A failed one is due again after its interval, or a day at most."""
         early = max(interval(kind) - timedelta(days=1), timedelta(0)) if failed else timedelta(0)
         self._last[kind] = clock.now() - early
         save_state(self._file, {kind: time.isoformat() for kind, time in self._last.items()})
@@ -62,6 +64,11 @@ def interval(kind: Pass) -> timedelta:
 
 
 class Pauses:
+    """When the owner did not want to be recorded.
+
+    Past ones are kept for backends that look back.
+    """
+
     def __init__(self, state_folder: Path) -> None:
         self._file = state_folder / "pauses.json"
         try:

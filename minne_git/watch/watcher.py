@@ -61,7 +61,7 @@ def watch(
 
 
 def _collect_cycles() -> None:
-    """The collector goes by allocations, so an idle process would let garbage pile up."""
+    """Collect garbage. Python does so by allocations, so an idle process never would."""
     gc.collect(1)
 
 
@@ -126,7 +126,7 @@ class _Watcher:
         return [f"no loaded backend called {name} polls; see `minne plugins`" for name in unknown]
 
     def _switches(self) -> tuple[list[str], list[str]]:
-        """Parsed only when a file has changed, since YAML every second adds up."""
+        """Return the chosen backends and folders, parsing them only after a change."""
         files = (folder / "config.yaml" for folder in (self._state, self._state.parent))
         seen = [(s.st_ino, s.st_mtime_ns) for s in (f.stat() for f in files if f.exists())]
         if seen != self._chosen[0]:
@@ -177,7 +177,7 @@ class _Watcher:
         return intake.result.problems
 
     def _commit_others_sources(self) -> None:
-        """The Minne app writes source files into the same folder, and knows nothing of git."""
+        """Commit source files that the Minne app wrote, which knows no git."""
         sources = Sources(Repository(self._root))
         if (seen := sources.signature()) != self._sources_seen:
             sources.catch_up()

@@ -14,10 +14,10 @@ from minne_git.formats.citations import INLINE, cited_in
 from minne_git.formats.edits import Run, word_diff
 from minne_git.formats.entries import is_entry
 from minne_git.proposals.inbox import Claim, PageReview
-from minne_git.proposals.review import Choice, Walk
+from minne_git.proposals.review import Choice, Review
 from minne_git.text.strings import one_line, shorten
 from minne_git.web.markdown import Prose
-from minne_git.web.site import Visit
+from minne_git.web.site import PageRequest
 
 _TAG = re.compile(r"(<[^>]*>)")
 _AROUND = 90
@@ -31,12 +31,12 @@ _CITATIONS = re.compile(r"(?: {1,3}`sources/[^`\s]*`){1,50}\Z")
 
 
 def is_raw(claim: Claim) -> bool:
-    """A whole file is shown as it is written, unless it is an entry, which is prose."""
+    """Say whether a claim is shown as it is written: a whole file, unless it is an entry."""
     return claim.kind == "file" and not is_entry(claim.path)
 
 
 def changed_words(prose: Prose, claim: Claim, reworded: str | None = None) -> Markup:
-    """The claim, rendered. Where rendering would hide the difference, as it is written."""
+    """Render a claim with its changed words marked, or its source if that hides them."""
     old, new = (reworded and claim.new) or claim.old or "", reworded or claim.new or ""
     was, now = escape(old), escape(new)
     if len(old) + len(new) > _LONGEST_RENDERED:
@@ -63,7 +63,7 @@ def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> Markup:
 
 
 def in_context(text: str, start: int, size: int) -> Markup:
-    """A passage, with a little of what stands before and after it."""
+    """Render a passage, with a little of what stands before and after it."""
     end = start + size
     # The rest of its own lines, and one more of its paragraph on each side if there is room.
     before = text[max(start - _AROUND - 1, 0) : start].rpartition("\n\n")[2]
@@ -84,7 +84,7 @@ def _words(html: Markup) -> str:
 
 
 def _with_diff(old: Markup, new: Markup) -> Markup:
-    """The new HTML with its tags as they are, and the changes marked in the text between them."""
+    """Return the new HTML with the changes marked in the text between its tags."""
     runs = _in_phrases(word_diff(_words(old), _words(new)))[::-1]
     parts: list[str] = []
     for at, piece in enumerate(_TAG.split(str(new))):
@@ -101,7 +101,7 @@ def _with_diff(old: Markup, new: Markup) -> Markup:
 
 
 def _in_phrases(runs: list[Run]) -> list[Run]:
-    """Changes with only a space between them read better as one: `28 April` to `4 May`."""
+    """Join changes that only a space divides, as in `28 April` to `4 May`."""
     phrases: list[Run] = []
     removed = added = ""
     for at, (kind, text) in enumerate([*runs, ("same", "")]):
@@ -131,7 +131,7 @@ class Row:
 
 
 def cards(
-    visit: Visit, walk: Walk, shown: Iterable[tuple[PageReview, Claim]]
+    visit: PageRequest, walk: Review, shown: Iterable[tuple[PageReview, Claim]]
 ) -> list[tuple[PageReview, list[Row]]]:
     prose = Prose(visit.site.to)
 
@@ -146,14 +146,14 @@ def cards(
             passages=[(evidence, passage(visit, evidence)) for evidence in claim.evidence],
             also_on=list(dict.fromkeys(other.title for other in others if other is not page)),
             choice=choice,
-            wording=taken_apart(reworded or claim.new or claim.old or "")[1],
+            wording=split_claim(reworded or claim.new or claim.old or "")[1],
         )
 
     groups = (list(pairs) for _, pairs in groupby(shown, key=lambda pair: pair[0].path))
     return [(pairs[0][0], [row(*pair) for pair in pairs]) for pairs in groups]
 
 
-def passage(visit: Visit, evidence: Evidence) -> Markup:
+def passage(visit: PageRequest, evidence: Evidence) -> Markup:
     try:
         text = visit.memory.snapshot(evidence.citation).text
     except MinneError:
@@ -163,8 +163,8 @@ def passage(visit: Visit, evidence: Evidence) -> Markup:
     return in_context(text, evidence.start, len(evidence.passage))
 
 
-def taken_apart(line: str) -> tuple[str, str, str]:
-    """A claim's bullet, words and closing citations. Rewording it keeps the first and the last."""
+def split_claim(line: str) -> tuple[str, str, str]:
+    """Split a claim into its bullet, its words and its closing citations."""
     bullet, citations = _BULLET.match(line), _CITATIONS.search(line)
     start, end = bullet.end() if bullet else 0, citations.start() if citations else len(line)
     return (line[:start], line[start:end], line[end:]) if start < end else ("", line, "")

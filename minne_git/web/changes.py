@@ -6,21 +6,21 @@ from starlette.responses import Response
 
 from minne_git.errors import MinneError
 from minne_git.proposals.provenance import Event
-from minne_git.proposals.review import Walk
+from minne_git.proposals.review import Review
 from minne_git.web.cards import CLAIMS_A_SCREEN, cards
-from minne_git.web.site import Screen, Visit, screen_of
+from minne_git.web.site import PageRequest, Screen, screen_of
 
 _EVENTS_A_SCREEN = 30
 
 
 @dataclass
 class _Opened(Exception):
-    """Leaves `Memory.edit` with the text, since a browser cannot be waited for."""
+    """Raised to leave `Memory.edit` with the text, since a browser cannot be waited for."""
 
     text: str
 
 
-def history(visit: Visit) -> Response:
+def history(visit: PageRequest) -> Response:
     if visit.text("view") != "dropped":
         return visit.render("history.html", events=events(visit, None), dropped=None)
     rejected = [proposal for proposal in visit.memory.proposals("rejected") if not proposal.redone]
@@ -29,8 +29,8 @@ def history(visit: Visit) -> Response:
     return visit.render("history.html", dropped=screen)
 
 
-def events(visit: Visit, page: str | None) -> Screen[tuple[Event, bool]]:
-    """Each with whether it has been reverted since."""
+def events(visit: PageRequest, page: str | None) -> Screen[tuple[Event, bool]]:
+    """Return a screen of events, each with whether it has been reverted since."""
     number = min(max(visit.number("screen"), 1), 100_000)
     found = visit.memory.log(page, limit=number * _EVENTS_A_SCREEN + 1)
     undone = {event.proposal for event in found if event.action == "reverted"}
@@ -38,30 +38,30 @@ def events(visit: Visit, page: str | None) -> Screen[tuple[Event, bool]]:
     return screen_of(pairs, number, _EVENTS_A_SCREEN)
 
 
-def change(visit: Visit) -> Response:
+def change(visit: PageRequest) -> Response:
     proposal = visit.memory.proposal(visit.text("proposal"))
-    walk = Walk(visit.memory.inbox(proposal.id))
+    walk = Review(visit.memory.inbox(proposal.id))
     screen = screen_of(walk.rows, visit.number("screen"), CLAIMS_A_SCREEN)
     shown = cards(visit, walk, screen.items)
     return visit.render("change.html", proposal=proposal, screen=screen, cards=shown)
 
 
-def revert(visit: Visit) -> Response:
+def revert(visit: PageRequest) -> Response:
     proposal = visit.memory.revert(visit.text("proposal"))
     visit.site.undoable = None
     visit.tell("reverted. Later changes stay", "“Review again” puts these claims back in the inbox")
     return visit.redirect(visit.site.to(f"change/{proposal.id}"))
 
 
-def reopen(visit: Visit) -> Response:
+def reopen(visit: PageRequest) -> Response:
     visit.memory.reopen(visit.text("proposal"))
     visit.site.undoable = None
     visit.tell("those claims are open again")
     return visit.redirect(visit.site.to())
 
 
-def edit(visit: Visit) -> Response:
-    """A POST, because opening the editor commits the owner's hand edits."""
+def edit(visit: PageRequest) -> Response:
+    """Open the editor. It takes a POST, because it commits the owner's hand edits."""
 
     def hand_over(text: str) -> str:
         raise _Opened(text)
@@ -86,7 +86,7 @@ def edit(visit: Visit) -> Response:
     raise MinneError("this change has no page that can be edited", hint="take it or drop it")
 
 
-def save(visit: Visit) -> Response:
+def save(visit: PageRequest) -> Response:
     name, preamble, text = map(visit.text, ("proposal", "preamble", "text"))
     try:
         visit.memory.edit(name, lambda _: preamble + text)
@@ -97,6 +97,6 @@ def save(visit: Visit) -> Response:
     return visit.redirect(visit.site.to())
 
 
-def _editor(visit: Visit, status: int, name: str, preamble: str, text: str) -> Response:
+def _editor(visit: PageRequest, status: int, name: str, preamble: str, text: str) -> Response:
     path = visit.text("path")
     return visit.render("edit.html", status, proposal=name, path=path, preamble=preamble, text=text)

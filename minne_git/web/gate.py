@@ -38,7 +38,7 @@ class Keys:
         self._single_use: str | None = None
 
     def single_use(self) -> str:
-        """For a browser's command line, which other users of the machine can read."""
+        """Return a token that works once, as other users can read a browser's command line."""
         self._single_use = secrets.token_urlsafe(32)
         return self._single_use
 

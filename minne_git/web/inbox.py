@@ -6,34 +6,34 @@ from starlette.responses import Response
 
 from minne_git.errors import MinneError
 from minne_git.proposals.claims import short_hash
-from minne_git.proposals.review import DROP, TAKE, Choice, Walk
+from minne_git.proposals.review import DROP, TAKE, Choice, Review
 from minne_git.text.strings import count
-from minne_git.web.cards import CLAIMS_A_SCREEN, cards, taken_apart
-from minne_git.web.site import Visit, screen_of
+from minne_git.web.cards import CLAIMS_A_SCREEN, cards, split_claim
+from minne_git.web.site import PageRequest, screen_of
 
-_ACTIONS: dict[str, Callable[[Walk], None]] = {
+_ACTIONS: dict[str, Callable[[Review], None]] = {
     "take": lambda walk: walk.choose(TAKE),
     "drop": lambda walk: walk.choose(DROP),
-    "clear": Walk.clear,
+    "clear": Review.clear,
     "take-page": lambda walk: walk.take_rest(of_page=True),
-    "drop-page": Walk.drop_rest_of_page,
+    "drop-page": Review.drop_rest_of_page,
     "take-all": lambda walk: walk.take_rest(of_page=False),
-    "drop-all": Walk.drop_rest,
-    "undo": Walk.undo,
+    "drop-all": Review.drop_rest,
+    "undo": Review.undo,
 }
 _STALE = "the inbox has changed since this page was loaded, so nothing was done"
 _LOOK_AGAIN = "this is what is open now"
 
 
-def show(visit: Visit) -> Response:
-    earlier, visit.site.walk = visit.site.walk, Walk(visit.memory.inbox())
+def show(visit: PageRequest) -> Response:
+    earlier, visit.site.walk = visit.site.walk, Review(visit.memory.inbox())
     if lost := visit.site.walk.carry_over(earlier):
         visit.tell(f"cleared {count(lost, 'choice')}: what you chose has changed or been decided")
     return _render(visit, visit.number("screen"))
 
 
-def choose(visit: Visit) -> Response:
-    """Works on the inbox as it was last read, so it is quick however large the memory is."""
+def choose(visit: PageRequest) -> Response:
+    """Record a choice. The inbox is not read again, so it is quick in any memory."""
     walk, action = visit.site.walk, visit.text("do")
     if visit.text("shown") != _version(walk) or visit.text("claim") not in walk.places:
         return _refused(visit, _STALE, _LOOK_AGAIN)
@@ -53,7 +53,7 @@ def choose(visit: Visit) -> Response:
     return visit.redirect(f"{visit.site.to(screen=number)}#c-{walk.claim.id}")
 
 
-def apply(visit: Visit) -> Response:
+def apply(visit: PageRequest) -> Response:
     walk = visit.site.walk
     if visit.text("chosen") != _chosen(walk) or not walk.choices:
         return _refused(visit, _STALE, _LOOK_AGAIN)
@@ -62,11 +62,11 @@ def apply(visit: Visit) -> Response:
         done = visit.memory.decide(take=take, drop=drop, edits=walk.edits(), shown=walk.pages)
     except MinneError as error:
         return _refused(visit, f"nothing was applied: {error}", error.hint)
-    visit.site.walk, visit.site.undoable = Walk([]), done
+    visit.site.walk, visit.site.undoable = Review([]), done
     return visit.redirect(visit.site.to())
 
 
-def undo(visit: Visit) -> Response:
+def undo(visit: PageRequest) -> Response:
     """Undo the last `apply`."""
     done = visit.site.undoable
     names = (*done.applied, *done.rejected) if done else ()
@@ -81,19 +81,19 @@ def undo(visit: Visit) -> Response:
     return visit.redirect(visit.site.to())
 
 
-def _reword(walk: Walk, words: str) -> None:
+def _reword(walk: Review, words: str) -> None:
     claim = walk.claim
-    bullet, _, citations = taken_apart(claim.new or claim.old or "")
+    bullet, _, citations = split_claim(claim.new or claim.old or "")
     text = bullet + words.strip() + citations
     walk.choose(DROP if not words.strip() else TAKE if text == claim.new else Choice("take", text))
 
 
-def _refused(visit: Visit, message: str, hint: str | None) -> Response:
+def _refused(visit: PageRequest, message: str, hint: str | None) -> Response:
     visit.tell(message, hint, is_problem=True)
     return visit.redirect(visit.site.to())
 
 
-def _render(visit: Visit, number: int, focus: str = "") -> Response:
+def _render(visit: PageRequest, number: int, focus: str = "") -> Response:
     walk = visit.site.walk
     screen = screen_of(walk.rows, number, CLAIMS_A_SCREEN)
     undecided = [(at, c) for at, (_, c) in enumerate(walk.rows) if c.id not in walk.choices]
@@ -113,10 +113,10 @@ def _render(visit: Visit, number: int, focus: str = "") -> Response:
     )
 
 
-def _version(walk: Walk) -> str:
-    """Each form carries this, so a tab that shows an older inbox can choose nothing."""
+def _version(walk: Review) -> str:
+    """Hash the inbox. Each form carries it, so a tab with an older one can choose nothing."""
     return short_hash(*(f"{claim.id} {claim.version}" for _, claim in walk.rows))
 
 
-def _chosen(walk: Walk) -> str:
+def _chosen(walk: Review) -> str:
     return short_hash(_version(walk), repr(walk.choices))

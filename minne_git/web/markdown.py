@@ -29,7 +29,10 @@ Resolve = Callable[[Link], str | None]
 
 
 class Prose(mistune.HTMLRenderer):
-    """Without `resolve`, links into the wiki are only labels: their pages may not exist yet."""
+    """Renders markdown.
+
+    Without `resolve`, wikilinks are only labels, as pages may not exist yet.
+    """
 
     def __init__(self, to: Addresses, path: str = "", resolve: Resolve | None = None) -> None:
         super().__init__(escape=True)
@@ -53,7 +56,7 @@ class Prose(mistune.HTMLRenderer):
         return Markup(html.replace("<table>", '<table tabindex="0">'))
 
     def line(self, text: str) -> Markup:
-        """A claim. It is not read as blocks, some of which would hide what they hold."""
+        """Render a claim as one line. Blocks are not read, since some would hide their text."""
         try:
             tokens = self._markdown.inline(_BULLET.sub("", _SPACES.sub(" ", text)).strip(), {})
             return Markup(self.render_tokens(tokens, BlockState()))

@@ -6,13 +6,13 @@ from minne_git.errors import MinneError, with_hint
 from minne_git.search.embedders import embed_later
 from minne_git.search.hits import Hits
 from minne_git.web.cards import highlighted
-from minne_git.web.site import Visit, screen_of
+from minne_git.web.site import PageRequest, screen_of
 
 SCOPES = {"all": "Everything", "wiki": "Wiki", "sources": "Captures"}
 _HITS_A_SCREEN, _SCREENS = 20, 25
 
 
-def search(visit: Visit) -> Response:
+def search(visit: PageRequest) -> Response:
     query, is_typing = visit.text("q"), bool(visit.text("typing"))
     scope = visit.text("scope") if visit.text("scope") in SCOPES else "all"
     number = min(max(visit.number("screen"), 1), _SCREENS)

@@ -17,17 +17,17 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from minne_git.errors import MinneError, explained, wants_traceback
+from minne_git.errors import MinneError, as_minne_error, wants_traceback
 from minne_git.memory import Memory
 from minne_git.notices import notify
 from minne_git.text.encoding import unix_lines
 from minne_git.web import changes, inbox, search, sources, wiki
 from minne_git.web.gate import Gate, Keys
-from minne_git.web.site import Site, Visit
+from minne_git.web.site import PageRequest, Site
 
 MAX_FORM_BYTES = 20_000_000
 
-View = Callable[[Visit], Response]
+View = Callable[[PageRequest], Response]
 
 _CHANGING: dict[str, View] = {
     "/choose": inbox.choose,
@@ -131,7 +131,7 @@ def _answer(site: Site, view: View, request: Request, form: dict[str, str]) -> R
     lane = site.searching if view is search.search else site.main
     with lane() as memory:
         by_script = "x-minne-script" in request.headers
-        visit = Visit(site, memory, values, by_script, shows_notices=lane is site.main)
+        visit = PageRequest(site, memory, values, by_script, shows_notices=lane is site.main)
         try:
             return view(visit)
         except MinneError as error:
@@ -139,15 +139,15 @@ def _answer(site: Site, view: View, request: Request, form: dict[str, str]) -> R
         except Exception as error:
             if wants_traceback(error):
                 raise
-            failure = explained(error)
+            failure = as_minne_error(error)
             notify(str(failure))
             return _problem(visit, 500, str(failure), failure.hint)
 
 
-def _nowhere(visit: Visit) -> Response:
+def _nowhere(visit: PageRequest) -> Response:
     return _problem(visit, 404, "there is nothing at this address", None)
 
 
-def _problem(visit: Visit, status: int, message: str, hint: str | None) -> Response:
+def _problem(visit: PageRequest, status: int, message: str, hint: str | None) -> Response:
     heading = {404: "Nothing to show", 409: "Nothing was changed"}.get(status, "That did not work")
     return visit.render("problem.html", status, heading=heading, message=message, hint=hint)

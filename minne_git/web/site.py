@@ -14,7 +14,7 @@ from minne_git.evidence.judge import Evidence
 from minne_git.markdown.anchors import heading_key
 from minne_git.memory import Memory
 from minne_git.proposals.decide import Decided
-from minne_git.proposals.review import Walk
+from minne_git.proposals.review import Review
 from minne_git.web import wording
 
 _Item = TypeVar("_Item")
@@ -24,7 +24,7 @@ _TEMPLATES = Environment(
     autoescape=True,
     auto_reload=False,
     undefined=StrictUndefined,
-    finalize=wording.harmless,
+    finalize=wording.printable_value,
     trim_blocks=True,
     lstrip_blocks=True,
 )
@@ -50,7 +50,7 @@ class Addresses:
 
 
 def heading_id(heading: str) -> str:
-    """Prefixed, so that no heading can take the id of a part of the site."""
+    """Return a heading's HTML id, prefixed so that it cannot clash with the site's own."""
     return "h-" + heading_key(heading.rpartition("#")[2]).replace(" ", "-")
 
 
@@ -62,7 +62,7 @@ class Screen(Generic[_Item]):
 
 
 def screen_of(items: Sequence[_Item], number: int, size: int) -> Screen[_Item]:
-    """A number out of range gives the nearest screen, since lists shrink under a reader."""
+    """Return one screen of a list. A number out of range gives the nearest screen."""
     last = max(-(-len(items) // size), 1)
     number = min(max(number, 1), last)
     return Screen(items[(number - 1) * size : number * size], number, last)
@@ -96,13 +96,13 @@ class Site:
         self.searching = Lane(Memory.open(memory.root))
         self.to = Addresses(base)
         # These belong to whoever holds the main lane. They are never written to disk.
-        self.walk = Walk([])
+        self.walk = Review([])
         self.undoable: Decided | None = None
         self.notices: list[Notice] = []
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageRequest:
     """One request, while it holds a lane."""
 
     site: Site

@@ -11,7 +11,7 @@ from minne_git.errors import MinneError
 from minne_git.proposals.provenance import Origin
 from minne_git.recall.browse import Day
 from minne_git.web.markdown import Prose
-from minne_git.web.site import Visit, screen_of
+from minne_git.web.site import PageRequest, screen_of
 
 _DAYS_A_SCREEN, _CAPTURES_A_SCREEN = 14, 50
 _CHARACTERS_A_SCREEN = 200_000
@@ -29,7 +29,7 @@ class Share:
     width: float
 
 
-def timeline(visit: Visit) -> Response:
+def timeline(visit: PageRequest) -> Response:
     found = visit.memory.timeline(until=visit.text("until"), limit=_DAYS_A_SCREEN + 1)
     days, older = found[:_DAYS_A_SCREEN], found[_DAYS_A_SCREEN:]
     apps = [app for app, _ in Counter(c.app for d in days for c in d.captures).most_common()]
@@ -44,7 +44,7 @@ def timeline(visit: Visit) -> Response:
     )
 
 
-def day(visit: Visit) -> Response:
+def day(visit: PageRequest) -> Response:
     wanted, app = visit.text("day"), visit.text("app")
     found = [one for one in visit.memory.timeline(until=wanted, limit=1) if one.day == wanted]
     if not found:
@@ -63,7 +63,7 @@ def day(visit: Visit) -> Response:
     )
 
 
-def snapshot(visit: Visit) -> Response:
+def snapshot(visit: PageRequest) -> Response:
     found = visit.memory.snapshot(visit.text("citation"))
     start, size, origin = visit.number("start"), visit.number("size"), _citing_line(visit)
     for evidence in origin.evidence if origin else ():
@@ -86,7 +86,7 @@ def snapshot(visit: Visit) -> Response:
     )
 
 
-def _citing_line(visit: Visit) -> Origin | None:
+def _citing_line(visit: PageRequest) -> Origin | None:
     """The line whose citation was followed, unless its page has changed meanwhile."""
     with suppress(MinneError):
         if path := visit.text("page"):

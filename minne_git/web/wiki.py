@@ -12,7 +12,7 @@ from minne_git.formats.index import HEADINGS
 from minne_git.formats.pages import INDEX, LOG, PROFILE, SCHEMA, is_page
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import title_heading
-from minne_git.markdown.links import Link, stem
+from minne_git.markdown.links import Link, file_stem
 from minne_git.search.graph import Graph
 from minne_git.search.sections import Note
 from minne_git.text.folding import caseless
@@ -20,11 +20,11 @@ from minne_git.text.sentences import cut
 from minne_git.web import changes
 from minne_git.web.cards import passage
 from minne_git.web.markdown import Prose
-from minne_git.web.site import Visit, screen_of
+from minne_git.web.site import PageRequest, screen_of
 
 _PAGES_A_SCREEN, _LINES_A_SCREEN, _LINKS_A_SCREEN = 60, 80, 20
 _CHARACTERS_A_SCREEN = 60_000
-_ROOT_PAGES = {caseless(stem(path)): path for path in (INDEX, LOG, SCHEMA, PROFILE)}
+_ROOT_PAGES = {caseless(file_stem(path)): path for path in (INDEX, LOG, SCHEMA, PROFILE)}
 _GROUPS = [*HEADINGS.values(), "Entries", "Other"]
 
 WIDTH = 340
@@ -33,7 +33,7 @@ _NEAREST, _BULGE = 20, 26
 _LABEL_CHARACTERS = 18
 
 
-def pages(visit: Visit) -> Response:
+def pages(visit: PageRequest) -> Response:
     notes = list((visit.memory.graph().notes | _entries(visit)).values())
     sizes, wanted = Counter(map(_group, notes)), visit.text("group")
     notes.sort(key=lambda note: caseless(note.title))
@@ -50,11 +50,11 @@ def pages(visit: Visit) -> Response:
     )
 
 
-def page(visit: Visit) -> Response:
+def page(visit: PageRequest) -> Response:
     path = visit.text("path")
     text, graph = visit.memory.page_text(path), visit.memory.graph()
     known = _entries(visit) if path.startswith(FOLDER) else graph.notes
-    note = known.get(path) or Note(path, stem(path).capitalize())
+    note = known.get(path) or Note(path, file_stem(path).capitalize())
 
     def resolve(link: Link) -> str | None:
         return graph.resolve(link, path) or _ROOT_PAGES.get(
@@ -69,7 +69,7 @@ def page(visit: Visit) -> Response:
     return _reading(visit, note, prose, text, graph)
 
 
-def _reading(visit: Visit, note: Note, prose: Prose, text: str, graph: Graph) -> Response:
+def _reading(visit: PageRequest, note: Note, prose: Prose, text: str, graph: Graph) -> Response:
     block, body = frontmatter.split(text)
     try:
         if block and is_page(note.path):
@@ -95,7 +95,7 @@ def _reading(visit: Visit, note: Note, prose: Prose, text: str, graph: Graph) ->
     )
 
 
-def _origins(visit: Visit, note: Note, prose: Prose, text: str) -> Response:
+def _origins(visit: PageRequest, note: Note, prose: Prose, text: str) -> Response:
     screen = screen_of(range(1, text.count("\n") + 2), visit.number("screen"), _LINES_A_SCREEN)
     origins = visit.memory.why(note.path, range(screen.items[0], screen.items[-1] + 1))
     lines = [
@@ -105,8 +105,8 @@ def _origins(visit: Visit, note: Note, prose: Prose, text: str) -> Response:
     return visit.render("page_origins.html", note=note, screen=screen, lines=lines)
 
 
-def _entries(visit: Visit) -> dict[str, Note]:
-    """The graph is also for agents, and so lacks the private and the retired ones."""
+def _entries(visit: PageRequest) -> dict[str, Note]:
+    """Return every entry as a note. The graph lacks the private and the retired ones."""
     notes = {}
     for entry in visit.memory.entries("all"):
         states = ["private"] * entry.private + [entry.status] * (entry.status != "active")
@@ -141,7 +141,7 @@ class Picture:
 
 
 def neighbourhood(graph: Graph, path: str, mentions: Counter[str]) -> Picture | None:
-    """The pages that it mentions most come first, and daily logs last."""
+    """Lay out a page's neighbours in two arcs: the most mentioned first, and days last."""
     ties = Counter(_ends(graph, path))
     ties.update({name: mentions[name] for name in ties})
     if not ties:

@@ -7,7 +7,7 @@ from datetime import date
 from markupsafe import Markup, escape
 
 from minne_git import clock
-from minne_git.formats.summaries import description
+from minne_git.formats.summaries import without_latest_quote
 from minne_git.markdown.links import unlinked
 from minne_git.markdown.quoting import unescaped
 from minne_git.text.strings import count, listing, printable, shorten
@@ -29,8 +29,8 @@ class Verbatim(str):
     """Text that is sent back after editing, and so must arrive unchanged."""
 
 
-def harmless(value: object) -> object:
-    """Applied to all that a template prints: no control character can disguise a line."""
+def printable_value(value: object) -> object:
+    """Replace the control characters in whatever a template prints."""
     if isinstance(value, Verbatim):
         return value
     if isinstance(value, Markup):
@@ -54,7 +54,10 @@ def day(written: str, *, long: bool = False) -> str:
 
 
 def moment(stamp: str) -> str:
-    """In the zone where it happened. A note that has only a date is stored at midnight."""
+    """Spell a time in its own zone.
+
+    Midnight stands for a note with only a date, and is left out.
+    """
     return day(stamp) if stamp[11:16] in ("", "00:00") else f"{day(stamp)}, {stamp[11:16]}"
 
 
@@ -68,7 +71,7 @@ def expiry(goes: date | None) -> str:
 
 
 def sentence(message: str) -> Markup:
-    """An error or a hint, which is written for a terminal: lower case, commands in backticks."""
+    """Make a sentence in HTML of an error or hint that was written for a terminal."""
     text = message[:1].upper() + message[1:] + ("" if re.search(r"\n|[.?!]$", message) else ".")
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
@@ -80,7 +83,7 @@ def advice(hint: str) -> Markup:
 
 
 def plain(summary: str) -> str:
-    return unescaped(unlinked(description(summary[:2000])))
+    return unescaped(unlinked(without_latest_quote(summary[:2000])))
 
 
 FILTERS: dict[str, Callable[..., object]] = {

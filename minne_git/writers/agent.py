@@ -17,10 +17,10 @@ from minne_git.proposals.record import agent_as_writer
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
-from minne_git.search.sections import concealed
+from minne_git.search.sections import without_hidden_text
 from minne_git.text.strings import shorten
 from minne_git.writers.prompts import batch_prompts, system_prompt
-from minne_git.writers.tools import Toolbox, shown
+from minne_git.writers.tools import Toolbox, for_model
 
 _BATCH_CHARACTERS = 30_000
 _LONGEST_SNAPSHOT = 50_000
@@ -47,7 +47,7 @@ class Proposed:
 
 
 class AgentWriter:
-    """One agent's sitting. It remembers what the agent was shown, which is all it may cite."""
+    """One agent's work as the writer. It may cite only what it has been shown."""
 
     def __init__(self, repo: Repository, on_opened: Callable[[str], None]) -> None:
         self._repo, self._on_opened = repo, on_opened
@@ -58,7 +58,7 @@ class AgentWriter:
         self._seen.update(filter(None, (Citation.parse(c) for c in citations if c)))
 
     def fetch(self, limit: int = 12) -> Batch | None:
-        """The oldest unread snapshots. They stay unread until `propose` names the batch."""
+        """Return the oldest unread snapshots. They stay unread until `propose` names them."""
         Sources(self._repo).catch_up()
         with open_stack(self._repo) as stack:
             base, backlog = stack.restack(), Sources(self._repo).unread(stack.ledger)
@@ -76,17 +76,17 @@ class AgentWriter:
             citations=tuple(map(str, citations)),
             unread=len(backlog),
             snapshots="\n\n".join(batch_prompts(draft, _LONGEST_SNAPSHOT, len(citations))),
-            rules=shown(system_prompt(draft, _TASK), _RULES_CHARACTERS),
+            rules=for_model(system_prompt(draft, _TASK), _RULES_CHARACTERS),
         )
 
     def pending_page(self, name: str) -> str:
-        """A page as it would be if every open proposal were applied."""
+        """Return a page as it would be if every open proposal were applied."""
         with open_stack(self._repo) as stack:
             base = stack.restack()
         draft = open_draft(self._repo, base, [])
         if not (path := draft.find(name)):
             raise MinneError(f"there is no page `{name[:200]}`, proposed or not")
-        return concealed(draft.files.text(path))
+        return without_hidden_text(draft.files.text(path))
 
     def propose(
         self,
@@ -96,7 +96,7 @@ class AgentWriter:
         note: str = "",
         agent: str = "an agent",
     ) -> Proposed:
-        """All of the pages or none. No pages with a batch say that it held nothing to keep."""
+        """Propose all of the pages or none. A batch with no pages is only marked read."""
         if batch is not None and batch not in self._batches:
             raise Refused(f"there is no open batch `{batch[:40]}`", hint="call fetch_unread")
         if not pages and batch is None:
@@ -172,7 +172,7 @@ def _check(draft: Draft, page: Mapping[str, Any]) -> None:
     if not is_cited and (page.get("body") or not path):
         raise Refused(f"`{title}` cites nothing", hint="capture the fact first, then cite that")
     # The agent was shown the page without those parts, so its body would drop them.
-    if path and "body" in page and concealed(text := draft.files.text(path)) != text:
+    if path and "body" in page and without_hidden_text(text := draft.files.text(path)) != text:
         raise Refused(
             f"{path} has private parts, so its body cannot be replaced", hint="use `claims`"
         )

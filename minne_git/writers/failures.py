@@ -26,7 +26,7 @@ class Failures:
         return count >= _ASIDE_AFTER and clock.now().timestamp() < time + _REST_SECONDS
 
     def batches(self, citations: list[Citation], size: int) -> Iterator[list[Citation]]:
-        """Those that have failed most come last, so the others are read before a pass stops."""
+        """Split the snapshots into batches. Those that have failed most come last, alone."""
         usual = [citation for citation in citations if self._count(citation) < _ALONE_AFTER]
         yield from (usual[start : start + size] for start in range(0, len(usual), size))
         suspects = sorted(set(citations) - set(usual), key=lambda c: (self._count(c), c))

@@ -11,7 +11,7 @@ from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.ledger import Ledger
 from minne_git.writers.budget import Metered
-from minne_git.writers.model_writer import converse
+from minne_git.writers.model_writer import run_until_done
 from minne_git.writers.passes import Run, Synced, make_model
 from minne_git.writers.prompts import TIDYING, page_prompt, system_prompt
 from minne_git.writers.tools import TIDYING_TOOLS, Toolbox
@@ -77,7 +77,7 @@ def _point_out(draft: Draft, raised: _Raised) -> None:
 
 
 def _condense(draft: Draft, model: Metered, raised: _Raised) -> None:
-    """A long page is sent once, and again only when it has grown by as much again."""
+    """Have the model condense the longest pages. Each is sent again only once it has grown."""
     sizes = {
         path: len(current_claims(parse_lines(page.body))) for path, page in draft.pages.items()
     }
@@ -87,5 +87,5 @@ def _condense(draft: Draft, model: Metered, raised: _Raised) -> None:
         if step and sent < _PAGES_PER_PASS and raised.first_time("long", path, str(step)):
             model.require_key()
             toolbox = Toolbox(draft, TIDYING_TOOLS)
-            converse(model, system_prompt(draft, TIDYING), page_prompt(draft, path), toolbox)
+            run_until_done(model, system_prompt(draft, TIDYING), page_prompt(draft, path), toolbox)
             sent += 1

@@ -25,7 +25,7 @@ class ModelWriter:
 
     def write(self, draft: Draft) -> None:
         for prompt in self._prompts(draft):
-            converse(self._model, system_prompt(draft, FILING), prompt, Toolbox(draft))
+            run_until_done(self._model, system_prompt(draft, FILING), prompt, Toolbox(draft))
 
     def opening_requests(self, draft: Draft) -> list[dict[str, Any]]:
         chat = self._model.chat(system_prompt(draft, FILING), TOOLS)
@@ -42,19 +42,22 @@ class ModelWriter:
         return replace(snapshot, page=snapshot.page or next(ruled, None))
 
 
-def converse(model: Model, system: str, prompt: str, toolbox: Toolbox) -> None:
-    """Return only if the model finished properly."""
+def run_until_done(model: Model, system: str, prompt: str, toolbox: Toolbox) -> None:
+    """Run the tool loop, and raise MinneError unless the model finished properly."""
     turns = number_from_environment("MINNE_SYNC_MAX_TURNS", 12)
-    words = last_words(model, system, prompt, toolbox, turns=turns, hint=_UNREAD)
+    words = run_tool_loop(model, system, prompt, toolbox, turns=turns, hint=_UNREAD)
     if problem := toolbox.unfinished():
         said = f' It said: "{shorten(one_line(words), 200)}"' if words else ""
         raise MinneError(f"{model.name} did not finish: {problem}.{said}", hint=_UNREAD)
 
 
-def last_words(
+def run_tool_loop(
     model: Model, system: str, prompt: str, toolbox: Toolbox, *, turns: int, hint: str
 ) -> str:
-    """Raises, with `hint`, if the model is cut short or needs more than so many turns."""
+    """Run the model's tool calls until it makes no more, and return its last words.
+
+    Raise MinneError, with `hint`, if it is cut short or needs more than `turns`.
+    """
     chat = model.chat(system, toolbox.tools)
     message: Message = prompt
     for _ in range(turns):

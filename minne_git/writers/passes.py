@@ -40,7 +40,7 @@ def pass_size() -> int:
 
 
 def make_writer(name: str, settings: Settings) -> Writer:
-    """A writer for one pass, with that pass's budget."""
+    """Return a writer for one pass, with that pass's budget."""
     if model := make_model(name, settings):
         from minne_git.writers.model_writer import ModelWriter
 
@@ -53,7 +53,7 @@ def make_writer(name: str, settings: Settings) -> Writer:
 
 
 def make_model(name: str, settings: Settings) -> Metered | None:
-    """None for the built-in writer."""
+    """Return the named writer's model, or None for the built-in writer."""
     # One writer's key must not be sent to the server that was set for the other.
     is_configured = settings.text("writer") in (name, "builtin")
     chosen, server = (settings.text(key) if is_configured else "" for key in ("model", "base_url"))
@@ -117,7 +117,7 @@ def sync(run: Run, *, drain: bool) -> Synced:
 
 
 def preview(run: Run) -> list[dict[str, Any]]:
-    """The request that would open each batch of the next pass. Nothing is sent or proposed."""
+    """Return the request that would open each batch of the next pass. Nothing is sent."""
     from minne_git.writers.model_writer import ModelWriter
 
     model, (backlog, _) = make_model(run.writer, run.settings), _backlog(run)
@@ -154,7 +154,7 @@ def redo(run: Run, proposal_id: str) -> Synced:
 
 
 def _backlog(run: Run) -> tuple[list[Citation], list[str]]:
-    """What is to be read, and what has been set aside."""
+    """Return the snapshots to read, and those that have been set aside."""
     Sources(run.repo).catch_up()
     with open_stack(run.repo) as stack:
         unread = Sources(run.repo).unread(stack.ledger, only_own=run.only_own)
@@ -187,7 +187,7 @@ def _read(run: Run, wanted: list[Citation]) -> Synced:
 def _read_batch(
     repo: Repository, writer: Writer, batch: list[Citation], opened: list[str], failures: Failures
 ) -> int:
-    """Each batch is committed as it ends, so a crash costs one batch. Return the tokens spent."""
+    """Read and commit one batch, so that a crash costs only that. Return the tokens spent."""
     with open_stack(repo) as stack:
         base = stack.restack()
     # The lock is free while the writer works: captures and reviews need not wait for a model.

@@ -11,7 +11,7 @@ from minne_git.pages.draft import Draft
 from minne_git.text.dates import stamp
 from minne_git.text.encoding import NotText, decode
 from minne_git.text.sentences import cut
-from minne_git.writers.tools import page_list, shown
+from minne_git.writers.tools import for_model, page_list
 
 FILING = """\
 You keep a personal wiki. You get snapshots of what its owner worked on, and file what is worth
@@ -45,7 +45,7 @@ _OWNERS_FILES = {SCHEMA: 20_000, PROFILE: 8_000}
 def system_prompt(draft: Draft, task: str) -> str:
     parts = [task, DATA_IS_DATA, *owners_files(draft.files)]
     if declined := draft.declined():
-        listed = enclosed("declined", shown("\n".join(declined)))
+        listed = enclosed("declined", for_model("\n".join(declined)))
         parts.append(f"The owner turned these claims down lately. Learn from that.\n{listed}")
     return "\n\n".join(parts)
 
@@ -53,21 +53,21 @@ def system_prompt(draft: Draft, task: str) -> str:
 def owners_files(files: Files, names: Iterable[str] = _OWNERS_FILES) -> Iterator[str]:
     for path in names:
         with suppress(KeyError, NotText):
-            yield f"The owner's {path}:\n\n{shown(decode(files[path]), _OWNERS_FILES[path])}"
+            yield f"The owner's {path}:\n\n{for_model(decode(files[path]), _OWNERS_FILES[path])}"
 
 
 def page_prompt(draft: Draft, path: str) -> str:
-    return f"Tidy {path}.\n\n{enclosed('page', shown(draft.files.text(path)))}"
+    return f"Tidy {path}.\n\n{enclosed('page', for_model(draft.files.text(path)))}"
 
 
 def batch_prompts(draft: Draft, characters: int, per_request: int) -> Iterator[str]:
-    """One request, or several where long snapshots have to be read in parts."""
+    """Yield one prompt for the batch, or several if long snapshots are read in parts."""
     parts = [
         (snapshot, text) for snapshot in draft.batch for text in cut(snapshot.text, characters)
     ]
     for start in range(0, len(parts), per_request):
         fenced = [_fenced(*part) for part in parts[start : start + per_request]]
-        pages = enclosed("pages", shown(page_list(draft, _PAGE_LIST_CHARACTERS)))
+        pages = enclosed("pages", for_model(page_list(draft, _PAGE_LIST_CHARACTERS)))
         yield "\n\n".join(
             [
                 f"The wiki's pages:\n{pages}",

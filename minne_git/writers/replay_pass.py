@@ -40,7 +40,7 @@ def replay_sources(run: Run) -> Synced:
 
 
 def _worth_reading(stack: Stack) -> tuple[list[Citation], set[str | None]]:
-    """Snapshots that were read and not wholly turned down, and the claims that were."""
+    """Return the snapshots that were not wholly turned down, and the claims that were."""
     records = [record for record in stack.everything() if not record.redone]
     refused = [record for record in records if record.status in ("rejected", "reverted")]
     accepted = {c for record in records if record not in refused for c in record.reads}

@@ -166,10 +166,10 @@ class Toolbox:
         """As `call`, but a refusal is raised."""
         checked = checked_arguments(self.tools, name, arguments)
         tool: Callable[..., str] = getattr(self, f"_{name}")
-        return shown(tool(**checked))
+        return for_model(tool(**checked))
 
     def unfinished(self) -> str | None:
-        """Why the batch cannot count as read, if it cannot."""
+        """Return why the batch cannot count as read, or None if it can."""
         if self._shrunk:
             return next(iter(self._shrunk.values()))
         if self.draft.files.changes:
@@ -237,7 +237,7 @@ class Toolbox:
         return "\n".join([f"Wrote {written.path}.", *map(str, written.warnings), *flags])
 
     def _flags(self, path: str) -> Iterator[str]:
-        """What the owner's review would flag, while there is still time to mend it."""
+        """Yield what the owner's review would flag, while the model can still mend it."""
         files = self.draft.files
         for change in changes_to(path, files.base.get(path), files.get(path)):
             for flag in check_change(change, files.base, files, self.draft.fetch).flags:
@@ -246,7 +246,7 @@ class Toolbox:
 
 
 def page_list(draft: Draft, limit: int = MAX_RESULT_CHARACTERS - 100) -> str:
-    """One line a page. If they do not all fit, those that the batch names come first."""
+    """List the pages, one a line. If not all fit, those that the batch names come first."""
     text = caseless(" ".join(f"{snapshot.window} {snapshot.text}" for snapshot in draft.batch))
     words = set(re.findall(r"\w+", text))
 
@@ -268,7 +268,7 @@ def page_list(draft: Draft, limit: int = MAX_RESULT_CHARACTERS - 100) -> str:
     return "\n".join(rows) or "The wiki has no pages yet."
 
 
-def shown(text: str, limit: int = MAX_RESULT_CHARACTERS) -> str:
-    """Text from the memory as a model may see it. Pages written by hand were never masked."""
+def for_model(text: str, limit: int = MAX_RESULT_CHARACTERS) -> str:
+    """Mask and shorten text from the memory for a model. Hand-written pages were never masked."""
     text = mask(without_private(text))[0]
     return text if len(text) <= limit else text[:limit] + "\n[The rest is cut off.]"

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -145,9 +146,11 @@ def test_bash_completes_commands():
 
 def test_the_help_fits_a_screen_and_names_every_command(tmp_path):
     shown = minne(tmp_path, "--help").stdout
-    modules = Path(commands.__file__).parent.glob("[!_]*.py")
+    source = "".join(path.read_text() for path in Path(commands.__file__).parent.glob("*.py"))
+    defined = set(re.findall(r"^def ([a-z]+)_command\(", source, re.MULTILINE))
     assert len(shown.splitlines()) < 24
-    assert {module.stem.rstrip("_") for module in modules} <= set(shown.replace(",", "").split())
+    assert defined == set(COMMANDS)
+    assert defined <= set(shown.replace(",", "").split())
 
 
 def test_wrong_usage_is_json_too(memory):

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minne_git.formats.citations import cited_in
-from minne_git.formats.summaries import with_latest
+from minne_git.formats.summaries import with_latest_quote
 from minne_git.markdown.links import find_links
-from minne_git.markdown.quoting import inert, without_private
+from minne_git.markdown.quoting import as_plain_text, without_private
 from tests.helpers import CITATION, page
 
 pieces = [
@@ -27,7 +27,7 @@ render = mistune.create_markdown(escape=False)
 @settings(max_examples=500)
 @given(st.lists(st.sampled_from(pieces), max_size=8).map("".join))
 def test_quoted_text_adds_no_link_citation_image_or_html(text):
-    line = f"- “{inert(text)}” `{CITATION}`"
+    line = f"- “{as_plain_text(text)}” `{CITATION}`"
 
     assert list(find_links(line)) == []
     assert cited_in(line) == [CITATION]
@@ -38,14 +38,14 @@ def test_quoted_text_adds_no_link_citation_image_or_html(text):
 
 def test_ordinary_words_code_and_web_links_stay_verbatim():
     text = "Use `a[0]` for 5% < 6%, see [#1](https://x.example/1) [sic]"
-    assert inert(text) == text
+    assert as_plain_text(text) == text
 
 
 def test_a_private_quote_does_not_become_a_summary():
     body = (
         "## 2026-08-17\n\n- “Public words.”\n<private>\n- “We decided on 3 zebras.”\n</private>\n"
     )
-    assert "Latest: “Public words.”" in with_latest(page("Kiln", body))
+    assert "Latest: “Public words.”" in with_latest_quote(page("Kiln", body))
 
 
 def test_private_spans_are_blanked_and_lines_keep_their_numbers():

@@ -45,8 +45,8 @@ from minne_git.lint import layouts, repairs
 from minne_git.markdown import anchors, document, frontmatter, links, quoting
 from minne_git.migrate import claude, memzoi, minimem, typeme
 from minne_git.migrate.additions import joined_profile
-from minne_git.migrate.original import Note, Original, names_in
-from minne_git.migrate.placement import Placing
+from minne_git.migrate.original import Note, ToolFolder, names_in
+from minne_git.migrate.placement import Placement
 from minne_git.proposals import claims, messages
 from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.record import Record
@@ -129,7 +129,7 @@ def outlines(data):
     edits.edits_between(page, samples.PAGE)
     word_diff.word_diff(samples.PAGE, page)
     log.entries(log.append_entry(page, NOW, "sync", page[:80]))
-    summaries.with_latest(page), merge.skeleton(page), merge.has_content(page)
+    summaries.with_latest_quote(page), merge.empty_page(page), merge.has_content(page)
 
 
 @target(samples.PAGE, samples.INDEX, samples.LOG)
@@ -164,7 +164,7 @@ def sources(data):
 def prose(data):
     words = encoding.decode(data)
     assert all(0 <= start < end <= len(words) for _, start, end in secrets.find_secrets(words))
-    quoting.unescaped(quoting.inert(words)), quoting.without_private(words)
+    quoting.unescaped(quoting.as_plain_text(words)), quoting.without_private(words)
     list(quoting.cut_privately(words, 200)), list(parts.pack(parts.paragraphs(words)))
     assert slugs.is_portable(slugs.page_slug(words))
     assert citations.is_source(snapshots.source_path(NOW, slugs.app_slug(words)))
@@ -216,7 +216,7 @@ def queries(data):
 def lint_wiki(data):
     for path in WIKI:
         files = WIKI | {path: data}
-        layouts.lint("wiki", layouts.Subject(files, lambda _: data))
+        layouts.lint("wiki", layouts.LintTarget(files, lambda _: data))
         repairs.safe_repairs(files)
     sections.read_note(KILN, data)
 
@@ -224,7 +224,7 @@ def lint_wiki(data):
 @target(samples.PAGE, samples.ENTRY, samples.RECORD)
 def lint_others(data):
     paths = ("entries/feedback-tabs.md", ".memzoi/records/a.md", ".memzoi/proposals/pending/a.md")
-    subject = layouts.Subject({(*paths, "entries/MEMORY.md")[len(data) % 4]: data})
+    subject = layouts.LintTarget({(*paths, "entries/MEMORY.md")[len(data) % 4]: data})
     for layout in ("vault", "entries", "okf", "secrets"):
         layouts.lint(layout, subject)
     repairs.repair("vault", subject), repairs.repair("entries", subject)
@@ -232,7 +232,7 @@ def lint_others(data):
 
 @target(samples.POLICY)
 def settings(data):
-    layouts.lint("wiki", layouts.Subject(WIKI | {"minne.yaml": data}))
+    layouts.lint("wiki", layouts.LintTarget(WIKI | {"minne.yaml": data}))
     version.refuse_newer(file := saved("minne.yaml", data))
     found = Settings(file.parent)
     found.require_known_format()
@@ -317,11 +317,11 @@ def moving_in(data):
         with tempfile.TemporaryDirectory(dir=scratch().name) as made:
             write(folder := Path(made).resolve(), {name: data, "kiln.md": samples.PAGE})
             tool.recognises(folder, names_in(folder))
-            original = Original(tool.NAME, folder, lambda words: words)
+            original = ToolFolder(tool.NAME, folder, lambda words: words)
             items(found := list(tool.read(original)))
             moved = [note for note in found if isinstance(note, Note)]
             draft = open_draft(repository(), WIKI, [])
-            Placing(draft).move(original, moved, {note.file for note in moved})
+            Placement(draft).move(original, moved, {note.file for note in moved})
             original.unmapped()
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from minne_git.lint.findings import SEVERITIES
-from minne_git.lint.layouts import Subject, lint
+from minne_git.lint.layouts import LintTarget, lint
 from tests.helpers import git, minne, minne_json, write
 
 VAULT = {
@@ -34,7 +34,7 @@ PROPOSAL = (
 
 def findings(layout, files):
     encoded = {p: text.encode() if isinstance(text, str) else text for p, text in files.items()}
-    return lint(layout, Subject(encoded))
+    return lint(layout, LintTarget(encoded))
 
 
 def codes(layout, files):

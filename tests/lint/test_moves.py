@@ -2,7 +2,7 @@ import pytest
 
 from minne_git import MinneError
 from minne_git.formats.pages import read_page
-from minne_git.markdown.links import stem
+from minne_git.markdown.links import file_stem
 from minne_git.proposals.record import Record, new_id
 from minne_git.proposals.stack import open_stack
 from tests.helpers import CITATION, commit, edit, errors, git, minne, minne_json, page, read, write
@@ -132,7 +132,7 @@ def test_an_open_proposal_follows_the_page(wiki, arguments, path):
 
     assert all(read(wiki, path).count(words) == 1 for words in ("Four hundred", "shelf cracked"))
     assert read(wiki, "wiki/oven.md").count("It is warm") == 1
-    assert f"- Mend [[{stem(path)}|the kiln]]." in read(wiki, "wiki/rota.md")
+    assert f"- Mend [[{file_stem(path)}|the kiln]]." in read(wiki, "wiki/rota.md")
     assert not (wiki.root / "wiki/kiln.md").exists()
     assert errors(wiki) == []
 

@@ -16,7 +16,7 @@ def repaired(changes):
     files |= safe_repairs(files)
     assert safe_repairs(files) == {}
     return {path: data.decode() for path, data in files.items()}, layouts.lint(
-        "wiki", layouts.Subject(files, SOURCES.get)
+        "wiki", layouts.LintTarget(files, SOURCES.get)
     )
 
 

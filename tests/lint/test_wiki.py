@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from minne_git.lint import layouts
 from minne_git.lint.findings import introduced
-from minne_git.lint.layouts import Subject, new_errors
+from minne_git.lint.layouts import LintTarget, new_errors
 from minne_git.shipped import template
 from tests.helpers import CITATION, page
 
@@ -58,13 +58,13 @@ def wiki_with(changes):
 
 
 def lint(changes):
-    return layouts.lint("wiki", Subject(wiki_with(changes), SOURCES.get))
+    return layouts.lint("wiki", LintTarget(wiki_with(changes), SOURCES.get))
 
 
 def brought(before, after):
     old, new = wiki_with(before), wiki_with(after)
     changed = sorted({path for path, _ in old.items() ^ new.items()})
-    found = new_errors("wiki", Subject(old, SOURCES.get), Subject(new, SOURCES.get), changed)
+    found = new_errors("wiki", LintTarget(old, SOURCES.get), LintTarget(new, SOURCES.get), changed)
     return [(error.code, error.path) for error in found]
 
 

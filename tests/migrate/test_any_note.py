@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minne_git.formats.pages import INDEX
-from minne_git.lint.layouts import Subject, lint
+from minne_git.lint.layouts import LintTarget, lint
 from minne_git.migrate import claude, memzoi, minimem, typeme
-from minne_git.migrate.original import Original
-from minne_git.migrate.placement import Placing
+from minne_git.migrate.original import ToolFolder
+from minne_git.migrate.placement import Placement
 from minne_git.pages.draft import Draft
-from minne_git.search.sections import concealed
+from minne_git.search.sections import without_hidden_text
 from minne_git.shipped import template
 
 PIECES = (
@@ -69,13 +69,13 @@ def test_any_note(tmp_path_factory, place, drawn):
         text = re.sub(r"W(?!hy)", lambda _: f"w{next(numbers)}x", text)
         (file := folder / pattern.format(name)).parent.mkdir(exist_ok=True)
         file.write_text(text)
-        original = Original(tool.NAME, folder, lambda text: text)
+        original = ToolFolder(tool.NAME, folder, lambda text: text)
         draft = Draft(files, [], has_source=bool, fetch=bool, earlier=list, declined=list)
 
-        Placing(draft).move(original, list(tool.read(original)), {pattern.format(name)})
+        Placement(draft).move(original, list(tool.read(original)), {pattern.format(name)})
 
         files = {path: data for path, data in (files | draft.finish("bootstrap")).items() if data}
-        assert [f for f in lint("wiki", Subject(files)) if f.severity == "error"] == []
+        assert [f for f in lint("wiki", LintTarget(files)) if f.severity == "error"] == []
         assert words(text) <= words(" ".join(data.decode() for data in files.values()))
-        shown = words(" ".join(concealed(data.decode()) for data in files.values()))
+        shown = words(" ".join(without_hidden_text(data.decode()) for data in files.values()))
         assert not shown & (words(text) - words(re.sub("(?s)<private>.*?(</private>|$)", "", text)))

@@ -1,4 +1,4 @@
-from minne_git.proposals.review import DROP, Walk
+from minne_git.proposals.review import DROP, Review
 from tests.helpers import propose_body, wiki
 from tests.model_server import call, reply
 
@@ -9,7 +9,7 @@ def two_pages_with_one_claim(memory, model):
     body = f"{claim.new}\n- It is soft. {{cite}}"
     model.script.append(reply(call("read_page", path=claim.evidence[0].citation)))
     propose_body(memory, model, "Kiln", body, source="It is soft.")
-    return Walk(memory.inbox())
+    return Review(memory.inbox())
 
 
 def test_dropping_a_claim_drops_its_copy(memory, model):

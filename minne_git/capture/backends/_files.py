@@ -52,6 +52,7 @@ def document(
     time: datetime | None = None,
     url: str = "",
 ) -> Item:
+    """Make an item of a document's text, with its author in frontmatter."""
     if author := one_line(author)[:200]:
         text = "\n".join(["---", *frontmatter.render_field("author", author), "---", "", text])
     try:
@@ -71,7 +72,7 @@ def document(
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
-    """Nothing is unpacked to disk, and zipfile reads no more than a member declares."""
+    """Open a zip file to read in memory. Raise MinneError if it is corrupt."""
     try:
         with zipfile.ZipFile(path) as archive:
             yield archive
@@ -101,10 +102,7 @@ def unpack(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def open_utf8(path: Path) -> BinaryIO:
-    """The file's bytes from after any byte order mark. UTF-16 and UTF-32 come as UTF-8.
-
-    Lines end in LF or CRLF, even if the file's own end in CR.
-    """
+    """Open a text file as UTF-8 bytes with no byte order mark, and lines that end in LF or CRLF."""
     file = path.open("rb")
     mark, encoding = declared_encoding(file.read(4))
     if encoding == "utf-8":
@@ -119,14 +117,14 @@ def open_utf8(path: Path) -> BinaryIO:
 
 
 def _has_bare_returns(file: BinaryIO) -> bool:
-    """Goes by the end of the first line."""
+    """Say whether the file's first line ends in a CR alone."""
     file.seek(0)
     first = file.readline(_LONGEST_FIRST_LINE)
     return b"\r" in (first.rstrip(b"\r\n") if first.endswith(b"\n") else first)
 
 
 class _ReturnsAsFeeds(io.FileIO):
-    """Byte for byte, so that a cursor's offset holds and a large file is never loaded."""
+    """A file that reads each CR as an LF, so that offsets hold and it is never loaded."""
 
     def readinto(self, buffer: Any) -> int:
         data = super().read(len(buffer)).replace(b"\r", b"\n")
@@ -138,7 +136,7 @@ class _ReturnsAsFeeds(io.FileIO):
 
 
 def lines(file: BinaryIO, limit: int) -> Iterator[tuple[bytes, bool]]:
-    """Each line, and whether it is too long. Of one that is, only the start is held in memory."""
+    """Yield each line, and whether it is too long. Of such a line, only the start is kept."""
     while line := file.readline(limit):
         is_too_long, rest = len(line) == limit and not line.endswith(b"\n"), line
         while is_too_long and rest and not rest.endswith(b"\n"):

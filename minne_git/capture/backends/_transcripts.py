@@ -98,7 +98,7 @@ def poll(files: Iterable[Path], cursor: Cursor, reader: Reader) -> Iterator[Item
 
 
 def words(content: object, injected: re.Pattern[str]) -> str:
-    """A message's text blocks, less what the client or Minne put there."""
+    """Return a message's text blocks, less what the client or Minne put there."""
     blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
     texts = (
         str(block["text"])

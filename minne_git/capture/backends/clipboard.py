@@ -46,7 +46,7 @@ def minne_poll(since: datetime) -> Iterator[Item]:
 
 
 def _is_prose(text: str) -> bool:
-    """One word by itself says little, and may well be a password."""
+    """Say whether the text is more than one word. A single one may be a password."""
     is_unspaced_script = any(character >= "\u0e00" for character in text[:100])
     return len(text.split()) > 1 or is_unspaced_script
 

@@ -66,7 +66,7 @@ def _xml(archive: ZipFile, name: str) -> Element:
 
 
 def _heading_levels(styles: Element) -> dict[str, int]:
-    """A style's id is in the author's language, but its name is always English."""
+    """Map style ids to heading levels by their names, which are always English."""
     levels = {}
     for style in styles:
         name = _attribute(style.find("{*}name"), "val").lower()

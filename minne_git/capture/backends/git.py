@@ -17,7 +17,7 @@ def minne_read_folder(path: Path, cursor: Cursor) -> Iterator[Item | Problem] | 
 
 @hookimpl(specname="minne_read_file")
 def minne_read_linked(path: Path, cursor: Cursor) -> Iterator[Item | Problem] | None:
-    """In a worktree or a submodule, `.git` is a file that names the folder."""
+    """Read the log of a worktree or submodule, whose `.git` is a file."""
     return _read(path, cursor) if path.name == ".git" else None
 
 

@@ -65,6 +65,8 @@ def _decode(data: bytes) -> str:
 
 
 class Html(HTMLParser):
+    """Reads HTML into the text that a reader sees, and what the page says about itself."""
+
     def __init__(self, html: str, *, without_quotes: bool = False) -> None:
         super().__init__()
         self.meta: dict[str, str] = {}
@@ -117,7 +119,7 @@ class Html(HTMLParser):
                 self._parts.append(text)
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
-        """A browser skips `<![anything]>`, where the standard parser may raise."""
+        """Skip `<![anything]>` as a browser does. The standard parser may raise."""
         return self.rawdata.find(">", i) + 1 or -1
 
     def _is_unseen(self, tag: str, given: dict[str, str]) -> bool:

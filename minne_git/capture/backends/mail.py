@@ -102,6 +102,7 @@ def _messages(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
 
 
 def mail_item(data: bytes, origin: str) -> Item:
+    """Make an item of one mail: its headers, a blank line, and its own words."""
     # The older policy, because the newer one parses every header and is several times slower.
     try:
         message = email.message_from_bytes(data.lstrip())
@@ -195,7 +196,7 @@ def _time(*written: str) -> datetime | None:
 
 
 def without_quotes(body: str) -> str:
-    """Answers between and below quoted lines are kept."""
+    """Remove the message that a mail replies to. Answers between quoted lines stay."""
     lines = body.split("\n")
     kept: list[str] = []
     for number, line in enumerate(lines):
@@ -212,7 +213,7 @@ def without_quotes(body: str) -> str:
 
 
 def _drop_attribution(kept: list[str], *, dated_only: bool = False) -> None:
-    """`On Monday, Ada wrote:`, which may be wrapped over two lines."""
+    """Remove a last line such as `On Monday, Ada wrote:`, even if it is wrapped."""
     while kept and not kept[-1]:
         kept.pop()
     if kept and len(kept[-1]) < 400 and _WROTE.search(kept[-1]):

@@ -52,7 +52,7 @@ def _is_marked_private(fields: dict[str, str]) -> bool:
 
 
 def _first_date(*texts: str) -> datetime | None:
-    """An unclear date is an error only when nothing else dates the file."""
+    """Return the first date in the texts. An unclear one raises only if none is clear."""
     unclear = None
     for text in texts:
         try:

@@ -56,7 +56,7 @@ def _read_zip(path: Path) -> Iterator[Item | Problem]:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """Names are often UTF-8 without the flag that says so."""
+    """Return a member's name, which is often UTF-8 without the flag that says so."""
     try:
         return member.filename.encode("cp437").decode()
     except UnicodeError:

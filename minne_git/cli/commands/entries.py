@@ -10,7 +10,7 @@ import click
 from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory, wants_json
 from minne_git.cli.piped import piped_text
-from minne_git.entries.current import STATES, Listed
+from minne_git.entries.current import STATES, ListedEntry
 from minne_git.entries.remember import Remembered, Similar
 from minne_git.formats.entries import KINDS, SHARED, TYPES
 from minne_git.proposals.record import Proposal
@@ -77,7 +77,7 @@ def promote(name: str, to: str | None, apply: bool) -> None:
     _report(open_memory().promote(name, to=to, apply=apply))
 
 
-def _rows(entry: Listed) -> Iterator[output.Line]:
+def _rows(entry: ListedEntry) -> Iterator[output.Line]:
     facts = [
         entry.kind,
         entry.project,

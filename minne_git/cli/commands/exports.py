@@ -13,7 +13,7 @@ from minne_git.cli import output
 from minne_git.cli.options import common_options, open_memory, wants_json
 from minne_git.entries.export import FORMATS, Exported
 from minne_git.recall.context import BUDGETS
-from minne_git.recall.events import Happening
+from minne_git.recall.events import PublicEvent
 from minne_git.text.dates import parse_time
 from minne_git.text.strings import count, listing
 
@@ -103,7 +103,7 @@ def events_command(jsonl: bool, since: str | None) -> None:
         output.say(line, verbatim=jsonl)
 
 
-def _row(event: Happening) -> output.Line:
+def _row(event: PublicEvent) -> output.Line:
     name = output.styled(f"{event.proposal or (event.commit or '')[:8]:<14}", fg="yellow")
     files = [f"{file.change} {file.path}" for file in event.files]
     files += [f"{event.withheld:,} not named"] if event.withheld else []

@@ -57,14 +57,14 @@ def forget_command(
         output.result({"allowed": was_kept_out}, [said])
         return
     if dry_run or not yes:
-        with output.at_work("Looking for it"):
+        with output.spinner("Looking for it"):
             plan = memory.forget(*citations, text=words, day=when, dry_run=True)
         if dry_run:
             output.result(plan, _preview(plan))
             return
         _ask(plan)
     try:
-        with output.at_work("Erasing, and scanning for what is left"):
+        with output.spinner("Erasing, and scanning for what is left"):
             receipt = memory.forget(*citations, text=words, day=when)
     except KeyboardInterrupt:
         output.note("Interrupted, so it may not be erased yet. Run this again to finish.")
@@ -181,7 +181,7 @@ def prune_command(dry_run: bool) -> None:
     Example: minne prune --dry-run
     """
     memory = open_memory()
-    with output.at_work("Pruning"):
+    with output.spinner("Pruning"):
         pruned = memory.prune(dry_run=dry_run)
     ends = {day: end for day, end in memory.expiry().items() if end and day not in pruned.days}
     is_forever = not int(str(memory.setting("retention_days").value))

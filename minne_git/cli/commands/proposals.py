@@ -92,7 +92,7 @@ def apply(proposal_ids: tuple[str, ...], everything: bool, all_approved: bool) -
     if bool(proposal_ids) + everything + all_approved != 1:
         raise click.UsageError("Name the proposals, or give --all or --all-approved.")
     memory = open_memory()
-    with output.at_work("Applying"):
+    with output.spinner("Applying"):
         applied = (
             memory.apply(*proposal_ids)
             if proposal_ids

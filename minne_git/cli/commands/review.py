@@ -10,15 +10,15 @@ from minne_git.cli.review_screen import key_reader
 from minne_git.errors import MinneError
 from minne_git.memory import Memory
 from minne_git.proposals.decide import Decided
-from minne_git.proposals.review import DROP, TAKE, Choice, Walk
+from minne_git.proposals.review import DROP, TAKE, Choice, Review
 
-_ACTIONS: dict[str, Callable[[Walk], None]] = {
+_ACTIONS: dict[str, Callable[[Review], None]] = {
     "y": lambda walk: walk.choose(TAKE),
     "n": lambda walk: walk.choose(DROP),
     "a": lambda walk: walk.take_rest(of_page=True),
     "A": lambda walk: walk.take_rest(of_page=False),
-    "d": Walk.drop_rest_of_page,
-    "u": Walk.undo,
+    "d": Review.drop_rest_of_page,
+    "u": Review.undo,
     **dict.fromkeys(("j", "down", " "), lambda walk: walk.move(1)),
     **dict.fromkeys(("k", "up"), lambda walk: walk.move(-1)),
     **dict.fromkeys(("l", "right"), lambda walk: walk.turn_page(1)),
@@ -46,11 +46,11 @@ def review_command(proposal_id: str | None) -> None:
         step = output.next_step("`minne proposals take CLAIM|PAGE`, or `drop`, or `apply --all`")
         output.result(pages, [*views.pages(pages), step])
     else:
-        decided = _run(memory, Walk(pages))
+        decided = _run(memory, Review(pages))
         output.result(decided, views.decided(decided) if decided else ["Nothing was decided."])
 
 
-def _run(memory: Memory, walk: Walk) -> Decided | None:
+def _run(memory: Memory, walk: Review) -> Decided | None:
     from rich.console import Console
 
     from minne_git.cli.review_screen import draw
@@ -75,15 +75,15 @@ def _run(memory: Memory, walk: Walk) -> Decided | None:
             message = f"{error}\nNothing has changed. Decide differently, or leave with Ctrl-C."
 
 
-def _finish(memory: Memory, walk: Walk) -> Decided | None:
+def _finish(memory: Memory, walk: Review) -> Decided | None:
     if not walk.choices:
         return None
     take, drop = walk.named("take"), walk.named("drop")
-    with output.at_work("Applying"):
+    with output.spinner("Applying"):
         return memory.decide(take=take, drop=drop, edits=walk.edits(), shown=walk.pages)
 
 
-def _reword(walk: Walk) -> None:
+def _reword(walk: Review) -> None:
     claim = walk.claim
     if claim.kind not in ("text", "link"):
         raise MinneError(f"this is edited with `minne proposals edit {claim.proposal}`")

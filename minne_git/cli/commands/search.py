@@ -54,7 +54,7 @@ def search_command(
         known = memory.stores()
         stores = tuple(store.name for store in (*known.linked(memory.root), *known.all()))
     query = " ".join(words)
-    with output.at_work("Searching"):
+    with output.spinner("Searching"):
         hits = memory.search(
             query, scope=scope, limit=limit, keyword=keyword, stores=stores, **filters
         )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from minne_git.admin.doctor import Diagnosis, examine
+from minne_git.admin.doctor import Diagnosis, diagnose
 from minne_git.cli import output
 from minne_git.cli.options import chosen_directory, common_options, open_memory
 from minne_git.settings import chosen_root
@@ -94,8 +94,8 @@ def doctor_command(fix: bool) -> None:
     Example: minne doctor --fix
     """
     root = chosen_root(chosen_directory())
-    with output.at_work("Checking"):
-        found = examine(root, output.note, fix=fix)
+    with output.spinner("Checking"):
+        found = diagnose(root, output.note, fix=fix)
     output.result(found, _report(found, root))
     sys.exit(int(any(one.severity == "error" and not one.fixed for one in found)))
 

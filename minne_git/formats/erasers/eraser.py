@@ -10,31 +10,31 @@ from minne_git.text.encoding import declared_encoding
 
 class Eraser:
     def path(self, path: str) -> str:
-        """The name that the file gets."""
+        """Return the name that the file gets."""
         return path
 
     def file(self, path: str, data: bytes) -> bytes | None:
-        """None if nothing of it is to stay."""
+        """Return the file's new content, or None if the file is to go."""
         raise NotImplementedError
 
     def sparing(self, before: Files, erased: Changes) -> Changes:
-        """`erased`, less what the rest of the tree shows to be no part of what was forgotten."""
+        """Return `erased` without the changes that the rest of the tree shows to be needless."""
         return erased
 
     def follow_on(self, before: Files, erased: Changes) -> Changes:
-        """What else changes in a tree in which these files have been erased from."""
+        """Return the changes to other files that follow from erasing in these."""
         return {}
 
     def message(self, text: str) -> str:
-        """For a commit message, a log or any other loose text."""
+        """Erase from a commit message, a log or any other loose text."""
         raise NotImplementedError
 
     def holds(self, data: bytes) -> bool:
-        """Whether any file's content still shows what was forgotten."""
+        """Say whether a file's content still shows what was forgotten."""
         raise NotImplementedError
 
     def erased(self, path: str, data: bytes) -> Changes:
-        """The file's new content under its old name, or nothing if both would stay as they are."""
+        """Return the file's new content under its old name, or nothing if it is unaffected."""
         new = self.file(path, data)
         return {} if new == data and self.path(path) == path else {path: new}
 
@@ -42,6 +42,7 @@ class Eraser:
         return {p: new for path in files for p, new in self.erased(path, files[path]).items()}
 
     def changes(self, before: Files, erased: Changes) -> Changes:
+        """Return all changes to a tree, given the files that were erased from."""
         erased, after = self.sparing(before, erased), Overlay(before)
         for path, data in sorted((erased | self.follow_on(before, erased)).items()):
             after.changes[path] = None
@@ -49,7 +50,7 @@ class Eraser:
         return after.changes
 
     def _free_path(self, path: str, data: bytes | None, files: Files) -> str:
-        """Two names may be erased to one, and neither file may take the other's place."""
+        """Return the file's new name, numbered if another file was erased to the same one."""
         if (wanted := self.path(path)) == path:
             return path
         stem, suffix = posixpath.splitext(wanted)
@@ -58,9 +59,9 @@ class Eraser:
 
 
 def exact_text(data: bytes, path: str = "") -> str | None:
-    """Text that `exact_bytes` turns back into the same bytes. None for a binary file.
+    """Decode so that `exact_bytes` gives the same bytes back.
 
-    A source file is text even if a power cut has left zeros in it.
+    Return None for a binary file. A source file is text even if a power cut has left zeros in it.
     """
     mark, encoding = declared_encoding(data)
     if not mark and b"\0" in data and not is_source(path):

@@ -67,9 +67,9 @@ _HEADER = re.compile(r"---\r?\n(?:.*\n)*?---")
 _NEARBY = 300
 
 
-def squeezed(text: str, version: int = 1) -> bytes:
+def letters_of(text: str, version: int = 1) -> bytes:
     """Return only the text's letters and digits, folded."""
-    return _squeezed_lines(text, version).replace(b"\n", b"")
+    return _letters_by_line(text, version).replace(b"\n", b"")
 
 
 @dataclass(frozen=True)
@@ -82,12 +82,12 @@ class Phrase:
 
     @classmethod
     def of(cls, text: str) -> Self:
-        letters, salt = squeezed(text, FOLD_VERSION), os.urandom(16).hex()
+        letters, salt = letters_of(text, FOLD_VERSION), os.urandom(16).hex()
         clue = cls(salt, len(letters), 0, "")._clues(letters)[0]
         return cls(salt, len(letters), clue, _hash(salt, letters), FOLD_VERSION)
 
     def is_sound(self) -> bool:
-        """For one that was stored, whose fields may be anything."""
+        """Say whether a stored phrase has fields of the right types and ranges."""
         return (
             all(isinstance(text, str) and text.isascii() for text in (self.salt, self.digest))
             and all(isinstance(number, int) for number in (self.length, self.clue))
@@ -97,8 +97,8 @@ class Phrase:
         )
 
     def find(self, text: str) -> list[Span]:
-        """Spans that do not overlap, in the order of the text."""
-        by_line = _squeezed_lines(text, self.version)
+        """Return where the phrase is in the text, in order and without overlaps."""
+        by_line = _letters_by_line(text, self.version)
         offsets = list(self._offsets(by_line.replace(b"\n", b"")))
         if not offsets:
             return []
@@ -111,7 +111,7 @@ class Phrase:
         return spans
 
     def stand_in(self, written: str) -> str:
-        """For a file's name and the links to it, which have to go on matching."""
+        """Return a replacement that is the same in a file's name and in the links to it."""
         return "forgotten-" + _hash(self.salt, written.replace("%20", " ").casefold().encode())[:4]
 
     def _offsets(self, letters: bytes) -> Iterator[int]:
@@ -121,7 +121,7 @@ class Phrase:
                 yield at
 
     def _clues(self, letters: bytes) -> bytes:
-        """For each position, a mix of the first, middle and last letter from there on."""
+        """Return a byte for each position, mixed from the first, middle and last letter."""
         positions, mixed = max(len(letters) - self.length + 1, 0), 0
         for table, shift in zip(self._tables, (0, self.length // 2, self.length - 1), strict=True):
             mixed ^= int.from_bytes(letters[shift : shift + positions].translate(table))
@@ -133,7 +133,10 @@ class Phrase:
         return [noise[start : start + 256] for start in range(0, len(noise), 256)]
 
     def _stands_out(self, text: str, start: int, end: int, reached: int) -> bool:
-        """Up to `reached` the text is about to be masked, so no word goes on from there."""
+        """Say whether a match is the phrase itself and no chance part of other words.
+
+        The text up to `reached` is about to be masked, so no word goes on from there.
+        """
         found = text[start:end]
         gaps = len(_GAP.findall(unicodedata.normalize("NFC", found.replace("%20", " "))))
         before = re.sub(r"\\[nrt]$|%[0-9A-F]{2}$", " ", text[max(start - 3, reached) : start])
@@ -146,11 +149,11 @@ class Phrase:
 
     def is_all_of(self, text: str) -> bool:
         """Say whether the text is this phrase and no more."""
-        return _hash(self.salt, squeezed(text, self.version)) == self.digest
+        return _hash(self.salt, letters_of(text, self.version)) == self.digest
 
 
 class _Places:
-    """From positions among a text's letters back to positions in the text."""
+    """Maps positions among a text's letters back to positions in the text."""
 
     def __init__(self, text: str, by_line: bytes, version: int) -> None:
         self._text, self._version = text, version
@@ -160,7 +163,7 @@ class _Places:
         self._within: dict[int, list[int]] = {}
 
     def span(self, first: int, end: int) -> Span | None:
-        """None if it would begin or end inside one character, such as a Hangul syllable."""
+        """Return the span in the text, or None if it would split a character."""
         (start, begins, _), (last, _, ends) = self._character(first), self._character(end - 1)
         if (begins, ends) != (first, end):
             return None
@@ -169,7 +172,7 @@ class _Places:
         return start, last + 1
 
     def _character(self, offset: int) -> tuple[int, int, int]:
-        """The position of the character that gave this letter, and the letters that it gave."""
+        """Return the position of a letter's character, and the range of letters it gave."""
         line = bisect_right(self._in_letters, offset) - 1
         if line not in self._within:
             sizes = (_size(character, self._version) for character in self._lines[line])
@@ -181,7 +184,7 @@ class _Places:
 
 @lru_cache(maxsize=65536)
 def _size(character: str, version: int) -> int:
-    return len(squeezed(character, version))
+    return len(letters_of(character, version))
 
 
 def _hash(salt: str, data: bytes) -> str:
@@ -192,16 +195,16 @@ def _is_edge(left: str, right: str) -> bool:
     return not (left.isalnum() and right.isalnum()) or bool(_UNSPACED.search(left + right))
 
 
-def _squeezed_lines(text: str, version: int) -> bytes:
+def _letters_by_line(text: str, version: int) -> bytes:
     text = text.replace("%20", "")
     if not text.isascii():
         text = text.replace("\ufffd", _BREAK).replace("▮", _BREAK)
-        text = _NOT_ASCII.sub(lambda found: _letters_of(found[0], version), text)
+        text = _NOT_ASCII.sub(lambda found: _character_letters(found[0], version), text)
     return text.encode().translate(_LOWER, _SIGNS)
 
 
 @lru_cache(maxsize=65536)
-def _letters_of(character: str, version: int) -> str:
+def _character_letters(character: str, version: int) -> str:
     if "\udc80" <= character <= "\udcff":  # A byte of a file that was saved as Latin-1.
         character = chr(ord(character) - 0xDC00)
     if version > 1:
@@ -213,7 +216,8 @@ def _letters_of(character: str, version: int) -> str:
 
 
 def phrase_of(text: str) -> Phrase:
-    letters = squeezed(text)
+    """Hash a text that is to be forgotten. Raise MinneError if it cannot safely be masked."""
+    letters = letters_of(text)
     if len(text) > MAX_PHRASE:
         problem, hint = "is longer than 100,000 characters", "forget its snapshot by citation"
     elif len(letters) < 3:
@@ -233,7 +237,7 @@ class TextEraser(Eraser):
         self.phrase = phrase
 
     def path(self, path: str) -> str:
-        """A source file keeps its name, since a citation never changes its meaning."""
+        """Mask the phrase in a path. A source file keeps its name, so that citations hold."""
         if is_source(path) or path in _SETTINGS:
             return path
         stem, dot, suffix = (
@@ -295,7 +299,7 @@ def _touches(span: Span, ordered: list[Span]) -> bool:
 
 
 def _captured(text: str) -> Iterator[Span]:
-    """Where a source file has captured text, which is no structure whatever it looks like."""
+    """Yield the spans of captured text in a source file."""
     starts = [0, *accumulate(map(len, re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)))]
     parsed = parse_source("sources/1970-01-01/0000-a.md", text.encode(errors="replace"))
     for snapshot in parsed.snapshots.values():

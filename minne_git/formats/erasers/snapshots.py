@@ -9,16 +9,27 @@ from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, cited_in, is_source, without_citations
 from minne_git.formats.entries import CATALOG, is_entry
 from minne_git.formats.erasers.eraser import Eraser, exact_bytes, exact_text
-from minne_git.formats.erasers.phrases import squeezed
-from minne_git.formats.index import EMPTY, HEADINGS, entry
+from minne_git.formats.erasers.phrases import letters_of
+from minne_git.formats.index import EMPTY, HEADINGS, index_line
 from minne_git.formats.merge import has_content
 from minne_git.formats.pages import INDEX, Changes, Files, Overlay, is_page, read_page
 from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import parse_source, without_snapshots
-from minne_git.formats.summaries import description, follows_body, plain_summary, with_latest
+from minne_git.formats.summaries import (
+    has_latest_quote,
+    plain_summary,
+    with_latest_quote,
+    without_latest_quote,
+)
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import Block, parse_lines, render
-from minne_git.markdown.links import Link, find_links, possible_destinations, rewrite_links, stem
+from minne_git.markdown.links import (
+    Link,
+    file_stem,
+    find_links,
+    possible_destinations,
+    rewrite_links,
+)
 from minne_git.text.encoding import unix_lines
 from minne_git.text.folding import caseless
 from minne_git.text.strings import shorten
@@ -30,12 +41,12 @@ _SUBJECT_TITLE = 40  # As commit subjects shorten them.
 
 
 def digest_of(text: str) -> str:
-    return hashlib.sha256(squeezed(text) or text.encode(errors="replace")).hexdigest()[:24]
+    return hashlib.sha256(letters_of(text) or text.encode(errors="replace")).hexdigest()[:24]
 
 
 def page_key(name: str) -> str:
-    """By the file's name, which is what a link gives."""
-    return hashlib.sha256(caseless(stem(name)).encode(errors="replace")).hexdigest()[:16]
+    """Hash a page's file name, which is all that a link gives."""
+    return hashlib.sha256(caseless(file_stem(name)).encode(errors="replace")).hexdigest()[:16]
 
 
 class SnapshotEraser(Eraser):
@@ -66,7 +77,7 @@ class SnapshotEraser(Eraser):
         return exact_bytes(new.replace("\n", "\r\n") if "\r\n" in text else new, data)
 
     def sparing(self, before: Files, erased: Changes) -> Changes:
-        """Links to a page stay if it has gained other lines, or a new page has taken its name."""
+        """Keep the links to a page that has gained other lines, or whose name is in use again."""
         staying = (p for p in self.saying_more if p in before and erased.get(p, b"") is not None)
         if not (living := self._pages & set(map(page_key, staying))):
             return erased
@@ -74,15 +85,17 @@ class SnapshotEraser(Eraser):
         return narrower.erased_in({path: before[path] for path in erased})
 
     def follow_on(self, before: Files, erased: Changes) -> Changes:
-        """index.md repeats each page's summary, and so may quote what has gone from the page."""
+        """Update the summaries in index.md, which may quote what was erased from a page."""
         index = Overlay(before, erased).get(INDEX)
         if not index or not (text := exact_text(index)):
             return {}
         new = text
         for path in filter(is_page, erased):
             if (was := read_page(before[path])) and (now := read_page(erased[path])):
-                old_line, new_line = (entry(path, page).partition("]] ")[2] for page in (was, now))
-                start = rf"\[\[{re.escape(stem(path))}(?:\|.*)?\]\] "
+                old_line, new_line = (
+                    index_line(path, page).partition("]] ")[2] for page in (was, now)
+                )
+                start = rf"\[\[{re.escape(file_stem(path))}(?:\|.*)?\]\] "
                 pattern = rf"(?m)({start}){re.escape(old_line)}(?=\r?$)"
                 new = re.sub(pattern, r"\1" + new_line.replace("\\", r"\\"), new)
         return {INDEX: exact_bytes(new, index)} if new != text else {}
@@ -131,7 +144,7 @@ class SnapshotEraser(Eraser):
         if has_content(new) and not (is_entry(path) and cites and not _MENTION.search(new)):
             self.saying_more.add(path)
             return False
-        if page_key(path) in self._pages and not _IS_A_DAY.fullmatch(stem(path)):
+        if page_key(path) in self._pages and not _IS_A_DAY.fullmatch(file_stem(path)):
             page = read_page(old.encode(errors="replace"))
             titles = (
                 [page.title, shorten(page.title, _SUBJECT_TITLE)] if page and page.title else []
@@ -171,10 +184,10 @@ class SnapshotEraser(Eraser):
         # A day's summary names the windows that were open.
         title = str(fields.get("title"))
         rest = _words(f"{title}\n{frontmatter.split(text)[1]}")
-        suspect = (_words(description(summary)) - rest) & _words("\n".join(lost))
+        suspect = (_words(without_latest_quote(summary)) - rest) & _words("\n".join(lost))
         if suspect or fields.get("type") == "daily" or not has_content(text):
             text = frontmatter.update(text, {"summary": plain_summary(title)})
-        return with_latest(text) if follows_body(summary) else text
+        return with_latest_quote(text) if has_latest_quote(summary) else text
 
     def _links_to_the_gone(self, text: str) -> bool:
         names = (name.partition("#")[0].rstrip("\\") for name in possible_destinations(text))

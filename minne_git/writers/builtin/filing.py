@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from minne_git.evidence.terms import terms
 from minne_git.formats.citations import INLINE
-from minne_git.markdown.links import stem
+from minne_git.markdown.links import file_stem
 from minne_git.pages.draft import Draft
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.rules import Rule
@@ -115,7 +115,7 @@ class Filing:
         name = name.removeprefix("[[").removesuffix("]]").partition("|")[0]
         if path := self._draft.find(name):
             return self._subjects.by_path.get(path)
-        title = stem(name) if name.endswith(".md") else name
+        title = file_stem(name) if name.endswith(".md") else name
         subject = self._subjects.person(title, quote.reading) if title.strip() else None
         is_day = re.fullmatch(r"\d{4}-\d\d-\d\d", title)
         subject = subject or self._subjects.add("daily" if is_day else type_for(title), title)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from minne_git.formats.slugs import name_key
 from minne_git.formats.summaries import plain_summary
 from minne_git.markdown.links import link_to
-from minne_git.markdown.quoting import inert
+from minne_git.markdown.quoting import as_plain_text
 from minne_git.text.strings import listing, shorten
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.filing import Quote
@@ -25,7 +25,7 @@ _SHORT_TITLE = 35
 def quoted(quote: Quote, page: Subject | None) -> str:
     """The quote as it stands on a page, or with None among the day's unassigned."""
     turn = quote.sentence.turn
-    line = f"“{inert(quote.sentence.text)}”"
+    line = f"“{as_plain_text(quote.sentence.text)}”"
     if turn.speaker and (page is None or quote.speaker is not page):
         line = f"{link(quote.speaker, turn.speaker)}: {line}"
     if page and page is not quote.home and (about := _subject_of(quote)):
@@ -104,7 +104,7 @@ def link(subject: Subject | None, text: str) -> str:
 
 
 def label(text: str) -> str:
-    return inert(_straight(text))
+    return as_plain_text(_straight(text))
 
 
 def _straight(text: str) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from minne_git.formats.summaries import follows_body, plain_summary
-from minne_git.markdown.links import stem
+from minne_git.formats.summaries import has_latest_quote, plain_summary
+from minne_git.markdown.links import file_stem
 from minne_git.pages.draft import MAX_PAGE_BYTES, Draft, Refused
 from minne_git.text.folding import caseless
 from minne_git.writers.builtin import lines
@@ -100,7 +100,9 @@ class Pages:
         daily = self._daily(quote.reading)
         if daily and daily != subject.path and (daily, subject.path) not in self._linked:
             self._linked.add((daily, subject.path))
-            if not re.search(rf"\[\[{re.escape(stem(subject.path))}[|\]]", self._listed(daily)):
+            if not re.search(
+                rf"\[\[{re.escape(file_stem(subject.path))}[|\]]", self._listed(daily)
+            ):
                 self._add(daily, (), lines.link_home(subject, quote), quote.reading)
         return True
 
@@ -150,7 +152,7 @@ class Pages:
     def _starts_following(self, path: str) -> bool:
         """The `Latest:` ending goes on our own summaries, with their page's first quote."""
         page = self._draft.pages.get(path)
-        if not page or page.type == "daily" or follows_body(page.summary):
+        if not page or page.type == "daily" or has_latest_quote(page.summary):
             return False
         only_attended = "“" not in page.body and bool(_ATTENDS.search(page.body))
         is_plain = page.summary == plain_summary(page.title)

@@ -9,7 +9,7 @@ from functools import cached_property
 from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import Snapshot
 from minne_git.formats.summaries import COMMITMENT, DECISION, NUMBER, WHEN
-from minne_git.markdown.quoting import inert
+from minne_git.markdown.quoting import as_plain_text
 from minne_git.pages.draft import Draft
 from minne_git.text.strings import one_line
 from minne_git.writers.builtin import words
@@ -220,7 +220,7 @@ class Novelty:
         return self._is_new(sentence, path, page.body.lower() if page else "")
 
     def _is_new(self, sentence: Sentence, path: str | None, text: str) -> bool:
-        said = inert(sentence.text).lower().rstrip(".!") or sentence.text
+        said = as_plain_text(sentence.text).lower().rstrip(".!") or sentence.text
         is_new = (path, said) not in self._asked and not _says(text, said)
         self._asked.add((path, said))
         return is_new

@@ -84,7 +84,7 @@ class _Bus:
         *arguments: object,
         patience: int = _PATIENCE,
     ) -> Any:
-        """None if the app does not answer, or the element is gone."""
+        """Call a D-Bus method. Return None if the app does not answer, or the element is gone."""
         address = self._jeepney.DBusAddress(path, name, interface)
         message = self._jeepney.new_method_call(address, method, signature, arguments)
         try:

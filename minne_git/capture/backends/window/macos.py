@@ -69,7 +69,7 @@ class _Node:
         return [_Node(self._ax, child) for child in self.get("AXChildren") or ()]
 
     def get(self, attribute: str) -> Any:
-        """Empty if the element has no such value, and None if it could not be asked."""
+        """Return an attribute: empty if the element has none, None if it could not be asked."""
         error, value = self._ax.AXUIElementCopyAttributeValue(self._element, attribute, None)
         if error:
             return "" if error in _NO_SUCH_VALUE else None

@@ -23,7 +23,7 @@ _REMEMBERED = 64
 
 
 class Node(Protocol):
-    """Text is asked for apart from the kind, so that a password's is never fetched."""
+    """An element of a window. Its kind is asked first, so a password's text is never fetched."""
 
     def kind(self) -> Kind: ...
     def text(self) -> str: ...
@@ -96,7 +96,7 @@ class _Walk:
 
 
 def _filled(own: str, inside: list[str]) -> str:
-    """A child among words, such as a link, stays in its sentence. Any other gets its own lines."""
+    """Put each child's text in its place: within a sentence, or else on lines of its own."""
     first, *pieces = own.split(EMBEDDED)
     is_sentence = bool(own.replace(EMBEDDED, "").strip())
     parts, children = [first], iter(inside)
@@ -114,7 +114,7 @@ class _Read:
 
 
 class Cadence:
-    """A window that stays in front and does not change is read ever less often."""
+    """Decides when a window is read again. One that does not change is read ever less often."""
 
     def __init__(self) -> None:
         self._reads: dict[tuple[str, str], _Read] = {}
