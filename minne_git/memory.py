@@ -251,7 +251,7 @@ class Memory:
             done = decide(stack, take, drop, edits or {}, shown)
         self._announce("applied", map(self.proposal, done.applied))
         for record in were_open:
-            self._fold_decline(record, None)
+            self._note_decline(record, None)
         return done
 
     def approve(self, proposal_id: str) -> Proposal:
@@ -289,7 +289,7 @@ class Memory:
             reject(stack, record := stack.find_open(proposal_id))
             if reason:
                 Reasons(self._settings.state_folder()).put(record.id, reason)
-        self._fold_decline(record, reason)
+        self._note_decline(record, reason)
         return self._view(record)
 
     def edit(self, proposal_id: str, editor: Callable[[str], str], *pages: str) -> Proposal:
@@ -486,9 +486,9 @@ class Memory:
             self._save_hand_edits()
         elif apply:
             raise MinneError("an agent cannot apply an entry", hint="leave that to the owner")
-        wish = EntryRequest(text, **fields)
+        request = EntryRequest(text, **fields)
         done = remember(
-            self._repo, wish, update=update, new=new, supersedes=supersedes, agent=agent
+            self._repo, request, update=update, new=new, supersedes=supersedes, agent=agent
         )
         if done.proposal:
             self._proposed(done.proposal, apply)
@@ -549,11 +549,9 @@ class Memory:
         from minne_git.entries.current import CurrentEntries
         from minne_git.entries.export import export
 
-        standing, place = (
-            CurrentEntries(self.root, notify),
-            Path(into).expanduser() if into else None,
-        )
-        return export(self._repo, standing, format, into=place, check=check, project=project)
+        entries = CurrentEntries(self.root, notify)
+        place = Path(into).expanduser() if into else None
+        return export(self._repo, entries, format, into=place, check=check, project=project)
 
     # Looking after the memory.
 
@@ -779,7 +777,7 @@ class Memory:
         synced.proposals += styled
         return synced
 
-    def _fold_decline(self, record: Record, reason: str | None) -> None:
+    def _note_decline(self, record: Record, reason: str | None) -> None:
         if not (record.requested and record.status == "rejected"):
             return
         from minne_git.entries.remember import note_decline

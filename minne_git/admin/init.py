@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.formats.citations import Citation, cited_in
+from minne_git.formats.citations import cited_in, parse_citations
 from minne_git.formats.index import update_index
 from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA, Overlay, pages_in
 from minne_git.notices import Notify
@@ -105,7 +105,7 @@ def _extend(root: Path, name: str, lines: tuple[str, ...]) -> list[str]:
         return []
     new = old + (b"\n" if old and not old.endswith(b"\n") else b"") + missing.encode()
     with suppress(NotText):
-        new = encode((decode(old).removesuffix("\n") + "\n") * bool(old) + missing, like=old)
+        new = encode("\n".join([*decode(old).splitlines(), missing]), like=old)
     replace_file(file, new)
     return [name]
 
@@ -120,7 +120,7 @@ def _adopt_sources(repo: Repository) -> None:
     if is_first_time:
         pages = pages_in(Folder(repo.root)).values()
         written = {text for page in pages for text in (*page.sources, *cited_in(page.body))}
-        cited = list(filter(None, map(Citation.parse, written)))
+        cited = parse_citations(written)
         ledger = Ledger(repo)
         ledger.mark_captured(cited)
         ledger.mark_read(cited)

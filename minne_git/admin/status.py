@@ -65,7 +65,7 @@ def status(repo: Repository, settings: Settings) -> Status:
         expiring=len(expiring),
         expiring_on=str(min(expiring)) if expiring else None,
         overdue=any(map(has_passed, ends.values())),
-        watcher="stopped" if not watcher.running else "paused" if watcher.paused else "running",
+        watcher=watcher.state,
         remote=remote or None,
         unpushed=bool(remote) and _is_ahead(repo),
     )

@@ -15,7 +15,7 @@ def require_mcp() -> None:
 
 
 def require_web() -> None:
-    _require("the web page", ("jinja2", "mistune", "starlette", "uvicorn"), "`[web]` or `[all]`")
+    _require("the web page", ("jinja2", "starlette", "uvicorn"), "`[web]` or `[all]`")
 
 
 def _require(what: str, packages: tuple[str, ...], extra: str) -> None:

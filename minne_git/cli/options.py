@@ -1,16 +1,15 @@
-"""Options that every command takes, before or after its name."""
+"""What commands share: an example in the help, and options that go before or after the name."""
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 if TYPE_CHECKING:
     from minne_git.memory import Memory
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
 def _remember(ctx: click.Context, param: click.Parameter, value: object) -> None:
@@ -31,8 +30,35 @@ json_option = click.option(
 )
 
 
-def common_options(command: _Command) -> _Command:
-    return directory_option(json_option(command))
+class Command(click.Command):
+    """A command whose help ends in an example. It takes --dir and --json, unless it is `bare`."""
+
+    def __init__(self, *args: Any, example: str, bare: bool = False, **options: Any) -> None:
+        super().__init__(*args, **options)
+        label = "Examples: " if "\n" in example else "Example: "
+        lines = example.replace("\n", "\n" + " " * len(label))
+        # A paragraph that starts with a backspace is not wrapped.
+        self.help = f"{inspect.cleandoc(self.help or '')}\n\n\b\n{label}{lines}"
+        if not bare:
+            json_option(directory_option(self))
+
+
+class Group(Command, click.Group):
+    """Subcommands. With `invoke_without_command`, naming none runs the one called `list`."""
+
+    command_class = Command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        result = super().invoke(ctx)
+        return result if ctx.invoked_subcommand else ctx.invoke(self.commands["list"])
+
+
+def command(name: str, **options: Any) -> Callable[[Callable[..., None]], Command]:
+    return click.command(name, cls=Command, **options)
+
+
+def group(name: str, **options: Any) -> Callable[[Callable[..., None]], Group]:
+    return click.group(name, cls=Group, **options)
 
 
 def chosen_directory() -> str | None:

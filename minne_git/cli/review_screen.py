@@ -29,12 +29,12 @@ _WINDOWS_ARROWS = {"\xe0H": "up", "\xe0P": "down", "\xe0M": "right", "\xe0K": "l
 _KEY = re.compile(r"\x1b[\[O][0-9;]*([A-Za-z~])|.", re.DOTALL)
 
 
-def draw(console: Console, walk: Review, message: str) -> Group:
-    header, footer = _header(walk), _footer(walk, message)
+def draw(console: Console, review: Review, message: str) -> Group:
+    header, footer = _header(review), _footer(review, message)
     room = console.height - _height(console, header) - _height(console, footer)
-    claims = walk.page.claims
-    first = last = claims.index(walk.claim)
-    blocks = {first: _block(walk, walk.claim)}
+    claims = review.page.claims
+    first = last = claims.index(review.claim)
+    blocks = {first: _block(review, review.claim)}
     room -= _height(console, blocks[first])
     # Show what comes next, but keep the last few decisions in sight.
     for at in [
@@ -45,7 +45,7 @@ def draw(console: Console, walk: Review, message: str) -> Group:
         *range(first - 3, -1, -1),
     ]:
         if 0 <= at < len(claims) and at in (first - 1, last + 1):
-            block = _block(walk, claims[at])
+            block = _block(review, claims[at])
             if (needed := _height(console, block)) <= room:
                 blocks[at], room = block, room - needed
                 first, last = min(first, at), max(last, at)
@@ -53,12 +53,12 @@ def draw(console: Console, walk: Review, message: str) -> Group:
     return Group(header, *(blocks[at] for at in sorted(blocks)), *padding, footer)
 
 
-def _header(walk: Review) -> Group:
-    page = walk.page
-    at = f"page {walk.pages.index(page) + 1} of {len(walk.pages)}"
-    at += f" · claim {page.claims.index(walk.claim) + 1} of {len(page.claims)}"
-    at += f" · {len(walk.choices)} of {len(walk.rows)} decided"
-    waiting = sum(bool(claim.flags) and claim.id not in walk.choices for _, claim in walk.rows)
+def _header(review: Review) -> Group:
+    page = review.page
+    at = f"page {review.pages.index(page) + 1} of {len(review.pages)}"
+    at += f" · claim {page.claims.index(review.claim) + 1} of {len(page.claims)}"
+    at += f" · {len(review.choices)} of {len(review.rows)} decided"
+    waiting = sum(bool(claim.flags) and claim.id not in review.choices for _, claim in review.rows)
     flagged = styled(f" · {waiting} flagged" if waiting else "", fg="red")
     summary = [_text(styled(page.summary, dim=True))] if page.is_new and page.summary else []
     return Group(
@@ -69,18 +69,21 @@ def _header(walk: Review) -> Group:
     )
 
 
-def _footer(walk: Review, message: str) -> Group:
-    if not message and walk.is_done:
-        plan = f"take {count(len(walk.named('take')), 'claim')} and drop {len(walk.named('drop'))}"
+def _footer(review: Review, message: str) -> Group:
+    if not message and review.is_done:
+        plan = (
+            f"take {count(len(review.named('take')), 'claim')} and drop {len(review.named('drop'))}"
+        )
         message = f"All decided. Press q to {plan}."
     return Group(_text(styled(message, fg="yellow", bold=True)), _text(styled(_KEYS, dim=True)))
 
 
-def _block(walk: Review, claim: Claim) -> Table:
-    choice, is_current = walk.choices.get(claim.id), claim is walk.claim
+def _block(review: Review, claim: Claim) -> Table:
+    choice, is_current = review.choices.get(claim.id), claim is review.claim
     cursor = styled("▶ " if is_current else "  ", fg="cyan", bold=True)
     text = _text(tuple(views.claim_text(claim, choice.text if choice else None)))
-    text.stylize("bold" if is_current else "dim" if choice else "")
+    if is_current or choice:
+        text.stylize("bold" if is_current else "dim")
     grid = Table.grid(padding=(0, 1))
     grid.add_column(width=3, no_wrap=True)
     grid.add_column(overflow="fold")

@@ -49,6 +49,12 @@ class ListedEntry:
     private: bool
     expires: str
 
+    @property
+    def marks(self) -> list[str]:
+        """What sets it apart: `private`, and any status but `active`."""
+        marks = ["private"] if self.private else []
+        return marks if self.status == "active" else [*marks, self.status]
+
 
 class CurrentEntries:
     """The entries as they are in the folder now."""

@@ -52,11 +52,11 @@ class EntryDraft:
         hint = f"did you mean {close[0]}?" if close else "`minne entries list` gives their names"
         raise Refused(f"there is no entry `{name[:200]}`", hint=hint)
 
-    def wished(self, wish: EntryRequest, update: str | None) -> Entry:
+    def requested(self, request: EntryRequest, update: str | None) -> Entry:
         old = self.find(update) if update else None
         if old and not self._by_owner and without_hidden_text(old.render()) != old.render():
             raise Refused(f"{old.name} has private parts, so only the owner can rewrite it")
-        return entry_for(wish, old, by_owner=self._by_owner)
+        return entry_for(request, old, by_owner=self._by_owner)
 
     def similar(self, entry: Entry) -> list[Entry]:
         """Return the entries that may be the same rule, the likeliest first."""
@@ -136,11 +136,11 @@ def propose_entry(
     correction: str = "",
     update: str | None = None,
     new: bool = False,
-    **wished: Any,
+    **requested: Any,
 ) -> str:
     """Write a model's entry. It must cite a snapshot, and feedback must be earned."""
     entries, cited = EntryDraft(draft), [source.strip("` ") for source in sources]
-    entry = entries.wished(EntryRequest(sources=cited, **wished), update)
+    entry = entries.requested(EntryRequest(sources=cited, **requested), update)
     citations = {c for c in map(Citation.parse, cited) if c and draft.has_read(c)}
     if not (snapshots := list(filter(None, map(draft.snapshot, citations)))):
         raise Refused("the entry cites no snapshot that you read", hint="list one in `sources`")

@@ -34,7 +34,7 @@ class Exported:
 
 def export(
     repo: Repository,
-    standing: CurrentEntries,
+    current: CurrentEntries,
     format: str,
     *,
     into: Path | None,
@@ -45,7 +45,7 @@ def export(
         raise MinneError(f"there is no format `{format[:40]}`", hint=f"use {', '.join(FORMATS)}")
     if check and not into:
         raise MinneError("there is nothing to check against", hint="name it with --into")
-    entries = standing.shared()
+    entries = current.shared()
     if project:
         entries = [e for e in entries if not e.project or is_project(e.project, project)]
     if format == "okf":
@@ -57,7 +57,8 @@ def export(
         entries.sort(key=lambda e: (_INSTRUCTIONS.index(kind_of(e)), caseless(e.title), e.name))
         name, block = FORMATS[format], marked("\n\n".join(_instructions(entries, format)))
         files = {name: block}
-        changes = _block_into(into / name if into.is_dir() else into, block) if into else {}
+        file = into / name if into and into.is_dir() else into
+        changes = _block_into(file, block) if file else {}
     for path, data in changes.items() if not check else ():
         _write(path, data)
     return Exported(tuple(entry.name for entry in entries), files, tuple(map(str, changes)))

@@ -63,19 +63,19 @@ class _Change:
 
 def remember(
     repo: Repository,
-    wish: EntryRequest,
+    request: EntryRequest,
     *,
     update: str | None,
     new: bool,
     supersedes: Sequence[str],
     agent: str | None,
 ) -> Remembered:
-    wish = masked(wish, Masking.installed().text)
+    request = masked(request, Masking.installed().text)
     with _proposed_change(repo, agent) as change:
         entries = change.entries
-        entry = entries.wished(wish, update)
+        entry = entries.requested(request, update)
         similar = [] if update or new or supersedes else entries.similar(entry)
-        if same := [e for e in similar if _is_unchanged_by(entries, e, entry, wish)]:
+        if same := [e for e in similar if _is_unchanged_by(entries, e, entry, request)]:
             return Remembered(None, same[0].path)
         if similar:
             rules = (
@@ -132,11 +132,8 @@ def note_decline(repo: Repository, rejected: Record, reason: str | None) -> str 
     if not names or not (target or reason):
         return None
     page = read_page(after.get(target or ""))
-    what = (
-        f"promoting it to {as_plain_text(page.title if page else target)}"
-        if target
-        else "retiring it"
-    )
+    place = page.title if page else target
+    what = f"promoting it to {as_plain_text(place)}" if place else "retiring it"
     what += f" ({as_plain_text(mask(reason)[0]).rstrip('.')})" if reason else ""
     with _proposed_change(repo) as change:
         for entry in filter(lambda entry: entry.name in names, change.entries.visible()):
@@ -156,13 +153,13 @@ def _proposed_change(repo: Repository, agent: str | None = None) -> Iterator[_Ch
             change.proposal = record.id
 
 
-def _is_unchanged_by(entries: EntryDraft, old: Entry, new: Entry, wish: EntryRequest) -> bool:
+def _is_unchanged_by(entries: EntryDraft, old: Entry, new: Entry, request: EntryRequest) -> bool:
     """Say whether the update would change no more than the rule's case or full stop."""
     was, wanted = (parts_of(entry.body).rule for entry in (old, new))
     if one_line(caseless(was)).rstrip(".") == one_line(caseless(wanted)).rstrip("."):
         with suppress(Refused):
-            rest = replace(wish, text=wish.text.replace(wanted, ""))
-            return entries.wished(rest, old.name) == old
+            rest = replace(request, text=request.text.replace(wanted, ""))
+            return entries.requested(rest, old.name) == old
     return False
 
 

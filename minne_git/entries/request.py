@@ -53,28 +53,30 @@ class EntryRequest:
     sources: Sequence[str] = ()
 
 
-def masked(wish: EntryRequest, masking: Callable[[str], str]) -> EntryRequest:
+def masked(request: EntryRequest, masking: Callable[[str], str]) -> EntryRequest:
     """Mask the request's texts as capture would, plugins included."""
-    _check(wish)
-    texts: dict[str, Any] = {key: masking(text) for key in _TEXTS if (text := getattr(wish, key))}
-    return replace(wish, **texts)
+    _check(request)
+    texts: dict[str, Any] = {
+        key: masking(text) for key in _TEXTS if (text := getattr(request, key))
+    }
+    return replace(request, **texts)
 
 
-def entry_for(wish: EntryRequest, old: Entry | None, *, by_owner: bool) -> Entry:
-    _check(wish)
+def entry_for(request: EntryRequest, old: Entry | None, *, by_owner: bool) -> Entry:
+    _check(request)
     was = parts_of(old.body) if old else Parts("", "", "")
-    rule, why, how = parts_of(_clean(wish.text))
-    why, how = _line(wish.why or why), _line(wish.how or how)
-    type = old.type if old else wish.type or _likely_type(wish, Parts(rule, why, how))
+    rule, why, how = parts_of(_clean(request.text))
+    why, how = _line(request.why or why), _line(request.how or how)
+    type = old.type if old else request.type or _likely_type(request, Parts(rule, why, how))
     parts = Parts(rule or was.rule, why or was.why, how or was.how)
     if not (said := one_line(unlinked(without_private(parts.rule)))):
         raise Refused("there is no rule or fact to remember", hint="state it in a sentence")
-    if wish.type not in (None, type):
+    if request.type not in (None, type):
         raise Refused(f"that is a {type} entry, and its name says so", hint="supersede it instead")
     if type not in REASONED and (why or how):
         raise Refused(f"a {type} entry is one sentence, with no why or how", hint="leave those out")
     if type in REASONED and not (parts.why and parts.how):
-        parts = _completed(parts, wish, by_owner)
+        parts = _completed(parts, request, by_owner)
     entry = old or Entry(type, "", "", "")
     if parts != was:
         entry = replace(entry, body=compose(*parts))
@@ -83,57 +85,59 @@ def entry_for(wish: EntryRequest, old: Entry | None, *, by_owner: bool) -> Entry
         entry = replace(
             entry, title=shorten(sentence, _TITLE), description=shorten(said, _DESCRIPTION)
         )
-    return _with_fields(entry, wish)
+    return _with_fields(entry, request)
 
 
-def _with_fields(entry: Entry, wish: EntryRequest) -> Entry:
+def _with_fields(entry: Entry, request: EntryRequest) -> Entry:
     def chosen(given: str | None, kept: str) -> str:
         return kept if given is None else _line(given)
 
-    paths = (_line(path).replace("\\", "/").removeprefix("./") for path in wish.applies_to)
+    paths = (_line(path).replace("\\", "/").removeprefix("./") for path in request.applies_to)
     return replace(
         entry,
-        title=_line(wish.title or "") or entry.title,
-        description=_line(wish.description or "") or entry.description,
-        kind=wish.kind or entry.kind,
-        project=chosen(wish.project, entry.project),
+        title=_line(request.title or "") or entry.title,
+        description=_line(request.description or "") or entry.description,
+        kind=request.kind or entry.kind,
+        project=chosen(request.project, entry.project),
         applies_to=tuple(dict.fromkeys(filter(None, paths)))
-        if wish.applies_to
+        if request.applies_to
         else entry.applies_to,
-        visibility=wish.visibility or entry.visibility,
-        expires=chosen(wish.expires and _instant(wish.expires), entry.expires),
-        sources=tuple(dict.fromkeys([*entry.sources, *wish.sources])),
+        visibility=request.visibility or entry.visibility,
+        expires=chosen(request.expires and _instant(request.expires), entry.expires),
+        sources=tuple(dict.fromkeys([*entry.sources, *request.sources])),
     )
 
 
-def _check(wish: EntryRequest) -> None:
+def _check(request: EntryRequest) -> None:
     for key, choices in (("type", TYPES), ("kind", KINDS), ("visibility", ("private", *SHARED))):
-        if (value := getattr(wish, key)) and value not in choices:
+        if (value := getattr(request, key)) and value not in choices:
             raise Refused(f"there is no {key} `{value[:40]}`", hint=f"use {', '.join(choices)}")
-    texts = (getattr(wish, key) for key in _TEXTS)
-    if sum(len(text or "") for text in (*texts, *wish.applies_to)) > MAX_CHARACTERS:
+    texts = (getattr(request, key) for key in _TEXTS)
+    if sum(len(text or "") for text in (*texts, *request.applies_to)) > MAX_CHARACTERS:
         raise Refused(
             f"an entry is one rule or fact, of at most {MAX_CHARACTERS:,} characters",
             hint="capture a longer text instead",
         )
 
 
-def _likely_type(wish: EntryRequest, parts: Parts) -> str:
-    if wish.project or wish.applies_to or wish.kind in ("decision", "warning", "risk"):
+def _likely_type(request: EntryRequest, parts: Parts) -> str:
+    if request.project or request.applies_to or request.kind in ("decision", "warning", "risk"):
         return "project"
-    if parts.why or parts.how or wish.kind == "procedure" or _ORDER.search(parts.rule):
+    if parts.why or parts.how or request.kind == "procedure" or _ORDER.search(parts.rule):
         return "feedback"
     return "reference" if "://" in parts.rule else "user"
 
 
-def _completed(parts: Parts, wish: EntryRequest, by_owner: bool) -> Parts:
+def _completed(parts: Parts, request: EntryRequest, by_owner: bool) -> Parts:
     """Fill in a missing Why or How for the owner. Raise Refused for anyone else."""
     if not by_owner:
         raise Refused(
             "a feedback or project entry needs `why` and `how`",
             hint="say what happened to earn it, and when it applies next",
         )
-    where = " or ".join(f"`{_line(path)}`" for path in wish.applies_to) or _line(wish.project or "")
+    where = " or ".join(f"`{_line(path)}`" for path in request.applies_to) or _line(
+        request.project or ""
+    )
     return Parts(
         parts.rule,
         parts.why or f"The owner asked for this on {clock.now():%Y-%m-%d}.",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from minne_git.evidence import details
+from minne_git.evidence.flags import Flag, flag
 from minne_git.evidence.terms import neighbours, terms, weight
 from minne_git.formats.citations import without_citations
 from minne_git.formats.snapshots import Snapshot
@@ -27,12 +28,6 @@ _TURN = re.compile(r"^([^\n:]{1,30}): (.*)", re.MULTILINE)
 _QUOTE = re.compile(r"“(.+)”")
 _LONGEST_SENTENCE = 500  # A longer one is compared in pieces.
 _unwrapped = lru_cache(maxsize=32)(unwrapped)
-
-
-@dataclass(frozen=True)
-class Flag:
-    code: str
-    message: str
 
 
 @dataclass(frozen=True)
@@ -82,14 +77,10 @@ def judge(claim: str, snapshots: Sequence[Snapshot], *, subject: str = "") -> Ve
         "number": details.missing_numbers(own_words, on_topic),
         "name": details.missing_names(own_words, source, granted),
     }
-    flags = [
-        Flag(kind, f"the source does not give the {kind} {listing(missing)}")
-        for kind, missing in lacking.items()
-        if missing
-    ]
+    flags = [flag(kind, listing(missing)) for kind, missing in lacking.items() if missing]
     support = _support(text, near, source, granted)
     if support < SUPPORTED_FROM:
-        flags.append(Flag("unsupported", "no passage of the source says this"))
+        flags.append(flag("unsupported"))
     evidence = tuple(_evidence(snapshot, span) for snapshot, span in passages)
     return Verdict(evidence, tuple(flags), support)
 

@@ -59,7 +59,9 @@ def neighbours(text: str, reach: int) -> set[frozenset[str]]:
 def weight(word: str) -> float:
     """Return how much it says to find this word in a source, from 0 to 1."""
     term = _term(word)
-    return 0.15 if term in _terms_of(_REPORTING) else 0.6 if term in _terms_of(_EVERYDAY) else 1.0
+    if term in _terms_of(_REPORTING):
+        return 0.15
+    return 0.6 if term in _terms_of(_EVERYDAY) else 1.0
 
 
 def is_ordinary(word: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from minne_git.errors import MinneError
 from minne_git.forget import files
-from minne_git.formats.citations import Citation
+from minne_git.formats.citations import parse_citations
 from minne_git.proposals.messages import drop_reflogs, is_a_proposal
 from minne_git.proposals.record import Record, changed_pages
 from minne_git.proposals.stack import open_stack
@@ -54,7 +54,7 @@ def finish_forget(
     ledger = Ledger(repo)
     for tombstone in tombstones:
         tombstone.store(ledger)
-        ledger.mark_read(filter(None, map(Citation.parse, tombstone.snapshots)))
+        ledger.mark_read(parse_citations(tombstone.snapshots))
     ledger.save("Record what is to be forgotten")
     drop_reflogs(repo)
     previewed = previewed if len(tombstones) == 1 else None  # Another's rewrite would outdate it.

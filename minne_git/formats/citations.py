@@ -1,6 +1,7 @@
 """The one way to point at a snapshot: `sources/2026-08-17/1400-mail.md#3`."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from minne_git.errors import MinneError
@@ -55,3 +56,8 @@ def cited_in(text: str) -> list[str]:
 
 def without_citations(text: str) -> str:
     return " ".join(INLINE.sub("", text).replace("()", "").split())
+
+
+def parse_citations(texts: Iterable[str]) -> list[Citation]:
+    """Return those of the texts that are well-formed citations."""
+    return list(filter(None, map(Citation.parse, texts)))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
-from minne_git.formats.pages import Files, is_page, read_page
+from minne_git.formats.pages import Files, is_page, read_page, verb_for
 from minne_git.markdown.links import link_to
 from minne_git.text.strings import listing, with_blank_line
 
@@ -25,7 +25,7 @@ def describe(before: Files, after: Files, paths: list[str]) -> str:
     groups: dict[str, list[str]] = {"Created": [], "Updated": [], "Removed": []}
     for path in filter(is_page, paths):
         page = read_page(after.get(path) or before.get(path))
-        verb = "Created" if path not in before else "Updated" if path in after else "Removed"
+        verb = verb_for(path, before, after, ("Created", "Updated", "Removed"))
         groups[verb].append(link_to(path, page.title if page else ""))
     said = [f"{verb} {listing(links, 12)}." for verb, links in groups.items() if links]
     return " ".join([*said, *_entries_changed(before, after, paths)])
@@ -36,7 +36,7 @@ def _entries_changed(before: Files, after: Files, paths: list[str]) -> Iterator[
     from minne_git.formats.entries import ARCHIVE, is_entry
 
     verbs = Counter(
-        "Added" if path not in before else "Updated" if path in after else "Retired"
+        verb_for(path, before, after, ("Added", "Updated", "Retired"))
         for path in paths
         if is_entry(path) and not (path.startswith(ARCHIVE) and _is_moved(path, paths))
     )

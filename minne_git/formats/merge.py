@@ -52,12 +52,12 @@ def empty_page(text: str) -> str:
         {"summary": plain_summary(title), "sources": []},
         remove=tuple(key for key in fields if key not in kept),
     )
-    outline = parse_lines(frontmatter.split(text)[1])
+    outline = parse_lines(frontmatter.body(text))
     return block + "".join(f"\n{node.text}\n" for node in outline.children[:1] if node.level == 1)
 
 
 def has_content(text: str) -> bool:
-    outline = parse_lines(frontmatter.split(text)[1])
+    outline = parse_lines(frontmatter.body(text))
     return any(node.kind != "heading" for node in outline.walk())
 
 
@@ -109,8 +109,8 @@ def _merge_text(old: str, current: str, new: str) -> tuple[str, list[Clash]]:
     if not all(blocks):
         return (blocks[2] if blocks[0] == blocks[1] else blocks[1]) + body, clashes
     block, key_clashes = _merge_keys(*blocks)
-    listed = as_list(frontmatter.values(block).get("sources"))
-    was_listed = {c for side in blocks for c in as_list(frontmatter.values(side).get("sources"))}
+    listed = frontmatter.list_at(block, "sources")
+    was_listed = {c for side in blocks for c in frontmatter.list_at(side, "sources")}
     if unlisted := [c for c in cited_in(body) if c not in listed and c in was_listed]:
         block = frontmatter.update(block, {"sources": listed + unlisted})
     return block + body, key_clashes + clashes

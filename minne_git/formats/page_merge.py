@@ -40,7 +40,7 @@ def join_pages(source: str, target: str) -> tuple[str, dict[str, str]]:
     """Return the target with all of the source in it, and the block ids that had to change."""
     theirs, ours = frontmatter.values(source), frontmatter.values(target)
     block, body = frontmatter.split(target)
-    added, renamed = _without_clashes(frontmatter.split(source)[1], body)
+    added, renamed = _without_clashes(frontmatter.body(source), body)
     outline, other = parse_lines(body), parse_lines(added)
     if heading := _title_heading(other, str(theirs.get("title"))):
         at = other.children.index(heading)

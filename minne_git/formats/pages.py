@@ -55,7 +55,7 @@ def read_page(data: bytes | None) -> Page | None:
         summary=summary if isinstance(summary, str) else "",
         sources=tuple(frontmatter.as_list(fields.get("sources"))),
         aliases=tuple(frontmatter.as_list(fields.get("aliases"))),
-        body=frontmatter.split(text)[1],
+        body=frontmatter.body(text),
     )
 
 
@@ -207,3 +207,11 @@ class Overlay(Mapping[str, bytes]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+def verb_for(path: str, before: Files, after: Files, verbs: tuple[str, str, str]) -> str:
+    """Choose among the words for a file that was added, changed and removed."""
+    added, changed, removed = verbs
+    if path not in before:
+        return added
+    return changed if path in after else removed

@@ -153,15 +153,12 @@ _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 def find_secrets(text: str) -> list[Secret]:
     """Return the secrets in the text, in order and without overlaps."""
     shape = text.encode("ascii", "replace").lower().translate(_ZEROS)
-    found = sorted(
-        (
-            Secret(kind, first + start, first + end)
-            for kind, finder, clues in _FINDERS
-            for first, last in dict.fromkeys(_stretches(clues, shape))
-            for start, end in finder(text[first:last])
-        ),
-        key=lambda secret: secret.start,
-    )
+    found = []
+    for kind, finder, clues in _FINDERS:
+        for first, last in dict.fromkeys(_stretches(clues, shape)):
+            spans = finder(text[first:last])
+            found += [Secret(kind, first + start, first + end) for start, end in spans]
+    found.sort(key=lambda secret: secret.start)
     joined: list[Secret] = []
     for secret in found:
         if joined and secret.start < joined[-1].end:

@@ -53,7 +53,7 @@ def with_latest_quote(text: str) -> str:
     summary = frontmatter.values(text).get("summary")
     if not isinstance(summary, str):
         return text
-    quotes = _newest_quotes(parse_lines(without_private(frontmatter.split(text)[1])))
+    quotes = _newest_quotes(parse_lines(without_private(frontmatter.body(text))))
     best = max(reversed(quotes), key=_weight, default="")
     tail = f" Latest: “{as_plain_text(_opening(best))}”" if best else ""
     return frontmatter.update(text, {"summary": without_latest_quote(summary) + tail})

@@ -21,7 +21,7 @@ def heading_key(text: str) -> str:
 
 class Anchors:
     def __init__(self, text: str) -> None:
-        self._body = body = frontmatter.split(text)[1] + "\n"
+        self._body = body = frontmatter.body(text) + "\n"
         prose = find_prose(body)
         self.headings = [found.title for found in prose if found.level]
         self._levels = [(heading_key(p.title), p.level) for p in prose if p.level]

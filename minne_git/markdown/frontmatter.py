@@ -262,7 +262,7 @@ def load_yaml(text: str, first_line: int = 1) -> tuple[dict[str, object], dict[s
         values = loader.construct_mapping(node, deep=True)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
-        unseen = " (a no-break space is not a space to YAML)" * ("\u00a0" in text)
+        unseen = " (a no-break space is not a space to YAML)" if "\u00a0" in text else ""
         raise _invalid_yaml(f"{error.problem}{unseen}", first_line + line) from None
     except yaml.YAMLError:
         raise _invalid_yaml("it holds a control character", first_line) from None
@@ -282,3 +282,13 @@ def _invalid_yaml(reason: str, line: int) -> FrontmatterError:
     error = FrontmatterError(f"this is not valid YAML: {reason}", line)
     error.hint = f"mend line {line}"
     return error
+
+
+def body(text: str) -> str:
+    """Return the text after the block."""
+    return split(text)[1]
+
+
+def list_at(text: str, key: str) -> list[str]:
+    """Return a key's value as a list, which is empty if the key is missing."""
+    return as_list(values(text).get(key))

@@ -32,7 +32,9 @@ def connect(client: str, root: Path, *, name: str, read_only: bool, write: bool)
             f"{name[:60]!r} cannot name a server", hint="use letters, digits and hyphens"
         )
     # A client started from a desktop has neither the shell's PATH nor its variables.
-    arguments = ["-P", "-m", "minne_git", "mcp", "--dir", str(root)] + ["--read-only"] * read_only
+    arguments = ["-P", "-m", "minne_git", "mcp", "--dir", str(root)]
+    if read_only:
+        arguments.append("--read-only")
     entry: dict[str, Any] = {"command": sys.executable, "args": arguments}
     if os.environ.get("MINNE_APP_SUPPORT_DIR") or os.environ.get("XDG_DATA_HOME"):
         entry["env"] = {"MINNE_APP_SUPPORT_DIR": str(state_root().absolute())}

@@ -18,7 +18,7 @@ _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
 def joined_page(old: str, new: str) -> str:
     """Add a note to a page. In a field that differs, a newer import wins, but the owner first."""
     (block, body), own, theirs = frontmatter.split(old), *map(frontmatter.values, (old, new))
-    body = _joined(body, frontmatter.split(new)[1])
+    body = _joined(body, frontmatter.body(new))
     changes = {}
     for key, value in theirs.items():
         if key in ("title", "summary"):
@@ -47,7 +47,7 @@ def _joined(old: str, new: str) -> str:
     for headings, texts in additions.items():
         at, missing = _end_of(lines, headings)
         continues = not missing and _ITEM.match(texts[0]) and _ITEM.match(lines[at - 1])
-        lines[at:at] = [""] * (not continues) + "\n\n".join([*missing, *texts]).split("\n")
+        lines[at:at] = ([] if continues else [""]) + "\n\n".join([*missing, *texts]).split("\n")
     # A heading with nothing new under it is words like any other.
     written = {line.strip().lower() for line in lines}
     bare = [line for line in _headings(new).values() if line.strip().lower() not in written]

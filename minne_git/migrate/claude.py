@@ -107,7 +107,7 @@ def _note(original: ToolFolder, file: str, text: str, listed: Fields, project: s
         description=take(fields, "description", "hint"),
         body=body,
         kind=take(fields, "kind").lower() if first_word(fields, "kind") in KINDS else "",
-        project=take(fields, "project") or project * (type != "user"),
+        project=take(fields, "project") or ("" if type == "user" else project),
         applies_to=tuple(as_list(fields.pop("applies_to", None))),
         visibility="private" if is_private_note(text) else visibility,
         expires=take_time(fields, "expires", "expiry"),

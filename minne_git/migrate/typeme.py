@@ -72,7 +72,7 @@ def _item(day: str, opening: re.Match[str] | None, text: str) -> Item | None:
         time = parse_time(f"{day} {opening[1]}") if opening else time
     except UnclearDate:
         named = opening.string if opening else ""
-    text = "\n".join([named] * (named not in ("", app)) + lines).strip("\n")
+    text = "\n".join(lines if named in ("", app) else [named, *lines]).strip("\n")
     if not opening and is_only_a_title(text, day):
         return None
     url, document = about.get("url"), f"{NAME} {app} {window}"

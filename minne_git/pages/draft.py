@@ -242,7 +242,7 @@ class Draft:
         path = self.find(page)
         if path is None:
             raise Refused(f"there is no page `{page}`", hint="create it with write_page first")
-        return path, frontmatter.split(self._text(path))[1]
+        return path, frontmatter.body(self._text(path))
 
     def save_body(self, path: str, body: str) -> Written:
         return self._save(path, frontmatter.split(self._text(path))[0] + body)
@@ -308,8 +308,8 @@ class Draft:
         old = self.files.get(path)
         if old and text == self.files.text(path):
             return Written(path, [])
-        listed = frontmatter.as_list(frontmatter.values(text).get("sources"))
-        sources = list(dict.fromkeys(listed + cited_in(frontmatter.split(text)[1])))
+        listed = frontmatter.list_at(text, "sources")
+        sources = list(dict.fromkeys(listed + cited_in(frontmatter.body(text))))
         text = frontmatter.update(
             text, {"sources": sources, "last_updated": f"{clock.now():%Y-%m-%d}"}
         )

@@ -1,5 +1,6 @@
 """Taking, dropping and rewording claims, and undoing such a decision."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -55,8 +56,15 @@ def decide(
     versions = None if shown is None else {c.proposal: c.version for p in shown for c in p.claims}
     _assign(plans, fates, edits, versions)
     _require_as_shown(stack, plans, fates, versions)
-    counts = [sum(len(plan.keys(fate)) for plan in plans) for fate in ("take", "drop", "leave")]
-    return Decided(counts[0], counts[1], counts[2], *_carry_out(stack, plans))
+    counts = Counter(fate for plan in plans for fate in plan.fates.values())
+    applied, rejected = _carry_out(stack, plans)
+    return Decided(
+        taken=counts["take"],
+        dropped=counts["drop"],
+        left=counts["leave"],
+        applied=applied,
+        rejected=rejected,
+    )
 
 
 def reject(stack: Stack, record: Record) -> None:

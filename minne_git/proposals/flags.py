@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from minne_git.evidence.judge import Evidence, Flag, judge
+from minne_git.evidence.flags import SOURCE_GONE, Flag, flag, stored_flags
+from minne_git.evidence.judge import Evidence, judge
 from minne_git.evidence.terms import terms
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.edits import only_links
@@ -19,17 +20,6 @@ from minne_git.proposals.record import IMPORT_WRITER, MERGE_WRITER, STYLE_WRITER
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
-
-OWNERS_LINE = Flag("owners_line", "it removes or rewords a line that you wrote")
-# A planted instruction would be well supported by the snapshot that holds it.
-FOR_AGENTS = Flag("entry", "this changes what your agents are told, so no policy approves it")
-TWO_MACHINES = Flag("machines", "two machines changed this, and main has the other version")
-_STORED = {
-    "date": "the source did not give a date in this",
-    "number": "the source did not give a number in this",
-    "name": "the source did not give a name in this",
-    "unsupported": "no passage of the source said this",
-}
 
 Fetch = Callable[[Citation], Snapshot | None]
 
@@ -57,16 +47,15 @@ def check_proposal(repo: Repository, record: Record) -> list[CheckedChange]:
             check_change(change, before, after, fetch) if is_claimed else CheckedChange(change)
         )
         flags = checked.flags
-        if [flag.code for flag in flags] == ["no_source"] and _once_existed(change, ledger):
+        if [found.code for found in flags] == ["no_source"] and _once_existed(change, ledger):
             # The source has expired or is on another machine, so the stored verdict stands.
-            codes = (record.flags or {}).get(change.key, [])
-            flags = tuple(Flag(code, _STORED[code]) for code in codes if code in _STORED)
+            flags = stored_flags((record.flags or {}).get(change.key, []))
         if any(path == change.path and _is_lost_in(change, line) for path, _, line in owners):
-            flags += (OWNERS_LINE,)
+            flags += (flag("owners_line"),)
         if record.writer == MERGE_WRITER:
-            flags = (TWO_MACHINES, *flags)
+            flags = (flag("machines"), *flags)
         if is_entry(change.path):
-            flags += (FOR_AGENTS,)
+            flags += (flag("entry"),)
         results.append(CheckedChange(change, checked.evidence, flags))
     return results
 
@@ -79,7 +68,7 @@ def check_change(change: Change, before: Files, after: Files, fetch: Fetch) -> C
         return CheckedChange(change)
     cited = cited_in(new)
     if not cited:
-        return CheckedChange(change, (), (Flag("no_citation", "it cites no source"),))
+        return CheckedChange(change, (), (flag("no_citation"),))
     found = {text: (citation := Citation.parse(text)) and fetch(citation) for text in cited}
     snapshots = [snapshot for snapshot in found.values() if snapshot]
     absent = [
@@ -87,13 +76,9 @@ def check_change(change: Change, before: Files, after: Files, fetch: Fetch) -> C
     ]
     if absent:
         nearest = _nearest_evidence(new, map(Citation.parse, absent), fetch)
-        return CheckedChange(
-            change, nearest, (Flag("no_source", f"there is no snapshot {absent[0]}"),)
-        )
+        return CheckedChange(change, nearest, (flag("no_source", absent[0]),))
     if not snapshots:
-        return CheckedChange(
-            change, (), (Flag("unsupported", "its source is gone, so it cannot be checked"),)
-        )
+        return CheckedChange(change, (), (SOURCE_GONE,))
     page = read_page(after.get(change.path))
     subject = " ".join([page.title, *page.aliases]) if page else ""
     verdict = _judge(new, tuple(snapshots), subject=subject)
@@ -101,7 +86,7 @@ def check_change(change: Change, before: Files, after: Files, fetch: Fetch) -> C
 
 
 def flag_codes(checked: list[CheckedChange]) -> dict[str, list[str]]:
-    return {c.change.key: [flag.code for flag in c.flags] for c in checked if c.flags}
+    return {c.change.key: [found.code for found in c.flags] for c in checked if c.flags}
 
 
 def _says_something_new(change: Change, before: Files) -> bool:

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from minne_git.errors import MinneError
-from minne_git.evidence.judge import Evidence, Flag
+from minne_git.evidence.flags import Flag, flag
+from minne_git.evidence.judge import Evidence
 from minne_git.formats.pages import read_page
 from minne_git.formats.summaries import without_latest_quote
 from minne_git.proposals.claims import Change, Kind, digest, short_hash
@@ -133,7 +134,7 @@ def _claim(
             now = (
                 f"now says: {conflict.clash.ours}" if conflict.clash.ours else "has lost this line"
             )
-            flags += (Flag("conflict", f"the page {now}"),)
+            flags += (flag("conflict", now),)
     return Claim(
         id=claim_id(record, change),
         proposal=record.id,

@@ -3,9 +3,9 @@
 import re
 from itertools import groupby
 
-from minne_git.formats.citations import Citation
+from minne_git.formats.citations import Citation, parse_citations
 from minne_git.formats.entries import archived, is_entry, is_private, retired_by
-from minne_git.formats.pages import read_page
+from minne_git.formats.pages import read_page, verb_for
 from minne_git.markdown.quoting import without_private
 from minne_git.proposals.record import Record, changed_pages
 from minne_git.repo.garbage import Stored
@@ -19,7 +19,7 @@ _PRIVATE = "a private entry"
 
 
 def proposal_message(record: Record, before: Tree, after: Tree) -> str:
-    citations = sorted(filter(None, map(Citation.parse, record.reads)))
+    citations = sorted(parse_citations(record.reads))
     lines = [f"{PROPOSAL}: {record.id}", f"Minne-Pass: {record.kind}"]
     lines.append(f"Minne-Writer: {record.writer}")
     if record.tokens:
@@ -119,7 +119,7 @@ def _is_private(path: str, before: Tree, after: Tree) -> bool:
 def _verb(path: str, before: Tree, after: Tree) -> str:
     if retired_by(before, after, [path]):
         return "Retire"
-    return "Add" if path not in before else "Update" if path in after else "Remove"
+    return verb_for(path, before, after, ("Add", "Update", "Remove"))
 
 
 def _title(path: str, before: Tree, after: Tree) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import islice
 
 from minne_git import clock
-from minne_git.formats.citations import Citation
+from minne_git.formats.citations import parse_citations
 from minne_git.proposals.flags import check_proposal, flag_codes
 from minne_git.proposals.messages import APPLIED, PROPOSAL, REVERTED, reads_in, trailers
 from minne_git.proposals.provenance import lines_added
@@ -112,7 +112,7 @@ def _follow_branch(
         record.status, record.decided = "pending", None
     record.flags = flag_codes(check_proposal(repo, record))
     record.reads = list(dict.fromkeys(record.reads + reads))
-    ledger.mark_read(filter(None, map(Citation.parse, reads)))
+    ledger.mark_read(parse_citations(reads))
 
 
 def _record_last_move(repo: Repository, ledger: Ledger, ours: list[Record]) -> None:

@@ -44,17 +44,17 @@ class Review:
 
     def carry_over(self, earlier: "Review") -> int:
         """Keep the choices whose claims still stand as they were shown. Return how many do not."""
-        was, now = ({(c.id, c.version) for _, c in walk.rows} for walk in (earlier, self))
+        was, now = ({(c.id, c.version) for _, c in review.rows} for review in (earlier, self))
         same = {name for name, _ in was & now}
         # A page is dropped by its path, which would reach claims that have arrived since.
         grown = {page.path for page, claim in self.rows if claim.id not in same}
 
-        def standing(choices: dict[str, Choice]) -> dict[str, Choice]:
+        def still_valid(choices: dict[str, Choice]) -> dict[str, Choice]:
             return {n: c for n, c in choices.items() if n in same and c.page not in grown}
 
-        self.choices = standing(earlier.choices)
+        self.choices = still_valid(earlier.choices)
         self._history = [
-            (standing(choices), self.places[name])
+            (still_valid(choices), self.places[name])
             for choices, at in earlier._history
             if (name := earlier.rows[at][1].id) in same
         ]
@@ -116,3 +116,10 @@ class Review:
         open_rows = [at for at in onward if self.rows[at][1].id not in self.choices]
         flagged = [at for at in open_rows if self.rows[at][1].flags]
         self.position = next(iter(flagged or open_rows), self.position)
+
+    def reword(self, text: str) -> None:
+        """Take the current claim in these words. No words at all drop it."""
+        if not text.strip():
+            self.choose(DROP)
+        else:
+            self.choose(TAKE if text == self.claim.new else Choice("take", text))

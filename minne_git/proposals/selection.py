@@ -83,10 +83,10 @@ def followers(before: Tree, after: Tree) -> dict[str, list[Change]]:
 
 def with_sources(old: str | None, new: str, proposed: str) -> str:
     """Update `sources:` to what `new` cites, dropping what only left-out lines cited."""
-    inline = cited_in(frontmatter.split(new)[1])
-    had = frontmatter.as_list(frontmatter.values(old).get("sources")) if old else []
-    unused = set(cited_in(frontmatter.split(proposed)[1])) - {*inline, *had}
-    listed = frontmatter.as_list(frontmatter.values(new).get("sources"))
+    inline = cited_in(frontmatter.body(new))
+    had = frontmatter.list_at(old, "sources") if old else []
+    unused = set(cited_in(frontmatter.body(proposed))) - {*inline, *had}
+    listed = frontmatter.list_at(new, "sources")
     restored = [citation for citation in had if citation in inline]
     sources = dict.fromkeys(c for c in (*listed, *restored, *inline) if c not in unused)
     text = frontmatter.update(new, {"sources": list(sources)})
@@ -105,7 +105,7 @@ def _page(
     was, proposed = decode(old) if old else None, decode(new or b"")
     block, body = frontmatter.split(proposed)
     chosen = {change.edit: kept.get(change.key, change.edit.old) for change in changes}
-    body = rebuild(frontmatter.split(was or "")[1], body, chosen.__getitem__)
+    body = rebuild(frontmatter.body(was or ""), body, chosen.__getitem__)
     for change in changes:
         if change.kind == "field" and change.key not in kept:
             key = change.edit.section[0]
@@ -124,7 +124,7 @@ def _without_echo(was: str | None, text: str, left_out: str) -> str:
     """Take out of the summary and aliases whatever repeats a claim that was left out."""
     fields, old = frontmatter.values(text), frontmatter.values(was) if was else {}
     title, summary = str(fields.get("title")), str(fields.get("summary"))
-    allowed = terms(f"{title} {was or ''} {frontmatter.split(text)[1]}")
+    allowed = terms(f"{title} {was or ''} {frontmatter.body(text)}")
     echoes = terms(left_out).keys() - allowed.keys()
     if terms(without_latest_quote(summary)).keys() & echoes:
         earlier = without_latest_quote(str(old.get("summary") or plain_summary(title)))

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from minne_git.errors import MinneError
-from minne_git.formats.citations import Citation
+from minne_git.formats.citations import parse_citations
 from minne_git.formats.pages import Changes, Files, is_page
 from minne_git.proposals.flags import check_proposal, flag_codes
 from minne_git.proposals.messages import proposal_message
@@ -171,9 +171,9 @@ class Stack:
         if record not in self.open:
             record.order = max([record.order, *(other.order + 1 for other in self.open)])
             self.open.append(record)
-        # The branch goes first: it names what was read, so a crash here is made good by `settle`.
+        # The branch goes first: it names what was read, so reconciling makes a crash here good.
         self.move_branch(record)
-        self.ledger.mark_read(filter(None, map(Citation.parse, record.reads)))
+        self.ledger.mark_read(parse_citations(record.reads))
         self.ledger.save(f"Open {record.id}")
 
     def replace(self, record: Record) -> None:

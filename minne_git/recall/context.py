@@ -159,16 +159,16 @@ class ContextRequest:
     pages: Sequence[str]
 
 
-def context(library: LinkedIndexes, standing: CurrentEntries, request: ContextRequest) -> Context:
+def context(library: LinkedIndexes, current: CurrentEntries, request: ContextRequest) -> Context:
     if request.budget not in BUDGETS:
         hint = f"give {BUDGETS[0]} to {BUDGETS[-1]:,} tokens"
         raise MinneError(f"a context cannot have a budget of {request.budget}", hint=hint)
     task, window = (text[:_TASK_CHARACTERS] for text in (request.task, request.window))
     place = Place(request.path) if request.path else None
-    entries = _entries_that_apply(standing.shared(), place, f"{task} {window}")
+    entries = _entries_that_apply(current.shared(), place, f"{task} {window}")
     cues = " · ".join([window, *(place.projects if place else ())])
     pages, summaries = _pages(library, request.pages, task, cues)
-    filling = _ContextBuilder(library, standing, request.budget)
+    filling = _ContextBuilder(library, current, request.budget)
     # Rules come before their reasons, and no part may crowd out all that follow it.
     third = filling.packer.room // 3
     filling.profile(leaving=2 * third)
@@ -184,10 +184,10 @@ def context(library: LinkedIndexes, standing: CurrentEntries, request: ContextRe
 
 
 class _ContextBuilder:
-    def __init__(self, library: LinkedIndexes, standing: CurrentEntries, budget: int) -> None:
+    def __init__(self, library: LinkedIndexes, current: CurrentEntries, budget: int) -> None:
         self.packer = Packer(budget, (_PROFILE, _ENTRIES, _PAGES, _RECENT))
         self.packer.room -= _NOTE_BYTES
-        self._library, self._cleaned = library, standing.cleaned
+        self._library, self._cleaned = library, current.cleaned
 
     def profile(self, leaving: int = 0) -> None:
         with suppress(MinneError):  # It may be missing.
@@ -244,7 +244,7 @@ class _ContextBuilder:
         )
 
     def _body(self, path: str) -> str:
-        return self._cleaned(frontmatter.split(self._library.show(path, None, None).text)[1])
+        return self._cleaned(frontmatter.body(self._library.show(path, None, None).text))
 
 
 def _entries_that_apply(entries: list[Entry], place: Place | None, task: str) -> list[Entry]:
@@ -257,7 +257,8 @@ def _entries_that_apply(entries: list[Entry], place: Place | None, task: str) ->
         said = " ".join([entry.title, parts_of(entry.body).rule, entry.project, *entry.applies_to])
         shared = sum(weight(wanted[term]) for term in wanted.keys() & terms(said)) if wanted else 0
         is_for_all = not entry.project and not entry.applies_to
-        closeness = place.closeness(entry) if place else 0 if is_for_all or shared >= 1 else None
+        without_place = 0 if is_for_all or shared >= 1 else None
+        closeness = place.closeness(entry) if place else without_place
         if closeness is not None:
             ranked.append((-closeness, -shared, _URGENCY.index(kind_of(entry)), entry.name, entry))
     return [row[-1] for row in sorted(ranked, key=lambda row: row[:-1])]

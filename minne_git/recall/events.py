@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from minne_git.formats.entries import ARCHIVE, FOLDER, is_entry, is_private
-from minne_git.formats.pages import POLICY_FILE, PROFILE, SCHEMA, is_page
+from minne_git.formats.pages import POLICY_FILE, PROFILE, SCHEMA, is_page, verb_for
 from minne_git.markdown.links import file_stem
 from minne_git.proposals.messages import action_in
 from minne_git.proposals.record import Record, changed_pages
@@ -76,7 +76,7 @@ def _changes(repo: Repository, commit: str) -> dict[str, str]:
     before, after = repo.tree(repo.parent(commit)), repo.tree(commit)
     changes = {}
     for path in changed_pages(before, after):
-        changes[path] = "added" if path not in before else "updated" if path in after else "removed"
+        changes[path] = verb_for(path, before, after, ("added", "updated", "removed"))
     for archived in [path for path in changes if path.startswith(ARCHIVE)]:
         active = archived.replace(ARCHIVE, FOLDER)
         if active in changes and changes.pop(archived) == "added":

@@ -110,7 +110,7 @@ def _erase_files(repo: Repository, history: History) -> None:
             if now or path in files:
                 files = {p: data for p, data in files.items() if p != path} | now
         by_commit[commit] = files
-        if files and history.eraser.sparing(repo.tree(commit), files):
+        if files and history.eraser.without_spared(repo.tree(commit), files):
             history.erased[commit] = files
 
 

@@ -1,6 +1,6 @@
 """Clearing up after a command that was killed, or ran out of disk, while it held a lock.
 
-Refs and the ledger need none of this: `Sources.catch_up` and `settle` read them as they are.
+Refs and the ledger need none of this: `Sources.catch_up` and `proposals.reconcile` mend them.
 """
 
 import os

@@ -80,7 +80,7 @@ def _by_words(candidates: list[Candidate], query: Query) -> list[float]:
         + _WINDOW * window
         + _PAIRS * c.match.pairs
         + _TITLE * c.match.title
-        + _PAGE * (c.section.kind != "sources")
+        + (0 if c.section.kind == "sources" else _PAGE)
         + _DATE * _nearness(c.section, query)
         for c, whole, window in zip(candidates, wholes, windows, strict=True)
     ]

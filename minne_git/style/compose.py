@@ -140,7 +140,9 @@ class DraftRequest:
 
     @property
     def mode(self) -> str:
-        return "rewrite" if self.rewrite else "instruction" if self.instruction else "reply"
+        if self.rewrite:
+            return "rewrite"
+        return "instruction" if self.instruction else "reply"
 
     @property
     def places(self) -> list[str]:
@@ -246,7 +248,8 @@ def _prompt(wanted: DraftRequest, style: dict[str, str], about: dict[str, str]) 
     elif wanted.text:
         parts.append(f"The message:\n{enclosed('message', _both_ends(wanted.text))}")
     parts.append(_ASKED[wanted.mode])
-    parts += [f"The owner asks: {wanted.instruction}"] * bool(wanted.instruction)
+    if wanted.instruction:
+        parts.append(f"The owner asks: {wanted.instruction}")
     return "\n\n".join([*parts, *(f"Steer: {steer}" for steer in wanted.steers)])
 
 

@@ -139,5 +139,7 @@ def _written_by_others(run: Run, base: str, draft: Draft, path: str) -> set[str]
 
 def _summary(title: str) -> str:
     _, place, *recipient = map(as_plain_text, title.split(" — "))
-    where = [f"to {name}" for name in recipient] + [f"in {place}"] * (place != ANYWHERE)
+    where = [f"to {name}" for name in recipient]
+    if place != ANYWHERE:
+        where.append(f"in {place}")
     return f"How you write {' '.join(where) or 'when no app is named'}."

@@ -103,7 +103,7 @@ class Job:
         for problem in (problem for problem in problems if problem not in known):
             log(f"error: {problem}")
         self.problems = problems
-        wait = max(self._seconds, bool(problems) * _AFTER_FAILURE_SECONDS)
+        wait = max(self._seconds, _AFTER_FAILURE_SECONDS if problems else 0)
         if self._is_thrifty:
             # The cheaper of two rounds, so that one with much to import is not held against it.
             cost = time.thread_time() - cpu

@@ -139,6 +139,12 @@ class Watching:
     next_sync: str | None
     next_lint: str | None
 
+    @property
+    def state(self) -> str:
+        if not self.running:
+            return "stopped"
+        return "paused" if self.paused else "running"
+
 
 def watching(settings: Settings) -> Watching:
     state = settings.state_folder(create=False)

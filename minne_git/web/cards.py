@@ -131,19 +131,19 @@ class Row:
 
 
 def cards(
-    visit: PageRequest, walk: Review, shown: Iterable[tuple[PageReview, Claim]]
+    request: PageRequest, review: Review, shown: Iterable[tuple[PageReview, Claim]]
 ) -> list[tuple[PageReview, list[Row]]]:
-    prose = Prose(visit.site.to)
+    prose = Prose(request.site.to)
 
     def row(page: PageReview, claim: Claim) -> Row:
-        choice = walk.choices.get(claim.id)
+        choice = review.choices.get(claim.id)
         reworded = choice.text if choice else None
-        others = (walk.rows[walk.places[name]][0] for name in claim.copies)
+        others = (review.rows[review.places[name]][0] for name in claim.copies)
         return Row(
             claim=claim,
             html=changed_words(prose, claim, reworded),
             is_raw=is_raw(claim),
-            passages=[(evidence, passage(visit, evidence)) for evidence in claim.evidence],
+            passages=[(evidence, passage(request, evidence)) for evidence in claim.evidence],
             also_on=list(dict.fromkeys(other.title for other in others if other is not page)),
             choice=choice,
             wording=split_claim(reworded or claim.new or claim.old or "")[1],
@@ -153,9 +153,9 @@ def cards(
     return [(pairs[0][0], [row(*pair) for pair in pairs]) for pairs in groups]
 
 
-def passage(visit: PageRequest, evidence: Evidence) -> Markup:
+def passage(request: PageRequest, evidence: Evidence) -> Markup:
     try:
-        text = visit.memory.snapshot(evidence.citation).text
+        text = request.memory.snapshot(evidence.citation).text
     except MinneError:
         text = ""
     if not text.startswith(evidence.passage, evidence.start):

@@ -20,83 +20,89 @@ class _Opened(Exception):
     text: str
 
 
-def history(visit: PageRequest) -> Response:
-    if visit.text("view") != "dropped":
-        return visit.render("history.html", events=events(visit, None), dropped=None)
-    rejected = [proposal for proposal in visit.memory.proposals("rejected") if not proposal.redone]
+def history(request: PageRequest) -> Response:
+    if request.text("view") != "dropped":
+        return request.render("history.html", events=events(request, None), dropped=None)
+    rejected = [
+        proposal for proposal in request.memory.proposals("rejected") if not proposal.redone
+    ]
     rejected.sort(key=lambda proposal: proposal.decided or "", reverse=True)
-    screen = screen_of(rejected, visit.number("screen"), _EVENTS_A_SCREEN)
-    return visit.render("history.html", dropped=screen)
+    screen = screen_of(rejected, request.number("screen"), _EVENTS_A_SCREEN)
+    return request.render("history.html", dropped=screen)
 
 
-def events(visit: PageRequest, page: str | None) -> Screen[tuple[Event, bool]]:
+def events(request: PageRequest, page: str | None) -> Screen[tuple[Event, bool]]:
     """Return a screen of events, each with whether it has been reverted since."""
-    number = min(max(visit.number("screen"), 1), 100_000)
-    found = visit.memory.log(page, limit=number * _EVENTS_A_SCREEN + 1)
+    number = min(max(request.number("screen"), 1), 100_000)
+    found = request.memory.log(page, limit=number * _EVENTS_A_SCREEN + 1)
     undone = {event.proposal for event in found if event.action == "reverted"}
     pairs = [(event, event.action == "applied" and event.proposal in undone) for event in found]
     return screen_of(pairs, number, _EVENTS_A_SCREEN)
 
 
-def change(visit: PageRequest) -> Response:
-    proposal = visit.memory.proposal(visit.text("proposal"))
-    walk = Review(visit.memory.inbox(proposal.id))
-    screen = screen_of(walk.rows, visit.number("screen"), CLAIMS_A_SCREEN)
-    shown = cards(visit, walk, screen.items)
-    return visit.render("change.html", proposal=proposal, screen=screen, cards=shown)
+def change(request: PageRequest) -> Response:
+    proposal = request.memory.proposal(request.text("proposal"))
+    review = Review(request.memory.inbox(proposal.id))
+    screen = screen_of(review.rows, request.number("screen"), CLAIMS_A_SCREEN)
+    shown = cards(request, review, screen.items)
+    return request.render("change.html", proposal=proposal, screen=screen, cards=shown)
 
 
-def revert(visit: PageRequest) -> Response:
-    proposal = visit.memory.revert(visit.text("proposal"))
-    visit.site.undoable = None
-    visit.tell("reverted. Later changes stay", "“Review again” puts these claims back in the inbox")
-    return visit.redirect(visit.site.to(f"change/{proposal.id}"))
+def revert(request: PageRequest) -> Response:
+    proposal = request.memory.revert(request.text("proposal"))
+    request.site.undoable = None
+    request.tell(
+        "reverted. Later changes stay", "“Review again” puts these claims back in the inbox"
+    )
+    return request.redirect(request.site.to(f"change/{proposal.id}"))
 
 
-def reopen(visit: PageRequest) -> Response:
-    visit.memory.reopen(visit.text("proposal"))
-    visit.site.undoable = None
-    visit.tell("those claims are open again")
-    return visit.redirect(visit.site.to())
+def reopen(request: PageRequest) -> Response:
+    request.memory.reopen(request.text("proposal"))
+    request.site.undoable = None
+    request.tell("those claims are open again")
+    return request.redirect(request.site.to())
 
 
-def edit(visit: PageRequest) -> Response:
+def edit(request: PageRequest) -> Response:
     """Open the editor. It takes a POST, because it commits the owner's hand edits."""
 
     def hand_over(text: str) -> str:
         raise _Opened(text)
 
-    path = visit.text("path")
+    path = request.text("path")
     # The newest proposal to a page has the lines of all the earlier ones too.
-    name = visit.text("proposal") or next(
-        (p.id for p in reversed(visit.memory.proposals()) if path in p.pages), None
+    name = request.text("proposal") or next(
+        (p.id for p in reversed(request.memory.proposals()) if path in p.pages), None
     )
     if not name:
         raise MinneError(f"nothing open changes the page `{path[:200]}`", hint="reload the inbox")
     try:
-        visit.memory.edit(name, hand_over, *filter(None, [path]))
+        request.memory.edit(name, hand_over, *filter(None, [path]))
     except _Opened as opened:
         # The opening lines are for a terminal's editor, and name the version that is edited.
         preamble, marker, rest = opened.text.partition("<!-- minne page: ")
         if marker and marker not in rest:
             name_of_page, _, rest = rest.partition("\n")
-            return _editor(visit, 200, name, f"{preamble}{marker}{name_of_page}\n", rest)
+            return _editor(request, 200, name, f"{preamble}{marker}{name_of_page}\n", rest)
         if marker:
-            return _editor(visit, 200, name, preamble, marker + rest)
+            return _editor(request, 200, name, preamble, marker + rest)
     raise MinneError("this change has no page that can be edited", hint="take it or drop it")
 
 
-def save(visit: PageRequest) -> Response:
-    name, preamble, text = map(visit.text, ("proposal", "preamble", "text"))
+def save(request: PageRequest) -> Response:
+    name, preamble, text = map(request.text, ("proposal", "preamble", "text"))
     try:
-        visit.memory.edit(name, lambda _: preamble + text)
+        request.memory.edit(name, lambda _: preamble + text)
     except MinneError as error:
-        visit.tell(f"not saved: {error}", error.hint, is_problem=True)
-        return _editor(visit, 409, name, preamble, text)
-    visit.tell("saved in the proposal. It reaches the wiki when you take it")
-    return visit.redirect(visit.site.to())
+        request.tell(f"not saved: {error}", error.hint, is_problem=True)
+        return _editor(request, 409, name, preamble, text)
+    request.tell("saved in the proposal. It reaches the wiki when you take it")
+    return request.redirect(request.site.to())
 
 
-def _editor(visit: PageRequest, status: int, name: str, preamble: str, text: str) -> Response:
-    path = visit.text("path")
-    return visit.render("edit.html", status, proposal=name, path=path, preamble=preamble, text=text)
+def _editor(request: PageRequest, status: int, name: str, preamble: str, text: str) -> Response:
+    path = request.text("path")
+    return request.render(
+        "edit.html", status, proposal=name, path=path, preamble=preamble, text=text
+    )

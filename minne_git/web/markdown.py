@@ -106,7 +106,9 @@ class Prose(mistune.HTMLRenderer):
         return super().heading(text, max(level, 2), id=unique)
 
     def list_item(self, text: str) -> str:
-        return super().list_item(_TASK.sub(lambda box: box[1] + "☐☑"[box[2] != " "], text))
+        return super().list_item(
+            _TASK.sub(lambda box: box[1] + ("☐" if box[2] == " " else "☑"), text)
+        )
 
     def block_quote(self, text: str) -> str:
         def titled(callout: re.Match[str]) -> str:

@@ -12,16 +12,16 @@ SCOPES = {"all": "Everything", "wiki": "Wiki", "sources": "Captures"}
 _HITS_A_SCREEN, _SCREENS = 20, 25
 
 
-def search(visit: PageRequest) -> Response:
-    query, is_typing = visit.text("q"), bool(visit.text("typing"))
-    scope = visit.text("scope") if visit.text("scope") in SCOPES else "all"
-    number = min(max(visit.number("screen"), 1), _SCREENS)
+def search(request: PageRequest) -> Response:
+    query, is_typing = request.text("q"), bool(request.text("typing"))
+    scope = request.text("scope") if request.text("scope") in SCOPES else "all"
+    number = min(max(request.number("screen"), 1), _SCREENS)
     limit = min(number * _HITS_A_SCREEN + 1, _SCREENS * _HITS_A_SCREEN)
 
     def find(words: str) -> Hits:
         # Hits in linked stores could not be opened here.
-        own = [visit.memory.stores().linked(visit.memory.root)[0].name]
-        return visit.memory.search(words, scope=scope, limit=limit, keyword=is_typing, stores=own)
+        own = [request.memory.stores().linked(request.memory.root)[0].name]
+        return request.memory.search(words, scope=scope, limit=limit, keyword=is_typing, stores=own)
 
     hits = Hits()
     try:
@@ -35,7 +35,7 @@ def search(visit: PageRequest) -> Response:
         hits.notes.append(with_hint(error))
     embed_later(hits.behind)
     screen = screen_of(hits, number, _HITS_A_SCREEN)
-    return visit.render(
+    return request.render(
         "search.html",
         query=query,
         scope=scope,

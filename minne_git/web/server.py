@@ -93,7 +93,7 @@ class Server:
         self._server.should_exit = True
 
     def unapplied(self) -> int:
-        return len(self._site.walk.choices)
+        return len(self._site.review.choices)
 
 
 def application(site: Site) -> Starlette:
@@ -131,23 +131,25 @@ def _answer(site: Site, view: View, request: Request, form: dict[str, str]) -> R
     lane = site.searching if view is search.search else site.main
     with lane() as memory:
         by_script = "x-minne-script" in request.headers
-        visit = PageRequest(site, memory, values, by_script, shows_notices=lane is site.main)
+        page_request = PageRequest(site, memory, values, by_script, shows_notices=lane is site.main)
         try:
-            return view(visit)
+            return view(page_request)
         except MinneError as error:
-            return _problem(visit, 409 if request.method == "POST" else 404, str(error), error.hint)
+            return _problem(
+                page_request, 409 if request.method == "POST" else 404, str(error), error.hint
+            )
         except Exception as error:
             if wants_traceback(error):
                 raise
             failure = as_minne_error(error)
             notify(str(failure))
-            return _problem(visit, 500, str(failure), failure.hint)
+            return _problem(page_request, 500, str(failure), failure.hint)
 
 
-def _nowhere(visit: PageRequest) -> Response:
-    return _problem(visit, 404, "there is nothing at this address", None)
+def _nowhere(request: PageRequest) -> Response:
+    return _problem(request, 404, "there is nothing at this address", None)
 
 
-def _problem(visit: PageRequest, status: int, message: str, hint: str | None) -> Response:
+def _problem(request: PageRequest, status: int, message: str, hint: str | None) -> Response:
     heading = {404: "Nothing to show", 409: "Nothing was changed"}.get(status, "That did not work")
-    return visit.render("problem.html", status, heading=heading, message=message, hint=hint)
+    return request.render("problem.html", status, heading=heading, message=message, hint=hint)

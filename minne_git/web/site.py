@@ -96,7 +96,7 @@ class Site:
         self.searching = Lane(Memory.open(memory.root))
         self.to = Addresses(base)
         # These belong to whoever holds the main lane. They are never written to disk.
-        self.walk = Review([])
+        self.review = Review([])
         self.undoable: Decided | None = None
         self.notices: list[Notice] = []
 

@@ -29,70 +29,70 @@ class Share:
     width: float
 
 
-def timeline(visit: PageRequest) -> Response:
-    found = visit.memory.timeline(until=visit.text("until"), limit=_DAYS_A_SCREEN + 1)
+def timeline(request: PageRequest) -> Response:
+    found = request.memory.timeline(until=request.text("until"), limit=_DAYS_A_SCREEN + 1)
     days, older = found[:_DAYS_A_SCREEN], found[_DAYS_A_SCREEN:]
     apps = [app for app, _ in Counter(c.app for d in days for c in d.captures).most_common()]
     busiest = max((len(one.captures) for one in days), default=0)
-    return visit.render(
+    return request.render(
         "timeline.html",
         days=[(one, _shares(one, apps, busiest)) for one in days],
         older=older[0].day if older else None,
-        is_latest=not visit.text("until"),
-        expiry=visit.memory.expiry(),
-        totals=visit.memory.status(),
+        is_latest=not request.text("until"),
+        expiry=request.memory.expiry(),
+        totals=request.memory.status(),
     )
 
 
-def day(visit: PageRequest) -> Response:
-    wanted, app = visit.text("day"), visit.text("app")
-    found = [one for one in visit.memory.timeline(until=wanted, limit=1) if one.day == wanted]
+def day(request: PageRequest) -> Response:
+    wanted, app = request.text("day"), request.text("app")
+    found = [one for one in request.memory.timeline(until=wanted, limit=1) if one.day == wanted]
     if not found:
         raise MinneError(
             f"there are no captures of {wanted[:40]}",
             hint="they may have expired, or be on another machine",
         )
     captures = [capture for capture in found[0].captures if app in ("", capture.app)]
-    return visit.render(
+    return request.render(
         "day.html",
         day=found[0],
         app=app,
         apps=Counter(capture.app for capture in found[0].captures).most_common(),
-        screen=screen_of(captures, visit.number("screen"), _CAPTURES_A_SCREEN),
-        expiry=visit.memory.expiry(),
+        screen=screen_of(captures, request.number("screen"), _CAPTURES_A_SCREEN),
+        expiry=request.memory.expiry(),
     )
 
 
-def snapshot(visit: PageRequest) -> Response:
-    found = visit.memory.snapshot(visit.text("citation"))
-    start, size, origin = visit.number("start"), visit.number("size"), _citing_line(visit)
+def snapshot(request: PageRequest) -> Response:
+    found = request.memory.snapshot(request.text("citation"))
+    start, size, origin = request.number("start"), request.number("size"), _citing_line(request)
     for evidence in origin.evidence if origin else ():
         if evidence.citation == str(found.citation):
             start, size = evidence.start, len(evidence.passage)
-    if first := visit.number("first"):
-        start, size = _span(found.text, first - found.line, visit.number("last") - found.line)
+    if first := request.number("first"):
+        start, size = _span(found.text, first - found.line, request.number("last") - found.line)
     starts = range(0, len(found.text) or 1, _CHARACTERS_A_SCREEN)
-    screen = screen_of(starts, visit.number("screen", start // _CHARACTERS_A_SCREEN + 1), 1)
+    screen = screen_of(starts, request.number("screen", start // _CHARACTERS_A_SCREEN + 1), 1)
     text = found.text[screen.items[0] :][:_CHARACTERS_A_SCREEN]
     start, end = (max(at - screen.items[0], 0) for at in (start, start + size))
-    return visit.render(
+    return request.render(
         "snapshot.html",
         snapshot=found,
         parts=(text[:start], text[start:end], text[end:]),
         screen=screen,
         origin=origin,
-        claim=Prose(visit.site.to).line(origin.text[:5000]) if origin else None,
-        expiry=visit.memory.expiry(),
+        claim=Prose(request.site.to).line(origin.text[:5000]) if origin else None,
+        expiry=request.memory.expiry(),
     )
 
 
-def _citing_line(visit: PageRequest) -> Origin | None:
+def _citing_line(request: PageRequest) -> Origin | None:
     """The line whose citation was followed, unless its page has changed meanwhile."""
     with suppress(MinneError):
-        if path := visit.text("page"):
-            visit.memory.page_text(path)  # It refuses what is outside the memory.
-            (origin,) = visit.memory.why(path, visit.number("line"))
-            return origin if visit.text("citation") in origin.text else None
+        if path := request.text("page"):
+            request.memory.page_text(path)  # It refuses what is outside the memory.
+            (origin,) = request.memory.why(path, request.number("line"))
+            return origin if request.text("citation") in origin.text else None
     return None
 
 

@@ -33,27 +33,27 @@ _NEAREST, _BULGE = 20, 26
 _LABEL_CHARACTERS = 18
 
 
-def pages(visit: PageRequest) -> Response:
-    notes = list((visit.memory.graph().notes | _entries(visit)).values())
-    sizes, wanted = Counter(map(_group, notes)), visit.text("group")
+def pages(request: PageRequest) -> Response:
+    notes = list((request.memory.graph().notes | _entries(request)).values())
+    sizes, wanted = Counter(map(_group, notes)), request.text("group")
     notes.sort(key=lambda note: caseless(note.title))
     days = [note for note in reversed(notes) if note.type == "daily"]
     listed = [(_group(note), note) for note in [*(n for n in notes if n.type != "daily"), *days]]
     listed = [pair for pair in listed if pair[0] == wanted or wanted not in sizes]
     listed.sort(key=lambda pair: _GROUPS.index(pair[0]))
-    return visit.render(
+    return request.render(
         "wiki.html",
-        screen=screen_of(listed, visit.number("screen"), _PAGES_A_SCREEN),
+        screen=screen_of(listed, request.number("screen"), _PAGES_A_SCREEN),
         groups=[(name, sizes[name]) for name in _GROUPS if name in sizes],
         wanted=wanted if wanted in sizes else "",
         total=len(notes),
     )
 
 
-def page(visit: PageRequest) -> Response:
-    path = visit.text("path")
-    text, graph = visit.memory.page_text(path), visit.memory.graph()
-    known = _entries(visit) if path.startswith(FOLDER) else graph.notes
+def page(request: PageRequest) -> Response:
+    path = request.text("path")
+    text, graph = request.memory.page_text(path), request.memory.graph()
+    known = _entries(request) if path.startswith(FOLDER) else graph.notes
     note = known.get(path) or Note(path, file_stem(path).capitalize())
 
     def resolve(link: Link) -> str | None:
@@ -61,57 +61,60 @@ def page(visit: PageRequest) -> Response:
             caseless(link.target.removesuffix(".md"))
         )
 
-    prose, view = Prose(visit.site.to, path, resolve), visit.text("view")
+    prose, view = Prose(request.site.to, path, resolve), request.text("view")
     if view == "history":
-        return visit.render("page_history.html", note=note, events=changes.events(visit, path))
+        return request.render("page_history.html", note=note, events=changes.events(request, path))
     if view == "origins":
-        return _origins(visit, note, prose, text)
-    return _reading(visit, note, prose, text, graph)
+        return _origins(request, note, prose, text)
+    return _reading(request, note, prose, text, graph)
 
 
-def _reading(visit: PageRequest, note: Note, prose: Prose, text: str, graph: Graph) -> Response:
+def _reading(request: PageRequest, note: Note, prose: Prose, text: str, graph: Graph) -> Response:
     block, body = frontmatter.split(text)
     try:
         if block and is_page(note.path):
             frontmatter.parse(block)
     except MinneError as error:
-        visit.tell(f"this page's properties cannot be read: {error}", error.hint, is_problem=True)
+        request.tell(f"this page's properties cannot be read: {error}", error.hint, is_problem=True)
     if (title := title_heading(body)) and caseless(title.content) == caseless(note.title):
         body = body.partition(title.text)[2]
     pieces = list(cut(body, _CHARACTERS_A_SCREEN))
-    screen = screen_of(pieces, visit.number("screen"), 1)
+    screen = screen_of(pieces, request.number("screen"), 1)
     above = text[: len(text) - sum(map(len, pieces[screen.number - 1 :]))]
     html = prose.body(screen.items[0], above.count("\n") + 1)
     is_linked = note.path in graph.notes
     sources = dict.fromkeys(e.source for e in graph.backlinks(note.path)) if is_linked else {}
     backlinks = [graph.notes[source] for source in sources]
-    return visit.render(
+    return request.render(
         "page_text.html",
         note=note,
         screen=screen,
         body=html,
-        backlinks=screen_of(backlinks, visit.number("links"), _LINKS_A_SCREEN),
+        backlinks=screen_of(backlinks, request.number("links"), _LINKS_A_SCREEN),
         picture=neighbourhood(graph, note.path, prose.mentions) if is_linked else None,
     )
 
 
-def _origins(visit: PageRequest, note: Note, prose: Prose, text: str) -> Response:
-    screen = screen_of(range(1, text.count("\n") + 2), visit.number("screen"), _LINES_A_SCREEN)
-    origins = visit.memory.why(note.path, range(screen.items[0], screen.items[-1] + 1))
+def _origins(request: PageRequest, note: Note, prose: Prose, text: str) -> Response:
+    screen = screen_of(range(1, text.count("\n") + 2), request.number("screen"), _LINES_A_SCREEN)
+    origins = request.memory.why(note.path, range(screen.items[0], screen.items[-1] + 1))
     lines = [
-        (o, prose.line(o.text[:_CHARACTERS_A_SCREEN]), [(e, passage(visit, e)) for e in o.evidence])
+        (
+            o,
+            prose.line(o.text[:_CHARACTERS_A_SCREEN]),
+            [(e, passage(request, e)) for e in o.evidence],
+        )
         for o in origins
     ]
-    return visit.render("page_origins.html", note=note, screen=screen, lines=lines)
+    return request.render("page_origins.html", note=note, screen=screen, lines=lines)
 
 
-def _entries(visit: PageRequest) -> dict[str, Note]:
+def _entries(request: PageRequest) -> dict[str, Note]:
     """Return every entry as a note. The graph lacks the private and the retired ones."""
     notes = {}
-    for entry in visit.memory.entries("all"):
-        states = ["private"] * entry.private + [entry.status] * (entry.status != "active")
+    for entry in request.memory.entries("all"):
         about = "" if entry.description.rstrip(".") == entry.title else entry.description
-        summary = " ".join([*(f"{state.capitalize()}." for state in states), about])
+        summary = " ".join([*(f"{mark.capitalize()}." for mark in entry.marks), about])
         notes[entry.path] = Note(entry.path, entry.title, entry.type, summary)
     return notes
 

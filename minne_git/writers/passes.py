@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from minne_git.errors import MinneError
-from minne_git.formats.citations import Citation
+from minne_git.formats.citations import Citation, parse_citations
 from minne_git.formats.pages import Overlay
 from minne_git.models.chat import Model, Unavailable
 from minne_git.notices import Progress
@@ -80,9 +80,7 @@ class Synced:
     read: int = 0
     unread: int = 0
     tokens: int = 0
-    set_aside: list[str] = field(
-        default_factory=list
-    )  # Unread, since a model keeps failing on them.
+    set_aside: list[str] = field(default_factory=list)  # A model keeps failing on these.
 
 
 @dataclass(frozen=True)
@@ -140,7 +138,7 @@ def redo(run: Run, proposal_id: str) -> Synced:
         run.begin()
         with open_stack(run.repo) as stack:
             record = stack.find_open(proposal_id)
-            reads = list(filter(None, map(Citation.parse, record.reads)))
+            reads = parse_citations(record.reads)
             if not reads or not all(map(Sources(run.repo).snapshot, reads)):
                 raise MinneError(
                     f"the snapshots behind proposal {record.id} are not all on this machine",

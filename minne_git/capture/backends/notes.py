@@ -29,7 +29,7 @@ def _read(path: Path) -> Iterator[Item | Problem]:
     text = decode(path.read_bytes()).lstrip("\n")
     fields = frontmatter.read_texts(text)
     written = next((fields[key] for key in _DATE_KEYS if key in fields), None)
-    opening = title_heading(frontmatter.split(text)[1])
+    opening = title_heading(frontmatter.body(text))
     heading = opening.content if opening and opening.text.startswith("#") else ""
     time = parse_time(written) if written else _first_date(heading, path.stem)
     origin = path.resolve()

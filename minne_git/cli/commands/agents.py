@@ -10,7 +10,7 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.hints import require_mcp
-from minne_git.cli.options import chosen_directory, common_options, directory_option, open_memory
+from minne_git.cli.options import chosen_directory, command, directory_option, open_memory
 from minne_git.errors import MinneError
 from minne_git.mcp.clients import CLIENTS, connect
 from minne_git.settings import Settings, chosen_root
@@ -18,18 +18,13 @@ from minne_git.settings import Settings, chosen_root
 _MAX_BYTES = 1_000_000
 
 
-@click.command("connect")
+@command("connect", example="minne connect claude-code --write")
 @click.argument("client", type=click.Choice(CLIENTS))
 @click.option("--write", is_flag=True, help="Add it to the client's file, and keep the rest.")
 @click.option("--read-only", is_flag=True, help="Let the agent search and read only.")
 @click.option("--name", default="minne", show_default=True, help="Its name in the client.")
-@common_options
 def connect_command(client: str, write: bool, read_only: bool, name: str) -> None:
-    """Print the configuration that lets an agent use this memory.
-
-    \b
-    Example: minne connect claude-code --write
-    """
+    """Print the configuration that lets an agent use this memory."""
     require_mcp()
     made = connect(client, open_memory().root, name=name, read_only=read_only, write=write)
     if write:
@@ -40,16 +35,15 @@ def connect_command(client: str, write: bool, read_only: bool, name: str) -> Non
         output.result(made, made.configuration.rstrip().split("\n"), verbatim=True)
 
 
-@click.command("mcp")
+@command(
+    "mcp", example="minne connect claude-code --write    # has that client run this", bare=True
+)
 @click.option("--read-only", is_flag=True, help="Leave out the tools that capture and propose.")
 @directory_option
 def mcp_command(read_only: bool) -> None:
     """Serve the memory to an agent over MCP, on standard input and output.
 
     An agent can search, read, capture and propose. It cannot approve.
-
-    \b
-    Example: minne connect claude-code --write    # has that client run this
     """
     require_mcp()
     with redirect_stdout(sys.stderr):  # Whatever is printed on import is not for the client.
@@ -62,7 +56,7 @@ def mcp_command(read_only: bool) -> None:
     serve(session)
 
 
-@click.command("session")
+@command("session", example="minne config session_context on    # and session_capture", bare=True)
 @click.argument("moment", type=click.Choice(["start", "end"]))
 @directory_option
 def session_command(moment: str) -> None:
@@ -70,9 +64,6 @@ def session_command(moment: str) -> None:
 
     `start` hands over the context for the session's folder, and `end` captures the transcript.
     Each does nothing until its setting is on.
-
-    \b
-    Example: minne config session_context on    # and session_capture
     """
     settings = Settings(chosen_root(chosen_directory()))
     if moment == "start" and settings.text("session_context") == "on":

@@ -5,25 +5,21 @@ from dataclasses import asdict
 import click
 
 from minne_git.cli import output
-from minne_git.cli.options import common_options, open_memory, wants_json
+from minne_git.cli.options import command, open_memory, wants_json
 from minne_git.memory import Memory
 from minne_git.recall.ask import Answer
 from minne_git.settings import OPTIONS
 from minne_git.text.strings import printable, shorten
 
 
-@click.command("ask")
+@command("ask", example='minne ask "when does online booking open?"')
 @click.argument("words", metavar="QUESTION", nargs=-1, required=True)
 @click.option("--save", is_flag=True, help="Propose each answer as a page.")
 @click.option("--writer", type=click.Choice(OPTIONS["writer"].choices), help="For this run only.")
-@common_options
 def ask_command(words: tuple[str, ...], save: bool, writer: str | None) -> None:
     """Answer a question from the memory, with citations that are checked.
 
     In a terminal you can then ask follow-up questions. With no model, you get the best passages.
-
-    \b
-    Example: minne ask "when does online booking open?"
     """
     memory = open_memory()
     answer = _answer(memory, " ".join(words), None, writer, save)

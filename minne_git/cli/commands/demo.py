@@ -6,7 +6,7 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.commands import import_, proposals, sync
-from minne_git.cli.options import json_option, wants_json
+from minne_git.cli.options import command, json_option, wants_json
 from minne_git.errors import MinneError
 from minne_git.memory import Memory
 from minne_git.repo.git import run_git
@@ -16,16 +16,13 @@ from minne_git.text.strings import count
 _DIFF_LINES = 60
 
 
-@click.command("demo")
+@command("demo", example="minne demo ~/notes", bare=True)
 @click.argument("path", required=False, type=click.Path(exists=True))
 @json_option
 def demo_command(path: str | None) -> None:
     """Run the whole loop in a scratch memory, on an invented week or on your notes at PATH.
 
     Your own memory is not touched, and no model is used.
-
-    \b
-    Example: minne demo ~/notes
     """
     memory = Memory.create(Path(tempfile.mkdtemp(prefix="minne-demo-")) / "Minne")
     _step("minne init", [f"A scratch memory is ready in {memory.root}"])

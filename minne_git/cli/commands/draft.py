@@ -8,7 +8,7 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.editor import keeping_work
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import command, open_memory
 from minne_git.cli.piped import piped_text
 from minne_git.cli.views import request_lines
 from minne_git.settings import OPTIONS
@@ -16,7 +16,12 @@ from minne_git.style.compose import Drafted
 from minne_git.text.strings import count, listing
 
 
-@click.command("draft")
+@command(
+    "draft",
+    example="minne draft --app Mail < message.txt              (a reply)\n"
+    'minne draft --to Ines "say that Friday works"     (an instruction)\n'
+    "minne draft --rewrite --steer shorter < mine.txt  (your own text)",
+)
 @click.argument("words", metavar="[INSTRUCTION]", nargs=-1)
 @click.option("--rewrite", is_flag=True, help="The input is your own text, to be said better.")
 @click.option("--app", default="", help="Where it will be sent, such as Mail or Slack.")
@@ -27,7 +32,6 @@ from minne_git.text.strings import count, listing
 @click.option("--edit", is_flag=True, help="Open the draft in $EDITOR, and learn from your edits.")
 @click.option("--dry-run", is_flag=True, help="Show what a model would be sent, and stop.")
 @click.option("--writer", type=click.Choice(OPTIONS["writer"].choices), help="For this run only.")
-@common_options
 def draft_command(
     words: tuple[str, ...],
     rewrite: bool,
@@ -37,13 +41,7 @@ def draft_command(
     writer: str | None,
     **where: str,
 ) -> None:
-    """Write a message in your voice. With no model, you get the prompt to paste into one.
-
-    \b
-    Examples: minne draft --app Mail < message.txt              (a reply)
-              minne draft --to Ines "say that Friday works"     (an instruction)
-              minne draft --rewrite --steer shorter < mine.txt  (your own text)
-    """
+    """Write a message in your voice. With no model, you get the prompt to paste into one."""
     memory, instruction = open_memory(), " ".join(word for word in words if word != "-")
     if sys.stdin.isatty() and not words:
         raise click.UsageError("Say what to write, or pipe in a text.")

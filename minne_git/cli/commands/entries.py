@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from minne_git.cli import output
-from minne_git.cli.options import common_options, open_memory, wants_json
+from minne_git.cli.options import command, group, open_memory, wants_json
 from minne_git.cli.piped import piped_text
 from minne_git.entries.current import STATES, ListedEntry
 from minne_git.entries.remember import Remembered, Similar
@@ -19,60 +19,38 @@ from minne_git.text.strings import count
 _apply_option = click.option("--apply", is_flag=True, help="Apply the proposal at once.")
 
 
-@click.group("entries", invoke_without_command=True)
-@common_options
-@click.pass_context
-def entries_command(ctx: click.Context) -> None:
-    """List, retire or promote entries. `minne remember` makes and updates them.
-
-    \b
-    Example: minne entries list --status all
-    """
-    if ctx.invoked_subcommand is None:
-        ctx.invoke(list_)
+@group("entries", example="minne entries list --status all", invoke_without_command=True)
+def entries_command() -> None:
+    """List, retire or promote entries. `minne remember` makes and updates them."""
 
 
-@entries_command.command("list")
+@entries_command.command("list", example="minne entries list --type feedback")
 @click.option("--status", type=click.Choice(["all", *STATES]), default="active", show_default=True)
 @click.option("--type", type=click.Choice(TYPES, False))
-@common_options
 def list_(status: str, type: str | None) -> None:
-    """List the entries, private ones too.
-
-    \b
-    Example: minne entries list --type feedback
-    """
+    """List the entries, private ones too."""
     entries = [entry for entry in open_memory().entries(status) if type in (None, entry.type)]
     none = ["No entries.", output.next_step('`minne remember "a rule"`, or `minne review`')]
     output.result(entries, (line for e in entries for line in _rows(e)) if entries else none)
 
 
-@entries_command.command()
+@entries_command.command(example="minne entries retire feedback-use-pnpm --apply")
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
 @_apply_option
-@common_options
 def retire(names: tuple[str, ...], apply: bool) -> None:
-    """Propose moving entries to entries/archive/. None is ever deleted.
-
-    \b
-    Example: minne entries retire feedback-use-pnpm --apply
-    """
+    """Propose moving entries to entries/archive/. None is ever deleted."""
     _report(open_memory().retire(*names, apply=apply))
 
 
-@entries_command.command()
+@entries_command.command(example="minne entries promote user-prefers-short-answers --to profile")
 @click.argument("name")
 @click.option("--to", metavar="PAGE", help="A page, a new page's title, or `profile`.")
 @_apply_option
-@common_options
 def promote(name: str, to: str | None, apply: bool) -> None:
     """Propose putting an entry's rule on a page or in the profile, and retiring the entry.
 
     Without --to, a user entry goes to the profile, and any other to its project's page or else
     to "Working rules".
-
-    \b
-    Example: minne entries promote user-prefers-short-answers --to profile
     """
     _report(open_memory().promote(name, to=to, apply=apply))
 
@@ -84,11 +62,10 @@ def _rows(entry: ListedEntry) -> Iterator[output.Line]:
         *entry.applies_to,
         entry.expires and f"until {entry.expires}",
     ]
-    marks = ["private"] * entry.private + [entry.status] * (entry.status != "active")
     yield (
         output.styled(entry.name, fg="yellow"),
         output.styled(f"  {', '.join(filter(None, facts))}", dim=True),
-        output.styled(f"  ({', '.join(marks)})" if marks else "", fg="red"),
+        output.styled(f"  ({', '.join(entry.marks)})" if entry.marks else "", fg="red"),
     )
     yield f"  {entry.title}"
 
@@ -101,7 +78,10 @@ def _report(proposal: Proposal) -> None:
     output.result(proposal, [row, step])
 
 
-@click.command("remember")
+@command(
+    "remember",
+    example='minne remember "Use pnpm, never npm" --why "npm broke the lockfile" --apply',
+)
 @click.argument("words", metavar="[TEXT|-]", nargs=-1)
 @click.option("--type", type=click.Choice(TYPES, False), help="Default: guessed from the rest.")
 @click.option("--why", help="What happened to earn the rule.")
@@ -118,13 +98,8 @@ def _report(proposal: Proposal) -> None:
 @click.option("--update", metavar="NAME", help="Rewrite that entry. What is left out is kept.")
 @click.option("--new", is_flag=True, help="Add it even if a similar entry exists.")
 @click.option("--apply", is_flag=True, help="Apply the proposal at once.")
-@common_options
 def remember_command(words: tuple[str, ...], private: bool, **options: Any) -> None:
-    """Propose one rule or fact as an entry. If a similar one exists, offer to update that.
-
-    \b
-    Example: minne remember "Use pnpm, never npm" --why "npm broke the lockfile" --apply
-    """
+    """Propose one rule or fact as an entry. If a similar one exists, offer to update that."""
     if not words and not options["update"]:
         raise click.UsageError("Give the text to remember.")
     if options["update"] and options["new"]:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from minne_git.cli import output
-from minne_git.cli.options import common_options, open_memory, wants_json
+from minne_git.cli.options import command, open_memory, wants_json
 from minne_git.entries.export import FORMATS, Exported
 from minne_git.recall.context import BUDGETS
 from minne_git.recall.events import PublicEvent
@@ -18,7 +18,7 @@ from minne_git.text.dates import parse_time
 from minne_git.text.strings import count, listing
 
 
-@click.command("context")
+@command("context", example='minne context "fix the booking form" --path src/booking.py')
 @click.argument("words", metavar="[TASK]", nargs=-1)
 @click.option("--path", help="The file or folder that is being worked on.")
 @click.option("--window", default="", metavar="TITLE", help="The title of the window in front.")
@@ -33,30 +33,21 @@ from minne_git.text.strings import count, listing
 @click.option(
     "--page", "pages", metavar="PAGE", multiple=True, help="Give this page, and no guess."
 )
-@common_options
 def context_command(words: tuple[str, ...], **options: Any) -> None:
-    """Print the profile, the entries that apply, likely pages and recent snapshots.
-
-    \b
-    Example: minne context "fix the booking form" --path src/booking.py
-    """
+    """Print the profile, the entries that apply, likely pages and recent snapshots."""
     context = open_memory().context(" ".join(words), **options)
     output.result(context, [context.text.removesuffix("\n")], verbatim=True)
 
 
-@click.command("export")
+@command("export", example="minne export agents-md --into AGENTS.md")
 @click.argument("format", type=click.Choice(list(FORMATS)))
 @click.option("--into", type=click.Path(), help="The file to keep a block in; for okf, a folder.")
 @click.option("--check", is_flag=True, help="Write nothing, and fail if --into is out of date.")
 @click.option("--project", metavar="NAME", help="Leave out the entries of other projects.")
-@common_options
 def export_command(format: str, into: str | None, check: bool, project: str | None) -> None:
     """Print the active entries that are not private, or keep a file up to date with them.
 
     agents-md and claude-md leave out facts. Only Minne's own marked block of a file is replaced.
-
-    \b
-    Example: minne export agents-md --into AGENTS.md
     """
     if check and not into:
         raise click.UsageError("--check needs --into.")
@@ -80,18 +71,14 @@ def _printed(done: Exported, *, named: bool) -> Iterator[str]:
         yield f"==> {name} <==\n{text}" if named else text.removesuffix("\n")
 
 
-@click.command("events")
+@command("events", example="minne events --jsonl --since 2026-08-01")
 @click.option("--jsonl", is_flag=True, help="Print one JSON object a line.")
 @click.option("--since", metavar="TIME", help="Leave out what is earlier.")
-@common_options
 def events_command(jsonl: bool, since: str | None) -> None:
     """Stream what became of proposals and of main, oldest first.
 
     Events hold ids, times and paths within the memory. They hold no text, and name no private
     entry.
-
-    \b
-    Example: minne events --jsonl --since 2026-08-01
     """
     if jsonl and wants_json():
         raise click.UsageError("Give --jsonl or --json, and not both.")

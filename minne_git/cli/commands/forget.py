@@ -8,7 +8,7 @@ import click
 
 from minne_git import clock
 from minne_git.cli import output
-from minne_git.cli.options import common_options, open_memory, wants_json
+from minne_git.cli.options import command, open_memory, wants_json
 from minne_git.cli.piped import piped_text
 from minne_git.errors import MinneError
 from minne_git.forget.prune import Pruned
@@ -19,14 +19,18 @@ from minne_git.text.strings import count, listing, shorten
 _LINES_SHOWN = 20
 
 
-@click.command("forget")
+@command(
+    "forget",
+    example="minne forget sources/2026-08-17/1400-mail.md#3\n"
+    "minne forget --day yesterday\n"
+    "minne forget --text -      (keeps it out of your shell's history)",
+)
 @click.argument("citations", metavar="[CITATION...]", nargs=-1)
 @click.option("--text", help="Mask these words wherever they are. - reads them from stdin.")
 @click.option("--day", help="Erase all of that day's snapshots.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @click.option("--dry-run", is_flag=True, help="Say what would go, and change nothing.")
 @click.option("--allow", is_flag=True, help="Let the --text be captured again from now on.")
-@common_options
 def forget_command(
     citations: tuple[str, ...],
     text: str | None,
@@ -39,11 +43,6 @@ def forget_command(
 
     A snapshot goes with every line that cites it. Text is masked, whatever its case and spacing,
     and stays masked in later imports. You see what will go first, and it cannot be undone.
-
-    \b
-    Examples: minne forget sources/2026-08-17/1400-mail.md#3
-              minne forget --day yesterday
-              minne forget --text -      (keeps it out of your shell's history)
     """
     if [bool(citations), text is not None, day is not None].count(True) != 1:
         raise click.UsageError("Give citations, or --text, or --day.")
@@ -168,17 +167,13 @@ def _new_ids(receipt: Receipt) -> str:
     return f"new ids for {count(receipt.commits, 'commit')} of main"
 
 
-@click.command("prune")
+@command("prune", example="minne prune --dry-run")
 @click.option("--dry-run", is_flag=True, help="Say what would go, and change nothing.")
-@common_options
 def prune_command(dry_run: bool) -> None:
     """Erase the snapshots that are past the retention window, and pack the rest.
 
     Whole days go from the folder, from git and from the search index. The wiki stays as it is.
     The watcher does this by itself. `minne config retention_days` sets the window.
-
-    \b
-    Example: minne prune --dry-run
     """
     memory = open_memory()
     with output.spinner("Pruning"):

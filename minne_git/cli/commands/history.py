@@ -6,32 +6,22 @@ import click
 
 from minne_git.cli import output, views
 from minne_git.cli.hints import pointing_to_review
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import command, open_memory
 from minne_git.proposals.provenance import Event, Origin
 
 
-@click.command("revert")
+@command("revert", example="minne revert 3f9a1")
 @click.argument("proposal_id", metavar="ID")
-@common_options
 def revert_command(proposal_id: str) -> None:
-    """Undo an applied proposal with a new commit. Later changes stay.
-
-    \b
-    Example: minne revert 3f9a1
-    """
+    """Undo an applied proposal with a new commit. Later changes stay."""
     proposal = open_memory().revert(proposal_id)
     output.result(proposal, [f"Reverted {proposal.id}: {proposal.summary}"])
 
 
-@click.command("why")
+@command("why", example="minne why wiki/ines-okafor.md:15")
 @click.argument("place", metavar="PAGE[:LINE]")
-@common_options
 def why_command(place: str) -> None:
-    """Show who wrote a line, who approved it and what its source says.
-
-    \b
-    Example: minne why wiki/ines-okafor.md:15
-    """
+    """Show who wrote a line, who approved it and what its source says."""
     page, _, line = place.rpartition(":")
     memory = open_memory()
     name, number = (page, int(line)) if page and line.isdecimal() else (place, None)
@@ -57,16 +47,11 @@ def _report(origin: Origin) -> Iterator[output.Line]:
     yield ""
 
 
-@click.command("log")
+@command("log", example='minne log "Ines Okafor"')
 @click.argument("page", required=False)
 @click.option("--limit", type=click.IntRange(1, 10**6), default=50, show_default=True, metavar="N")
-@common_options
 def log_command(page: str | None, limit: int) -> None:
-    """Show what happened to the wiki, or to one page, newest first.
-
-    \b
-    Example: minne log "Ines Okafor"
-    """
+    """Show what happened to the wiki, or to one page, newest first."""
     events = open_memory().log(page, limit=limit)
     output.result(events, map(_row, events) if events else [f"Main has never had {page}."])
 

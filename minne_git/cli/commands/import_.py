@@ -7,15 +7,14 @@ from pathlib import Path
 import click
 
 from minne_git.cli import output
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import command, open_memory
 from minne_git.migrate.importer import MovedIn
 from minne_git.text.strings import count, listing
 
 
-@click.command("import")
+@command("import", example="minne import ~/notes inbox.mbox ~/src/kiln/.git")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
 @click.option("--again", is_flag=True, help="Propose another tool's notes even if seen before.")
-@common_options
 def import_command(paths: tuple[str, ...], again: bool) -> None:
     """Remember notes, documents, mail, chats and transcripts. Only what is new is added.
 
@@ -23,9 +22,6 @@ def import_command(paths: tuple[str, ...], again: bool) -> None:
 
     The folders of minimem, Typeme, Memzoi and Claude's memory are recognised: their logs become
     snapshots, and their notes one proposal.
-
-    \b
-    Example: minne import ~/notes inbox.mbox ~/src/kiln/.git
     """
     memory = open_memory()
     with output.progress_bar("Importing") as bar:

@@ -6,7 +6,7 @@ import click
 
 from minne_git.admin.lint import lint_folder
 from minne_git.cli import output
-from minne_git.cli.options import chosen_directory, common_options, wants_json
+from minne_git.cli.options import chosen_directory, command, wants_json
 from minne_git.cli.reports import FORMATS, has_errors, report, totals
 from minne_git.lint.findings import Finding
 from minne_git.lint.layouts import LAYOUTS
@@ -15,18 +15,13 @@ from minne_git.text.strings import count, listing
 _EXPIRED_SHOWN = 5
 
 
-@click.command("lint")
+@command("lint", example="minne lint ~/Notes --layout vault")
 @click.argument("path", required=False, type=click.Path())
 @click.option("--layout", type=click.Choice(LAYOUTS), default="wiki", help="What PATH holds.")
 @click.option("--fix", is_flag=True, help="Make the safe repairs; in a memory, propose them.")
 @click.option("--format", "style", type=click.Choice(FORMATS), default="text", help="How to print.")
-@common_options
 def lint_command(path: str | None, layout: str, fix: bool, style: str) -> None:
-    """Check links, citations and frontmatter in the memory, or in the folder PATH.
-
-    \b
-    Example: minne lint ~/Notes --layout vault
-    """
+    """Check links, citations and frontmatter in the memory, or in the folder PATH."""
     root = Path(path or chosen_directory() or _default_root()).expanduser()
     done = _fix(root, layout) if fix else None
     gc.disable()  # Nothing here makes cycles, and looking for them costs a tenth of the time.

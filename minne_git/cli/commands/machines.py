@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import click
 
 from minne_git.cli import output
-from minne_git.cli.options import chosen_directory, common_options, open_memory
+from minne_git.cli.options import chosen_directory, command, open_memory
 from minne_git.formats.pages import INDEX, LOG
 from minne_git.memory import Memory
 from minne_git.remote.pull import Exchanged
@@ -58,17 +58,13 @@ def _sent(refs: tuple[str, ...]) -> Iterator[str]:
         yield f"changes to {count(days, 'day')} of captures"
 
 
-@click.command("push")
+@command("push", example="minne push git@example.org:ada/memory.git")
 @click.argument("remote", required=False)
-@common_options
 def push_command(remote: str | None) -> None:
     """Pull, then send the wiki and the ledger to a git remote.
 
     The first time, give the address of an empty, private repository. Proposals and raw captures
     travel only if `minne config share` names them.
-
-    \b
-    Example: minne push git@example.org:ada/memory.git
     """
     memory = open_memory()
     is_first = not memory.setting("remote").value and not memory.setting("share").value
@@ -77,17 +73,13 @@ def push_command(remote: str | None) -> None:
     output.result(done, [*report(done), *([_FIRST_TIME] if is_first else [])])
 
 
-@click.command("pull")
+@command("pull", example="minne pull")
 @click.argument("remote", required=False)
-@common_options
 def pull_command(remote: str | None) -> None:
     """Take in what your other machines have pushed.
 
     Pages merge by structure. Where two machines changed the same line, main gets one version and
     a proposal the other. What was forgotten elsewhere is erased here too.
-
-    \b
-    Example: minne pull
     """
     memory = open_memory()
     output.announce("Pulling")
@@ -95,16 +87,11 @@ def pull_command(remote: str | None) -> None:
     output.result(done, report(done))
 
 
-@click.command("clone")
+@command("clone", example="minne clone git@example.org:ada/memory.git")
 @click.argument("address")
 @click.argument("folder", required=False, type=click.Path())
-@common_options
 def clone_command(address: str, folder: str | None) -> None:
-    """Set up on this machine a memory that another machine has pushed.
-
-    \b
-    Example: minne clone git@example.org:ada/memory.git
-    """
+    """Set up on this machine a memory that another machine has pushed."""
     chosen = folder or chosen_directory()
     output.announce("Cloning")
     memory = Memory.clone(address, chosen, prompt=may_prompt())

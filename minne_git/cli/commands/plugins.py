@@ -7,33 +7,25 @@ import click
 from minne_git.capture.plugins import PluginInfo
 from minne_git.cli import output
 from minne_git.cli.commands.watch import start_hint
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import group, open_memory
 from minne_git.errors import MinneError
 from minne_git.text.strings import listing
 
-
-@click.group("plugins", invoke_without_command=True)
-@common_options
-@click.pass_context
-def plugins_command(ctx: click.Context) -> None:
-    """List backends and plugins, or choose which of them the watcher polls.
-
-    \b
-    Examples: minne plugins
-              minne plugins enable claude-code window
-    """
-    if ctx.invoked_subcommand is None:
-        ctx.invoke(list_)
+_SWITCHES = {True: "on   ", False: "off  ", None: ""}
 
 
-@plugins_command.command("list")
-@common_options
+@group(
+    "plugins",
+    example="minne plugins\nminne plugins enable claude-code window",
+    invoke_without_command=True,
+)
+def plugins_command() -> None:
+    """List backends and plugins, or choose which of them the watcher polls."""
+
+
+@plugins_command.command("list", example="minne plugins list --json")
 def list_() -> None:
-    """Show what is installed, and what failed to load.
-
-    \b
-    Example: minne plugins list --json
-    """
+    """Show what is installed, and what failed to load."""
     plugins = open_memory().plugins()
     output.result(plugins, _report(plugins))
     for plugin in plugins:
@@ -42,27 +34,17 @@ def list_() -> None:
     sys.exit(1 if any(plugin.error for plugin in plugins) else 0)
 
 
-@plugins_command.command()
+@plugins_command.command(example="minne plugins enable claude-code window")
 @click.argument("names", nargs=-1, required=True)
-@common_options
 def enable(names: tuple[str, ...]) -> None:
-    """Have the watcher capture from these backends, on this machine.
-
-    \b
-    Example: minne plugins enable claude-code window
-    """
+    """Have the watcher capture from these backends, on this machine."""
     _switch(names, on=True)
 
 
-@plugins_command.command()
+@plugins_command.command(example="minne plugins disable window")
 @click.argument("names", nargs=-1, required=True)
-@common_options
 def disable(names: tuple[str, ...]) -> None:
-    """Stop capturing from these backends.
-
-    \b
-    Example: minne plugins disable window
-    """
+    """Stop capturing from these backends."""
     _switch(names, on=False)
 
 
@@ -99,7 +81,7 @@ def _report(plugins: list[PluginInfo]) -> Iterator[output.Line]:
     for title, members in groups.items():
         yield from [output.styled(title, bold=True)] if members else []
         for plugin in members:
-            switch = ("on   " if plugin.enabled else "off  ") if title.startswith("Polled") else ""
+            switch = _SWITCHES[plugin.enabled] if title.startswith("Polled") else ""
             origin = "" if plugin.origin == "built in" else f" ({plugin.origin})"
             yield (
                 f"  {plugin.name:<{width}}{switch}",

@@ -8,49 +8,31 @@ import click
 from minne_git.cli import output, views
 from minne_git.cli.commands import sync
 from minne_git.cli.editor import keeping_work
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import group, open_memory
 from minne_git.proposals.apply import Applied
 from minne_git.proposals.record import OPEN, Proposal, Status
 from minne_git.settings import OPTIONS
 from minne_git.text.strings import count
 
 
-@click.group("proposals", invoke_without_command=True)
-@common_options
-@click.pass_context
-def proposals_command(ctx: click.Context) -> None:
-    """List, show, apply or reject proposals. The end of an id is enough to name one.
-
-    \b
-    Example: minne proposals apply --all
-    """
-    if ctx.invoked_subcommand is None:
-        ctx.invoke(list_)
+@group("proposals", example="minne proposals apply --all", invoke_without_command=True)
+def proposals_command() -> None:
+    """List, show, apply or reject proposals. The end of an id is enough to name one."""
 
 
-@proposals_command.command("list")
+@proposals_command.command("list", example="minne proposals list --status applied")
 @click.option("--status", type=click.Choice(["open", "all", *get_args(Status)]), default="open")
-@common_options
 def list_(status: str) -> None:
-    """List proposals, oldest first.
-
-    \b
-    Example: minne proposals list --status applied
-    """
+    """List proposals, oldest first."""
     proposals = open_memory().proposals(status)
     output.result(proposals, _table(proposals, status))
 
 
-@proposals_command.command()
+@proposals_command.command(example="minne proposals show 3f9a1")
 @click.argument("proposal_id", metavar="ID")
 @click.option("--diff", "as_diff", is_flag=True, help="Show the diff, as `git show` would.")
-@common_options
 def show(proposal_id: str, as_diff: bool) -> None:
-    """Show a proposal's claims, each with its evidence.
-
-    \b
-    Example: minne proposals show 3f9a1
-    """
+    """Show a proposal's claims, each with its evidence."""
     memory = open_memory()
     pages = memory.inbox(proposal_id)
     proposal, diff = memory.proposal(proposal_id), memory.diff(proposal_id)
@@ -61,15 +43,10 @@ def show(proposal_id: str, as_diff: bool) -> None:
     output.result(value, [*heading(proposal), *body], verbatim=as_diff)
 
 
-@proposals_command.command()
+@proposals_command.command(example="minne proposals approve 3f9a1")
 @click.argument("proposal_ids", metavar="ID...", nargs=-1, required=True)
-@common_options
 def approve(proposal_ids: tuple[str, ...]) -> None:
-    """Mark proposals for `apply --all-approved`. Main does not move yet.
-
-    \b
-    Example: minne proposals approve 3f9a1
-    """
+    """Mark proposals for `apply --all-approved`. Main does not move yet."""
     approved = list(map(open_memory().approve, proposal_ids))
     rows = [
         *map(views.proposal_row, approved),
@@ -78,17 +55,12 @@ def approve(proposal_ids: tuple[str, ...]) -> None:
     output.result(approved[0] if len(approved) == 1 else approved, rows)
 
 
-@proposals_command.command()
+@proposals_command.command(example="minne proposals apply 3f9a1")
 @click.argument("proposal_ids", metavar="ID...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="All that are open and keep your lines.")
 @click.option("--all-approved", is_flag=True, help="All that have been approved.")
-@common_options
 def apply(proposal_ids: tuple[str, ...], everything: bool, all_approved: bool) -> None:
-    """Merge proposals into main, with one merge commit each.
-
-    \b
-    Example: minne proposals apply 3f9a1
-    """
+    """Merge proposals into main, with one merge commit each."""
     if bool(proposal_ids) + everything + all_approved != 1:
         raise click.UsageError("Name the proposals, or give --all or --all-approved.")
     memory = open_memory()
@@ -105,86 +77,56 @@ def apply(proposal_ids: tuple[str, ...], everything: bool, all_approved: bool) -
     sys.exit(1 if applied.refused else 0)
 
 
-@proposals_command.command()
+@proposals_command.command(example='minne proposals reject 3f9a1 --reason "small talk"')
 @click.argument("proposal_id", metavar="ID")
 @click.option("--reason", help="A note for yourself. Only a declined entry records it in git.")
-@common_options
 def reject(proposal_id: str, reason: str | None) -> None:
-    """Turn a proposal down. Its claims do not come back without new evidence.
-
-    \b
-    Example: minne proposals reject 3f9a1 --reason "small talk"
-    """
+    """Turn a proposal down. Its claims do not come back without new evidence."""
     proposal = open_memory().reject(proposal_id, reason=reason)
     output.result(proposal, [f"Rejected {proposal.id}: {proposal.summary}"])
 
 
-@proposals_command.command()
+@proposals_command.command(example="minne proposals take 7c41d2e0 wiki/ines-okafor.md")
 @click.argument("names", metavar="CLAIM|PAGE...", nargs=-1, required=True)
-@common_options
 def take(names: tuple[str, ...]) -> None:
-    """Apply single claims, or all that is open on a page. The rest stays open.
-
-    \b
-    Example: minne proposals take 7c41d2e0 wiki/ines-okafor.md
-    """
+    """Apply single claims, or all that is open on a page. The rest stays open."""
     decided = open_memory().decide(take=names)
     output.result(decided, views.decided(decided))
 
 
-@proposals_command.command()
+@proposals_command.command(example="minne proposals drop 7c41d2e0")
 @click.argument("names", metavar="CLAIM|PAGE...", nargs=-1, required=True)
-@common_options
 def drop(names: tuple[str, ...]) -> None:
-    """Turn down single claims, or all that is open on a page. The rest stays open.
-
-    \b
-    Example: minne proposals drop 7c41d2e0
-    """
+    """Turn down single claims, or all that is open on a page. The rest stays open."""
     decided = open_memory().decide(drop=names)
     output.result(decided, views.decided(decided))
 
 
-@proposals_command.command()
+@proposals_command.command(example="minne proposals edit 3f9a1 wiki/ines-okafor.md")
 @click.argument("proposal_id", metavar="ID")
 @click.argument("pages", metavar="[PAGE]...", nargs=-1)
-@common_options
 def edit(proposal_id: str, pages: tuple[str, ...]) -> None:
-    """Change a proposal in $EDITOR. This is also the way out of a conflict.
-
-    \b
-    Example: minne proposals edit 3f9a1 wiki/ines-okafor.md
-    """
+    """Change a proposal in $EDITOR. This is also the way out of a conflict."""
     with keeping_work() as editor:
         proposal = open_memory().edit(proposal_id, editor, *pages)
     step = output.next_step(f"`minne proposals apply {proposal.id}`")
     output.result(proposal, [views.proposal_row(proposal), step])
 
 
-@proposals_command.command()
+@proposals_command.command(example="minne proposals redo 3f9a1")
 @click.argument("proposal_id", metavar="ID")
 @click.option("--writer", type=click.Choice(OPTIONS["writer"].choices), help="Default: its own.")
-@common_options
 def redo(proposal_id: str, writer: str | None) -> None:
-    """Replace a proposal by reading its snapshots again, on the wiki as it is now.
-
-    \b
-    Example: minne proposals redo 3f9a1
-    """
+    """Replace a proposal by reading its snapshots again, on the wiki as it is now."""
     memory = open_memory()
     synced = memory.redo(proposal_id, writer=writer)
     output.result(synced, sync.report(memory, synced))
 
 
-@proposals_command.command()
+@proposals_command.command(example="minne proposals reopen 3f9a1")
 @click.argument("proposal_ids", metavar="ID...", nargs=-1, required=True)
-@common_options
 def reopen(proposal_ids: tuple[str, ...]) -> None:
-    """Undo a decision, so that its claims are open again. What was applied is reverted.
-
-    \b
-    Example: minne proposals reopen 3f9a1
-    """
+    """Undo a decision, so that its claims are open again. What was applied is reverted."""
     reopened = open_memory().reopen(*proposal_ids)
     step = output.next_step("`minne review`")
     output.result(reopened, [*map(views.proposal_row, reopened), step])

@@ -4,25 +4,20 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.hints import pointing_to_review
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import command, group, open_memory
 from minne_git.errors import MinneError
 from minne_git.memory import Memory
 from minne_git.search.graph import Edge, Graph
 from minne_git.search.stores import Store
 
 
-@click.command("show")
+@command("show", example="minne show Ines Okafor\nminne show sources/2026-08-17/1400-mail.md#3")
 @click.argument("words", metavar="PAGE|CITATION", nargs=-1, required=True)
 @click.option("--store", metavar="NAME", help="Look in this store.")
-@common_options
 def show_command(words: tuple[str, ...], store: str | None) -> None:
     """Print a page by its title, alias or path, or a snapshot by its citation.
 
     Secrets and <private> spans are left out.
-
-    \b
-    Examples: minne show Ines Okafor
-              minne show sources/2026-08-17/1400-mail.md#3
     """
     memory, name = open_memory(), " ".join(words)
     with pointing_to_review(memory, name):
@@ -31,14 +26,16 @@ def show_command(words: tuple[str, ...], store: str | None) -> None:
     output.result(shown, [heading, "", *shown.text.strip("\n").split("\n")], verbatim=True)
 
 
-@click.command("graph")
+@command(
+    "graph",
+    example='minne graph "Ines Okafor" --backlinks\nminne graph "Ines Okafor" "Roof repair"',
+)
 @click.argument("page")
 @click.argument("other", required=False)
 @click.option("--backlinks", is_flag=True, help="Only the links that point at PAGE.")
 @click.option("--depth", type=click.IntRange(1), metavar="N", help="How many links away to look.")
 @click.option("--relation", metavar="NAME", help="Follow only links of this kind.")
 @click.option("--store", metavar="NAME", help="Look in this store.")
-@common_options
 def graph_command(
     page: str,
     other: str | None,
@@ -47,12 +44,7 @@ def graph_command(
     relation: str | None,
     store: str | None,
 ) -> None:
-    """List the links to and from a page, or the shortest path from it to another.
-
-    \b
-    Examples: minne graph "Ines Okafor" --backlinks
-              minne graph "Ines Okafor" "Roof repair"
-    """
+    """List the links to and from a page, or the shortest path from it to another."""
     if backlinks and (other or depth):
         raise click.UsageError("--backlinks takes one page and no depth.")
     graph = open_memory().graph(store=store)
@@ -75,89 +67,60 @@ def graph_command(
 def _line(graph: Graph, edge: Edge, *, indented: bool) -> output.Line:
     kind = f"{'' if edge.relation == 'links' else edge.relation} {edge.layer}".strip()
     arrow = output.styled(f" —{kind}→ " if kind else " → ", dim=True)
-    indent = "  " * (edge.depth - 1) * indented
+    indent = "  " * (edge.depth - 1) if indented else ""
     return indent, graph.notes[edge.source].title, arrow, graph.notes[edge.target].title
 
 
-@click.group("stores", invoke_without_command=True)
-@common_options
-@click.pass_context
-def stores_command(ctx: click.Context) -> None:
-    """Name your memories, and link them so that one search covers several.
-
-    \b
-    Example: minne stores add home
-             minne stores add work ~/Work/Minne
-             minne stores link home work
-    """
-    if ctx.invoked_subcommand is None:
-        ctx.invoke(list_)
+@group(
+    "stores",
+    example="minne stores add home\n"
+    "minne stores add work ~/Work/Minne\n"
+    "minne stores link home work",
+    invoke_without_command=True,
+)
+def stores_command() -> None:
+    """Name your memories, and link them so that one search covers several."""
 
 
-@stores_command.command("list")
-@common_options
+@stores_command.command("list", example="minne stores list --json")
 def list_() -> None:
-    """List the stores and their links.
-
-    \b
-    Example: minne stores list --json
-    """
+    """List the stores and their links."""
     stores = Memory.stores().all()
     empty = ["There are no stores.", output.next_step("`minne stores add NAME PATH`")]
     output.result(stores, list(map(_row, stores)) or empty)
 
 
-@stores_command.command()
+@stores_command.command(example="minne stores add work ~/Work/Minne")
 @click.argument("name")
 @click.argument("path", required=False, type=click.Path(file_okay=False))
-@common_options
 def add(name: str, path: str | None) -> None:
-    """Name the memory at PATH, or this one.
-
-    \b
-    Example: minne stores add work ~/Work/Minne
-    """
+    """Name the memory at PATH, or this one."""
     store = Memory.stores().add(name, path or open_memory().root)
     output.result(store, [_row(store)])
 
 
-@stores_command.command()
+@stores_command.command(example="minne stores remove work")
 @click.argument("name")
-@common_options
 def remove(name: str) -> None:
-    """Forget a store's name and links. Its folder is not touched.
-
-    \b
-    Example: minne stores remove work
-    """
+    """Forget a store's name and links. Its folder is not touched."""
     store = Memory.stores().remove(name)
     output.result(store, [f"Removed {store.name}. The memory is still in {store.path}."])
 
 
-@stores_command.command()
+@stores_command.command(example="minne stores link home work")
 @click.argument("name")
 @click.argument("target")
-@common_options
 def link(name: str, target: str) -> None:
-    """Have every search of NAME, an agent's too, cover TARGET as well.
-
-    \b
-    Example: minne stores link home work
-    """
+    """Have every search of NAME, an agent's too, cover TARGET as well."""
     store = Memory.stores().link(name, target)
     output.result(store, [_row(store)])
 
 
-@stores_command.command()
+@stores_command.command(example="minne stores unlink home work")
 @click.argument("name")
 @click.argument("target")
-@common_options
 def unlink(name: str, target: str) -> None:
-    """Undo a link.
-
-    \b
-    Example: minne stores unlink home work
-    """
+    """Undo a link."""
     store = Memory.stores().link(name, target, linked=False)
     output.result(store, [_row(store)])
 

@@ -5,38 +5,34 @@ import click
 
 from minne_git.cli import output, views
 from minne_git.cli.editor import keeping_work
-from minne_git.cli.options import common_options, open_memory, wants_json
+from minne_git.cli.options import command, open_memory, wants_json
 from minne_git.cli.review_screen import key_reader
 from minne_git.errors import MinneError
 from minne_git.memory import Memory
 from minne_git.proposals.decide import Decided
-from minne_git.proposals.review import DROP, TAKE, Choice, Review
+from minne_git.proposals.review import DROP, TAKE, Review
 
 _ACTIONS: dict[str, Callable[[Review], None]] = {
-    "y": lambda walk: walk.choose(TAKE),
-    "n": lambda walk: walk.choose(DROP),
-    "a": lambda walk: walk.take_rest(of_page=True),
-    "A": lambda walk: walk.take_rest(of_page=False),
+    "y": lambda review: review.choose(TAKE),
+    "n": lambda review: review.choose(DROP),
+    "a": lambda review: review.take_rest(of_page=True),
+    "A": lambda review: review.take_rest(of_page=False),
     "d": Review.drop_rest_of_page,
     "u": Review.undo,
-    **dict.fromkeys(("j", "down", " "), lambda walk: walk.move(1)),
-    **dict.fromkeys(("k", "up"), lambda walk: walk.move(-1)),
-    **dict.fromkeys(("l", "right"), lambda walk: walk.turn_page(1)),
-    **dict.fromkeys(("h", "left"), lambda walk: walk.turn_page(-1)),
+    **dict.fromkeys(("j", "down", " "), lambda review: review.move(1)),
+    **dict.fromkeys(("k", "up"), lambda review: review.move(-1)),
+    **dict.fromkeys(("l", "right"), lambda review: review.turn_page(1)),
+    **dict.fromkeys(("h", "left"), lambda review: review.turn_page(-1)),
 }
 
 
-@click.command("review")
+@command("review", example="minne review")
 @click.argument("proposal_id", metavar="[ID]", required=False)
-@common_options
 def review_command(proposal_id: str | None) -> None:
     """Walk through everything open, page by page, flagged claims first.
 
     Nothing changes until you press q, and what you leave undecided stays open. Ctrl-C leaves
     without deciding anything. Without a terminal, the claims are printed.
-
-    \b
-    Example: minne review
     """
     memory = open_memory()
     pages = memory.inbox(proposal_id)
@@ -50,7 +46,7 @@ def review_command(proposal_id: str | None) -> None:
         output.result(decided, views.decided(decided) if decided else ["Nothing was decided."])
 
 
-def _run(memory: Memory, walk: Review) -> Decided | None:
+def _run(memory: Memory, review: Review) -> Decided | None:
     from rich.console import Console
 
     from minne_git.cli.review_screen import draw
@@ -61,32 +57,32 @@ def _run(memory: Memory, walk: Review) -> Decided | None:
             with console.screen() as screen, key_reader() as next_key:
                 key = ""
                 while key not in ("e", "q"):
-                    screen.update(draw(console, walk, message))
+                    screen.update(draw(console, review, message))
                     key, message = next_key(), ""
-                    _ACTIONS.get(key, lambda _: None)(walk)
+                    _ACTIONS.get(key, lambda _: None)(review)
         except KeyboardInterrupt:
             output.note("Nothing was decided. All claims are still open.")
             sys.exit(130)
         try:
             if key == "q":
-                return _finish(memory, walk)
-            _reword(walk)
+                return _finish(memory, review)
+            _reword(review)
         except MinneError as error:
             message = f"{error}\nNothing has changed. Decide differently, or leave with Ctrl-C."
 
 
-def _finish(memory: Memory, walk: Review) -> Decided | None:
-    if not walk.choices:
+def _finish(memory: Memory, review: Review) -> Decided | None:
+    if not review.choices:
         return None
-    take, drop = walk.named("take"), walk.named("drop")
+    take, drop = review.named("take"), review.named("drop")
     with output.spinner("Applying"):
-        return memory.decide(take=take, drop=drop, edits=walk.edits(), shown=walk.pages)
+        return memory.decide(take=take, drop=drop, edits=review.edits(), shown=review.pages)
 
 
-def _reword(walk: Review) -> None:
-    claim = walk.claim
+def _reword(review: Review) -> None:
+    claim = review.claim
     if claim.kind not in ("text", "link"):
         raise MinneError(f"this is edited with `minne proposals edit {claim.proposal}`")
     with keeping_work() as editor:
-        text = editor(f"{walk.edits().get(claim.id) or claim.new or claim.old}\n").strip("\n")
-    walk.choose(TAKE if text == claim.new else Choice("take", text) if text.strip() else DROP)
+        text = editor(f"{review.edits().get(claim.id) or claim.new or claim.old}\n").strip("\n")
+    review.reword(text)

@@ -3,13 +3,17 @@ from collections.abc import Iterator
 import click
 
 from minne_git.cli import output
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import command, open_memory
 from minne_git.search.filters import SCOPES
 from minne_git.search.hits import Hit
 from minne_git.search.library import MAX_HITS
 
 
-@click.command("search")
+@command(
+    "search",
+    example="minne search who runs the kiln rota\n"
+    "minne search '\"rent rise\" last month' --app Mail",
+)
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--scope", type=click.Choice(SCOPES), default="all", show_default=True)
 @click.option(
@@ -30,7 +34,6 @@ from minne_git.search.library import MAX_HITS
 @click.option("--until", metavar="DATE", help="Up to and including it.")
 @click.option("--store", "stores", multiple=True, metavar="NAME", help="Search this store instead.")
 @click.option("--all-stores", is_flag=True, help="Search every store too.")
-@common_options
 def search_command(
     words: tuple[str, ...],
     scope: str,
@@ -44,10 +47,6 @@ def search_command(
     """Search pages, entries and snapshots by their words and their meaning.
 
     A date in the query favours that time, "a phrase" must occur, and word* matches a prefix.
-
-    \b
-    Examples: minne search who runs the kiln rota
-              minne search '"rent rise" last month' --app Mail
     """
     memory = open_memory()
     if all_stores:

@@ -7,21 +7,16 @@ import click
 from click.shell_completion import get_completion_class
 
 from minne_git.cli import output
-from minne_git.cli.options import chosen_directory, common_options, open_memory
+from minne_git.cli.options import chosen_directory, command, open_memory
 from minne_git.memory import Memory
 from minne_git.settings import OPTIONS, Setting
 from minne_git.text.strings import count
 
 
-@click.command("init")
+@command("init", example="minne init ~/Work/Memory")
 @click.argument("folder", required=False, type=click.Path())
-@common_options
 def init_command(folder: str | None) -> None:
-    """Create a memory, or adopt a folder as one. Running it again is safe, and mends the memory.
-
-    \b
-    Example: minne init ~/Work/Memory
-    """
+    """Create a memory, or adopt a folder as one. Running it again is safe, and mends the memory."""
     chosen = folder or chosen_directory()
     memory = Memory.create(chosen)
     elsewhere = [f"To use it, pass --dir or set MINNE_MEMORY_ROOT={memory.root}"] if chosen else []
@@ -45,18 +40,15 @@ def init_command(folder: str | None) -> None:
     )
 
 
-@click.command("config")
+@command(
+    "config",
+    example="minne config writer claude\nminne config exclude_domains bank.example clinic.example",
+)
 @click.argument("words", metavar="[KEY [VALUE...]]", nargs=-1)
 @click.option("--unset", is_flag=True, help="Go back to the default.")
 @click.option("--user", is_flag=True, help="Change it for all your memories on this machine.")
-@common_options
 def config_command(words: tuple[str, ...], unset: bool, user: bool) -> None:
-    """Show the settings, show one, or change one. `minne config list` explains them all.
-
-    \b
-    Examples: minne config writer claude
-              minne config exclude_domains bank.example clinic.example
-    """
+    """Show the settings, show one, or change one. `minne config list` explains them all."""
     is_list = words == ("list",)
     # As with git, the verb may be spelled out.
     if words[:1] in (("get",), ("set",), ("unset",), ("list",)):
@@ -74,8 +66,8 @@ def config_command(words: tuple[str, ...], unset: bool, user: bool) -> None:
         if sys.stdout.isatty():
             output.note(_explained(setting))
     else:
-        value = None if unset else words[1] if len(words) == 2 else list(words[1:])
-        setting = memory.configure(words[0], value, user=user)
+        value = words[1] if len(words) == 2 else list(words[1:])
+        setting = memory.configure(words[0], None if unset else value, user=user)
         output.result({setting.key: setting.value}, [_row(setting)])
 
 
@@ -106,16 +98,16 @@ def _row(setting: Setting) -> output.Line:
     )
 
 
-@click.command("completion")
+@command(
+    "completion",
+    example='eval "$(minne completion bash)"      # in ~/.bashrc; likewise zsh\n'
+    "minne completion fish | source       # in config.fish",
+    bare=True,
+)
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def completion_command(ctx: click.Context, shell: str) -> None:
-    """Print a shell completion script.
-
-    \b
-    Examples: eval "$(minne completion bash)"      # in ~/.bashrc; likewise zsh
-              minne completion fish | source       # in config.fish
-    """
+    """Print a shell completion script."""
     completer = get_completion_class(shell)
     assert completer
     script = completer(ctx.find_root().command, {}, "minne", "_MINNE_COMPLETE").source()

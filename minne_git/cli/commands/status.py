@@ -1,21 +1,14 @@
 from collections.abc import Iterator
 
-import click
-
 from minne_git.admin.status import Status
 from minne_git.cli import output
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import command, open_memory
 from minne_git.text.strings import count, listing
 
 
-@click.command("status")
-@common_options
+@command("status", example="minne status --json")
 def status_command() -> None:
-    """Show what is unread and what is waiting for you.
-
-    \b
-    Example: minne status --json
-    """
+    """Show what is unread and what is waiting for you."""
     status = open_memory().status()
     output.result(status, _report(status))
 
@@ -24,6 +17,7 @@ def _report(status: Status) -> Iterator[output.Line]:
     days = f"{count(status.source_days, 'day')}, the latest {status.latest_day}"
     uses_model = status.tokens_today or status.writer != "builtin"
     budget = f", of {status.day_tokens:,}" if status.day_tokens else ""
+    unpushed = ", with changes to push" if status.unpushed else ""
     rows = {
         "Memory": status.root,
         "Wiki": count(status.pages, "page"),
@@ -37,7 +31,7 @@ def _report(status: Status) -> Iterator[output.Line]:
         "Proposals": f"{status.open_proposals} open",
         "Writer": status.writer,
         "Watcher": status.watcher,
-        "Remote": status.remote and status.remote + ", with changes to push" * status.unpushed,
+        "Remote": status.remote and status.remote + unpushed,
         "Tokens": f"{status.tokens_today:,} today{budget}" if uses_model else "",
         "Set aside": status.set_aside
         and f"{listing(list(status.set_aside))} (the model fails on it)",

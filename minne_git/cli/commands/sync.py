@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from minne_git.cli import output
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import command, open_memory
 from minne_git.cli.views import proposal_row, request_lines
 from minne_git.memory import Memory
 from minne_git.settings import OPTIONS
@@ -12,22 +12,17 @@ from minne_git.text.strings import count, listing
 from minne_git.writers.passes import Synced
 
 
-@click.command("sync")
+@command("sync", example="minne sync --all")
 @click.option("--all", "drain", is_flag=True, help="Run passes until nothing is unread.")
 @click.option("--writer", type=click.Choice(OPTIONS["writer"].choices), help="For this run only.")
 @click.option("--approval", type=click.Choice(OPTIONS["approval"].choices), help="Likewise.")
 @click.option("--dry-run", is_flag=True, help="Show what a model would be sent, and stop.")
 @click.option("--lint", is_flag=True, help="Tidy the wiki instead: repair, point out, condense.")
 @click.option("--replay", is_flag=True, help="Write the pages again from the retained sources.")
-@common_options
 def sync_command(
     drain: bool, writer: str | None, approval: str | None, dry_run: bool, lint: bool, replay: bool
 ) -> None:
-    """Distil unread snapshots into a proposal. The wiki changes only once you apply it.
-
-    \b
-    Example: minne sync --all
-    """
+    """Distil unread snapshots into a proposal. The wiki changes only once you apply it."""
     if dry_run + lint + replay > 1:
         raise click.UsageError("Give only one of --dry-run, --lint and --replay.")
     memory = open_memory()
@@ -44,9 +39,9 @@ def sync_command(
             approval=approval,
             progress=progress,
         )
-    idle = (
-        "Nothing to tidy." if lint else "Nothing to replay." if replay else "Nothing new to read."
-    )
+    idle = "Nothing new to read."
+    if lint or replay:
+        idle = "Nothing to tidy." if lint else "Nothing to replay."
     output.result(synced, report(memory, synced, idle))
 
 

@@ -11,7 +11,7 @@ import click
 
 from minne_git.admin.doctor import Diagnosis, diagnose
 from minne_git.cli import output
-from minne_git.cli.options import chosen_directory, common_options, open_memory
+from minne_git.cli.options import chosen_directory, command, open_memory
 from minne_git.settings import chosen_root
 from minne_git.text.strings import count, listing
 
@@ -21,18 +21,14 @@ if TYPE_CHECKING:
 _COLOURS = {"error": "red", "warning": "yellow", "fixed": "green"}
 
 
-@click.command("mv")
+@command("mv", example='minne mv "Ingrid Berg" "Ingrid Holm"')
 @click.argument("page")
 @click.argument("new_name", metavar="NEW")
 @click.option("--title", help="The new title, when NEW names only the file.")
-@common_options
 def mv_command(page: str, new_name: str, title: str | None) -> None:
     """Rename a page and repoint every link to it, in one commit on main.
 
     NEW is a title, which the file's name follows. A slug or a path moves only the file.
-
-    \b
-    Example: minne mv "Ingrid Berg" "Ingrid Holm"
     """
     moved = open_memory().move_page(page, new_name, title=title)
     present(moved, f"{moved.old_path} is now {moved.path}, with the title {moved.title}.")
@@ -47,32 +43,23 @@ def present(moved: Moved, headline: str) -> None:
     output.result(moved, lines)
 
 
-@click.command("merge")
+@command("merge", example='minne merge "I. Berg" "Ingrid Berg"')
 @click.argument("page")
 @click.argument("into")
-@common_options
 def merge_command(page: str, into: str) -> None:
-    """Join PAGE into the page INTO and repoint every link, in one commit on main.
-
-    \b
-    Example: minne merge "I. Berg" "Ingrid Berg"
-    """
+    """Join PAGE into the page INTO and repoint every link, in one commit on main."""
     moved = open_memory().merge_pages(page, into)
     present(moved, f"Merged {moved.old_path} into {moved.path}.")
 
 
-@click.command("rebuild")
+@command("rebuild", example="minne rebuild")
 @click.option("--resume", is_flag=True, help="Keep what is indexed, and add what is missing.")
 @click.option("--keyword", is_flag=True, help="Leave out the vectors.")
-@common_options
 def rebuild_command(resume: bool, keyword: bool) -> None:
     """Build the whole search index, vectors included.
 
     Search keeps the index current by itself. This finishes the embedding now, and erases what
     deleted text left in the file. It is safe to interrupt.
-
-    \b
-    Example: minne rebuild
     """
     memory = open_memory()
     with output.progress_bar("Indexing") as progress:
@@ -84,15 +71,10 @@ def rebuild_command(resume: bool, keyword: bool) -> None:
     output.result(built, [f"Indexed {held}, {how}."])
 
 
-@click.command("doctor")
+@command("doctor", example="minne doctor --fix")
 @click.option("--fix", is_flag=True, help="Mend what is safe to. No file of yours is deleted.")
-@common_options
 def doctor_command(fix: bool) -> None:
-    """Check hooks, locks, sources, the search index, permissions and cloud folders.
-
-    \b
-    Example: minne doctor --fix
-    """
+    """Check hooks, locks, sources, the search index, permissions and cloud folders."""
     root = chosen_root(chosen_directory())
     with output.spinner("Checking"):
         found = diagnose(root, output.note, fix=fix)

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from minne_git.cli import output
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import command, group, open_memory
 from minne_git.errors import MinneError
 from minne_git.memory import Memory
 from minne_git.notices import logger
@@ -23,22 +23,17 @@ from minne_git.watch.state import Watching, parse_duration
 _PATH = click.Path(path_type=Path)
 
 
-@click.command("watch")
+@command(
+    "watch", example="minne watch --add ~/notes\nminne plugins enable claude-code\nminne watch"
+)
 @click.option("--once", is_flag=True, help="Poll once, run the passes that are due, and stop.")
 @click.option("--add", multiple=True, type=_PATH, help="Put a folder on the watch list, and stop.")
 @click.option("--remove", multiple=True, type=_PATH, help="Take one off it, and stop.")
 @click.option("--service", type=_PATH, hidden=True)
-@common_options
 def watch_command(
     once: bool, add: tuple[Path, ...], remove: tuple[Path, ...], service: Path | None
 ) -> None:
-    """Capture from what you have switched on, and run a pass every 30 minutes.
-
-    \b
-    Examples: minne watch --add ~/notes
-              minne plugins enable claude-code
-              minne watch
-    """
+    """Capture from what you have switched on, and run a pass every 30 minutes."""
     if service:
         from minne_git.watch.service import load_environment
 
@@ -84,24 +79,14 @@ def _full(path: Path) -> Path:
     return Path(os.path.normpath(path.expanduser().absolute()))
 
 
-@click.group("service")
-@common_options
+@group("service", example="minne service install")
 def service_command() -> None:
-    """Keep the watcher running, with systemd or launchd.
-
-    \b
-    Example: minne service install
-    """
+    """Keep the watcher running, with systemd or launchd."""
 
 
-@service_command.command()
-@common_options
+@service_command.command(example="minne service install")
 def install() -> None:
-    """Start the watcher, now and at every login.
-
-    \b
-    Example: minne service install
-    """
+    """Start the watcher, now and at every login."""
     service = Service(open_memory().root)
     variables = service.install()
     keys = [name for name in variables if name.endswith("_KEY")]
@@ -111,41 +96,26 @@ def install() -> None:
     output.result(value, [*lines, output.next_step("`minne service status`")])
 
 
-@service_command.command()
-@common_options
+@service_command.command(example="minne service status")
 def status() -> None:
-    """Show whether the watcher runs, what it captures and when passes are due.
-
-    \b
-    Example: minne service status
-    """
+    """Show whether the watcher runs, what it captures and when passes are due."""
     memory = open_memory()
     service, watching = Service(memory.root), memory.watching()
     value = {"installed": service.file.exists(), "name": service.name, **asdict(watching)}
     output.result(value, _report(service, watching))
 
 
-@service_command.command()
+@service_command.command(example="minne service logs -n 10")
 @click.option("-n", "--lines", default=50, show_default=True, type=click.IntRange(min=1))
-@common_options
 def logs(lines: int) -> None:
-    """Show what the watcher did last.
-
-    \b
-    Example: minne service logs -n 10
-    """
+    """Show what the watcher did last."""
     found = last_lines(Service(open_memory().root).state_folder, lines)
     output.result(found, found or ["The watcher has not run yet."])
 
 
-@service_command.command()
-@common_options
+@service_command.command(example="minne service uninstall")
 def uninstall() -> None:
-    """Stop the watcher, and remove the service with its copy of your key.
-
-    \b
-    Example: minne service uninstall
-    """
+    """Stop the watcher, and remove the service with its copy of your key."""
     removed = Service(open_memory().root).uninstall()
     line = "Stopped and removed the service." if removed else "No service is installed."
     output.result({"removed": removed}, [line])
@@ -155,7 +125,8 @@ def _report(service: Service, watching: Watching) -> Iterator[output.Line]:
     paused = f", paused until {_short(watching.paused_until) or '`minne resume`'}"
     rows = {
         "Service": str(service.file) if service.file.exists() else "not installed",
-        "Watcher": ("running" if watching.running else "not running") + paused * watching.paused,
+        "Watcher": ("running" if watching.running else "not running")
+        + (paused if watching.paused else ""),
         "Backends": ", ".join(watching.backends) or "none",
         "Folders": ", ".join(watching.folders) or "none",
         "Next pass": _short(watching.next_sync) or "switched off",
@@ -171,29 +142,19 @@ def _short(time: str | None) -> str:
     return (time or "")[:16].replace("T", " ")
 
 
-@click.command("pause")
+@command("pause", example="minne pause 1h30m")
 @click.argument("duration", metavar="[DURATION]", nargs=-1)
-@common_options
 def pause_command(duration: tuple[str, ...]) -> None:
-    """Stop the watcher capturing, for a while or until `minne resume`.
-
-    \b
-    Example: minne pause 1h30m
-    """
+    """Stop the watcher capturing, for a while or until `minne resume`."""
     until = open_memory().pause(parse_duration(" ".join(duration)) if duration else None)
     end = f"{until:%a %d %b %H:%M}" if until else "`minne resume`"
     value = {"paused": True, "until": until.isoformat() if until else None}
     output.result(value, [f"Paused until {end}."])
 
 
-@click.command("resume")
-@common_options
+@command("resume", example="minne resume")
 def resume_command() -> None:
-    """End a pause.
-
-    \b
-    Example: minne resume
-    """
+    """End a pause."""
     memory = open_memory()
     line = "Resumed." if memory.resume() else "Capture was not paused."
     output.result({"paused": False}, [line, *start_hint(memory)])

@@ -4,11 +4,11 @@ import click
 
 from minne_git.cli import output
 from minne_git.cli.hints import require_web
-from minne_git.cli.options import common_options, open_memory
+from minne_git.cli.options import command, open_memory
 from minne_git.text.strings import count
 
 
-@click.command("web")
+@command("web", example="minne web")
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -17,14 +17,10 @@ from minne_git.text.strings import count
     help="Listen on this port. The default, 0, picks a free one.",
 )
 @click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")
-@common_options
 def web_command(port: int, no_open: bool) -> None:
     """Review, read and search the memory in your browser.
 
     Only this machine can connect, and only with the token in the printed address.
-
-    \b
-    Example: minne web
     """
     require_web()
     from minne_git.web.server import Server

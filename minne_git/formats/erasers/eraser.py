@@ -17,11 +17,11 @@ class Eraser:
         """Return the file's new content, or None if the file is to go."""
         raise NotImplementedError
 
-    def sparing(self, before: Files, erased: Changes) -> Changes:
+    def without_spared(self, before: Files, erased: Changes) -> Changes:
         """Return `erased` without the changes that the rest of the tree shows to be needless."""
         return erased
 
-    def follow_on(self, before: Files, erased: Changes) -> Changes:
+    def consequences(self, before: Files, erased: Changes) -> Changes:
         """Return the changes to other files that follow from erasing in these."""
         return {}
 
@@ -43,8 +43,8 @@ class Eraser:
 
     def changes(self, before: Files, erased: Changes) -> Changes:
         """Return all changes to a tree, given the files that were erased from."""
-        erased, after = self.sparing(before, erased), Overlay(before)
-        for path, data in sorted((erased | self.follow_on(before, erased)).items()):
+        erased, after = self.without_spared(before, erased), Overlay(before)
+        for path, data in sorted((erased | self.consequences(before, erased)).items()):
             after.changes[path] = None
             after.changes[self._free_path(path, data, after)] = data
         return after.changes

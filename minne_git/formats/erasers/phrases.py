@@ -251,12 +251,10 @@ class TextEraser(Eraser):
             return data
         header = _HEADER.match(text)
         names_end = header.end() if header else 0
-        edits = (
-            (start, end, self.phrase.stand_in(text[start:end]) if is_name else MASK)
-            for span in spans
-            for start, end in _pieces(text, span)
-            for is_name in [not is_source(path) and _is_name(text, start, names_end)]
-        )
+        edits = []
+        for start, end in (piece for span in spans for piece in _pieces(text, span)):
+            is_name = not is_source(path) and _is_name(text, start, names_end)
+            edits.append((start, end, self.phrase.stand_in(text[start:end]) if is_name else MASK))
         return exact_bytes(spliced(text, edits), data)
 
     def message(self, text: str) -> str:

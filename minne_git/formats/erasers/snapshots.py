@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from minne_git.errors import MinneError
-from minne_git.formats.citations import Citation, cited_in, is_source, without_citations
+from minne_git.formats.citations import cited_in, is_source, parse_citations, without_citations
 from minne_git.formats.entries import CATALOG, is_entry
 from minne_git.formats.erasers.eraser import Eraser, exact_bytes, exact_text
 from minne_git.formats.erasers.phrases import letters_of
@@ -54,7 +54,7 @@ class SnapshotEraser(Eraser):
         """`digests` are by citation, and `pages` are the keys of those that go altogether."""
         self._digests, self._pages = digests, frozenset(pages)
         self._numbers: dict[str, set[int]] = {}
-        for citation in filter(None, map(Citation.parse, digests)):
+        for citation in parse_citations(digests):
             self._numbers.setdefault(citation.path, set()).add(citation.number)
         self._names: set[str] = set()  # Of the pages that went, as `file` has met them.
         # Of the pages met so far: those that cite one of the snapshots, and those that say more.
@@ -76,7 +76,7 @@ class SnapshotEraser(Eraser):
             return None if new is None else data
         return exact_bytes(new.replace("\n", "\r\n") if "\r\n" in text else new, data)
 
-    def sparing(self, before: Files, erased: Changes) -> Changes:
+    def without_spared(self, before: Files, erased: Changes) -> Changes:
         """Keep the links to a page that has gained other lines, or whose name is in use again."""
         staying = (p for p in self.saying_more if p in before and erased.get(p, b"") is not None)
         if not (living := self._pages & set(map(page_key, staying))):
@@ -84,7 +84,7 @@ class SnapshotEraser(Eraser):
         narrower = SnapshotEraser(self._digests, self._pages - living)
         return narrower.erased_in({path: before[path] for path in erased})
 
-    def follow_on(self, before: Files, erased: Changes) -> Changes:
+    def consequences(self, before: Files, erased: Changes) -> Changes:
         """Update the summaries in index.md, which may quote what was erased from a page."""
         index = Overlay(before, erased).get(INDEX)
         if not index or not (text := exact_text(index)):
@@ -183,7 +183,7 @@ class SnapshotEraser(Eraser):
         # A summary has no citations, so it goes if it may have come from what was lost.
         # A day's summary names the windows that were open.
         title = str(fields.get("title"))
-        rest = _words(f"{title}\n{frontmatter.split(text)[1]}")
+        rest = _words(f"{title}\n{frontmatter.body(text)}")
         suspect = (_words(without_latest_quote(summary)) - rest) & _words("\n".join(lost))
         if suspect or fields.get("type") == "daily" or not has_content(text):
             text = frontmatter.update(text, {"summary": plain_summary(title)})

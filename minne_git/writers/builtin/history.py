@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from minne_git.formats.citations import Citation, cited_in
+from minne_git.formats.citations import cited_in, parse_citations
 from minne_git.formats.snapshots import Snapshot
 from minne_git.markdown.quoting import unescaped
 from minne_git.pages.draft import Draft
@@ -32,7 +32,7 @@ def related(draft: Draft, recent: Sequence[Snapshot], unknown: Iterable[Subject]
     listed = "\n".join(page.body for page in pages).lower() if names else ""
     for name in names:
         lines = islice(_lines_about(name, listed), _LINES_PER_NAME)
-        for citation in filter(None, map(Citation.parse, cited_in("\n".join(lines)))):
+        for citation in parse_citations(cited_in("\n".join(lines))):
             if cited := draft.snapshot(citation):
                 found[citation] = cited
     new = {snapshot.citation for snapshot in draft.batch}
