@@ -51,14 +51,17 @@ def _piece(text, chance):
 
 
 def attempt(name, data):
+    """Run the target. It may refuse the input, unless that is one of its own good samples."""
+    read, good = TARGETS[name]
+
     def interrupt(number, frame):
         raise Hang(f"no answer in {HANG_SECONDS} s")
 
     before = signal.signal(signal.SIGVTALRM, interrupt)
     signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
     try:
-        with suppress(MinneError):
-            TARGETS[name][0](data)
+        with suppress(*([] if data in good else [MinneError])):
+            read(data)
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, before)

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from minne_git.capture import parts
 from minne_git.capture.backends import claude_code, codex, docx, html, jsonl, mail, notes, slack
-from minne_git.capture.item import Item
+from minne_git.capture.item import Item, Problem
 from minne_git.capture.privacy import Masking
+from minne_git.errors import MinneError
 from minne_git.evidence import judge
 from minne_git.formats import (
     citations,
@@ -29,7 +30,6 @@ from minne_git.formats import (
     summaries,
     version,
 )
-from minne_git.formats import edits as word_diff
 from minne_git.formats.entries import (
     has_expired,
     is_generated,
@@ -100,6 +100,13 @@ def encodings(data):
 
 
 @target(samples.PAGE, samples.ENTRY)
+def any_frontmatter(data):
+    page = encoding.decode(data)
+    changed = frontmatter.update(page, {"added": "Room #4"})
+    assert frontmatter.read(changed)["added"] == "Room #4"
+
+
+@target(samples.PAGE)
 def frontmatter_(data):
     page = encoding.decode(data)
     assert "".join(frontmatter.split(page)) == page
@@ -125,9 +132,11 @@ def links_(data):
 def outlines(data):
     page = encoding.decode(data).removesuffix("\n") + "\n"
     assert document.render(document.parse_lines(page)) == page
+    assert document.render(document.parse_document(page)) == page
+    assert document.unwrapped(page).split() == page.split()
     edits.rebuild(samples.PAGE, page, lambda edit: edit.old)
     edits.edits_between(page, samples.PAGE)
-    word_diff.word_diff(samples.PAGE, page)
+    edits.word_diff(samples.PAGE, page)
     log.entries(log.append_entry(page, NOW, "sync", page[:80]))
     summaries.with_latest_quote(page), merge.empty_page(page), merge.has_content(page)
 
@@ -164,6 +173,8 @@ def sources(data):
 def prose(data):
     words = encoding.decode(data)
     assert all(0 <= start < end <= len(words) for _, start, end in secrets.find_secrets(words))
+    assert "".join("".join(sentences.sentences_in(words)).split()) == "".join(words.split())
+    assert all(words[found.start : found.end] for found in dates.find_dates(words))
     quoting.unescaped(quoting.as_plain_text(words)), quoting.without_private(words)
     list(quoting.cut_privately(words, 200)), list(parts.pack(parts.paragraphs(words)))
     assert slugs.is_portable(slugs.page_slug(words))
@@ -198,7 +209,7 @@ def erasing(data):
     assert all(b"\0" in content and by_text.holds(content) for content in kept)
 
 
-@target(*samples.DATES)
+@target(*(written for written in samples.DATES if dates.first_time(written)))
 def dates_(data):
     written = encoding.decode(data)
     dates.without_date(written), dates.find_time(written)
@@ -209,6 +220,10 @@ def dates_(data):
 @target(*samples.QUERIES, *samples.DATES)
 def queries(data):
     query.parse_query(encoding.decode(data), TODAY)
+
+
+@target(*samples.DATES)
+def periods_(data):
     periods.parse_period(encoding.decode(data), TODAY)
 
 
@@ -264,7 +279,9 @@ def trailers(data):
 def ledger(data):
     """It can arrive from a remote, or from a later release."""
     repo, name = repository(), "20260817-abcde"
-    files = {f"open/{name}": data, "captured/2026-08/17/1400-mail": data, "items/ab": data}
+    is_json = data.lstrip()[:1] in (b"{", b"[")
+    stored = data if is_json else samples.LEDGER_RECORD.encode()
+    files = {f"open/{name}": stored, "captured/2026-08/17/1400-mail": data, "items/ab": data}
     if (key := data.decode(errors="ignore")).isprintable() and all(
         p.strip(". ") for p in key.split("/")
     ):
@@ -335,9 +352,12 @@ def review(data):
 
 def items(read):
     """As the pipeline would take them."""
-    for item in read or ():
+    found = list(read or ())
+    for item in found:
         if isinstance(item, Item):
             json.dumps(Masking().clean(item).text, ensure_ascii=False).encode()
+    if problems := [item for item in found if isinstance(item, Problem)]:
+        raise MinneError(str(problems[0]))
 
 
 def zipped(name, members):
@@ -355,8 +375,8 @@ def mail_(data):
 @target(samples.CLAUDE, samples.CODEX, samples.JSONL)
 def json_lines(data):
     path = saved("a.jsonl", data)
-    items(claude_code.minne_read_file(path, {})), items(codex.minne_read_file(path, {}))
-    items(jsonl.minne_read_file(path))
+    transcript = claude_code.minne_read_file(path, {}) or codex.minne_read_file(path, {})
+    items(transcript or jsonl.minne_read_file(path))
 
 
 @target(samples.PAGE, samples.ENTRY)

@@ -88,6 +88,8 @@ def test_three_clones_converge(pair, remote, home, tmp_path, fake_clock, seed):
     require_converged(*machines)
     assert [memory.push().sent for memory in machines] == [(), (), ()]
     assert len({git(memory, "rev-parse", "refs/minne/ledger") for memory in machines}) == 1
+    assert work.written
+    assert work.captured
     assert all(word in read(machines[0], "profile.md") for word in work.written)
     assert all(is_gone(word, home, remote, *machines) for word in work.forgotten)
     for citation, text in work.captured.items():

@@ -135,7 +135,7 @@ def test_one_machine_decides_what_another_proposed(pair, remote):
     own = propose(laptop, "We agreed that the floor is sanded in June.", app="Mail")
     exchange(*pair)
     assert {p.id for p in laptop.proposals()} == {*ids, own}
-    assert not any(claim.flags for shown in laptop.inbox() for claim in shown.claims)
+    assert {claim.flags for shown in laptop.inbox() for claim in shown.claims} == {()}
 
     laptop.apply(ids[0])
     laptop.reject(ids[1])

@@ -53,7 +53,8 @@ def test_no_query_is_syntax(memory, query):
     if not (memory.root / "wiki/a.md").exists():
         write(memory.root, {"wiki/a.md": page("A", "a AND 2024 金沢 é E# R++")})
 
-    for hit in memory.search(query):
+    assert memory.search("2024 金沢")[0].highlights
+    for hit in memory.search(query) + memory.search(f"{query} 2024"):
         assert all(0 <= start < end <= len(hit.snippet) for start, end in hit.highlights)
 
 
@@ -166,7 +167,7 @@ def test_rare_words_choose_the_shortlist_without_hiding_what_a_filter_wants(memo
     )
     write(memory.root, {"entries/e.md": "common"})
 
-    assert all("rare" in hit.text for hit in memory.search("common rare"))
+    assert ["rare" in hit.text for hit in memory.search("common rare")] == [True] * 10
     assert paths(memory, "common rare", scope="entries") == ["entries/e.md"]
 
 

@@ -133,6 +133,7 @@ def test_hostile_text_stays_text_and_the_token_stays_here(tab, memory, serve):
             addresses = tab.evaluate("[...document.links].map(link => link.href)")
             assert "<script>window.ran" in tab.inner_text("main"), path
             assert tab.locator("main :is(script, img, [onerror])").count() == 0
+            assert addresses
             assert all(address.startswith((base, neighbour.url)) for address in addresses)
             assert tab.evaluate("window.ran") is None
         with tab.expect_response(f"{neighbour.url}/out"):

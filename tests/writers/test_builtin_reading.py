@@ -228,10 +228,15 @@ def test_any_text_gives_cited_lines_with_verbatim_quotes(text, app):
     captures = [
         said(text, app, day=day, window=text[:20], url=f"file:///{day}") for day in DAYS[:2]
     ]
-    wiki = Wiki().read(*(c | {"window": one_line(c["window"])} for c in captures))
+    note = said("The kiln is fired on Fridays.", "Note", day=DAYS[0], window="")
+    wiki = Wiki().read(note, *(c | {"window": one_line(c["window"])} for c in captures))
+
+    assert any("fired on Fridays" in page.body for page in wiki.pages.values())
 
     for page in wiki.pages.values():
         for line in (line for line in page.body.split("\n") if line and line[0] != "#"):
             source = wiki.snapshots[Citation.parse(re.fullmatch(r"- .* `(\S+)`", line)[1])]
             quotes = re.findall("“(.*)”", line)
-            assert all(unescaped(quote) in one_line(source.text) for quote in quotes)
+            # A block quote's marks are left out where its lines are joined.
+            spellings = one_line(source.text), one_line(re.sub(r"(?m)^ *>+(?=\s)", "", source.text))
+            assert all(any(unescaped(quote) in said for said in spellings) for quote in quotes)
