@@ -148,7 +148,7 @@ def _out_of_reach(
     if copies:
         yield (
             f"Some of the same words are in {count(len(copies), 'other file')}: "
-            f"{listing(copies)}. `minne forget --text` erases words wherever they are."
+            f"{listing(copies)}. Give `minne forget --text` the words as they stand there."
         )
     yield (
         "The originals that you imported, your backups and exports, and whatever a hosted model "

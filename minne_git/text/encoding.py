@@ -17,7 +17,7 @@ _MARKS = (
 # With rarer ones among the choices, a short Western text is often taken for one of them.
 _LEGACY_CHARSETS = (
     *("utf-8", "cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "koi8-r"),
-    *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("iso8859-2", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
 
 

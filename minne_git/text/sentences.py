@@ -13,7 +13,8 @@ LINK_OR_CODE = (
     r"`[^`]{1,300}`|\[\[[^\[\]]{1,300}\]\]"
     r"|\[(?:[^\[\]]|\[[^\[\]]{0,80}\]){0,400}+\]\([^()]{0,2000}\)"
 )
-_ASIDE = r"\([^()]{0,200}[^().!?]\)"
+# Words in brackets, or in quotation marks after which the sentence goes on.
+_ASIDE = r"""\([^()]{0,200}[^().!?]\)|(?<!\S)["“][^\s"“”][^"“”]{0,120}["”](?=,? [a-z])"""
 # Closing quotes, emphasis and footnote marks belong to the sentence before them.
 _STOP = r"""[.!?]++["'”’)*_]*+(?: ?\[\^?\d[\d, ]{0,30}\])*+(?= ++[^a-z])|[。！？]++[」』”]?"""
 _STOP_OR_SKIP = lazy_pattern(rf"(?P<stop>{_STOP})|{LINK_OR_CODE}|{_ASIDE}")

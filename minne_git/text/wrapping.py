@@ -12,12 +12,17 @@ from minne_git.text.sentences import LINK_OR_CODE
 from minne_git.text.words import STOP_WORDS
 
 _NARROWEST, _WIDEST, _NEVER_WRAPPED = 24, 80, 130  # Columns.
+_JOTTED = 56  # Shorter lines that end in no full stop were seldom wrapped.
 _RAGGED = 0.75  # Prose that was wrapped by hand leaves some of each line unused.
 _LINK_OR_CODE = re.compile(LINK_OR_CODE)
 _SENTENCE_END = re.compile(r"""[.!?:。！？]["'”’)*_]{0,4}\Z""")
 # No statement ends in one of these words.
-_UNFINISHED = re.compile(r"(?<![\w'’])(?:an?|the|of|and|or|but|than|with|from|by|our|their|my)\Z")
-_NOT_PROSE = re.compile(r"[-*+•] |[$%❯] [a-z.]|\||!\[|</?[A-Za-z][\w-]*[ >]|#\w+ |[-=_*]{3}|\[!")
+_UNFINISHED = re.compile(
+    r"(?<![\w'’])(?:an?|the|of|and|or|but|than|with|from|by|our|their|my|not)\Z"
+)
+_NOT_PROSE = re.compile(
+    r"[-*+•] |[a-z]\) |[$%❯] [a-z.]|\||!\[|</?[A-Za-z][\w-]*[ >]|#[^\W\d]\w* |[-=_*]{3}|\[!"
+)
 _NAME = r"[^\sa-z:][^\s:]{0,40}"
 # A speaker, a field's name or a time: `Ada Berg (chair):`, `Next steps:`, `Ada - `, `[14:02]`.
 _LABEL = re.compile(
@@ -33,7 +38,9 @@ def wrapped_lines(lines: Sequence[str], *, is_item: bool = False) -> set[int]:
 
     `lines` are those of one paragraph or list item, without indents and markers.
     """
-    if all(map(_ends_sentence, lines)):
+    # As in `These people get keys:`, with the rest of the sentence on the last line.
+    has_lead_in = len(lines) > 1 and lines[-2].endswith(":") and lines[-2].count(" ") > 2
+    if all(map(_ends_sentence, lines)) and not has_lead_in:
         return set()
     is_prose = is_item or _ends_sentence(lines[-1])
     is_chat = bool(_HANDLE.match(lines[0]) or _LABEL.match(lines[0]))
@@ -42,24 +49,25 @@ def wrapped_lines(lines: Sequence[str], *, is_item: bool = False) -> set[int]:
     width = max(min(longest, _WIDEST) * (_RAGGED if is_prose else 1), _NARROWEST)
     wrapped = _lines_inside_links(lines)
     is_uneven = not all(_is_full(above, line, width) for above, line in pairwise(lines))
-    if lines[0][:1].islower() and is_uneven and not is_prose and not is_chat:
+    is_jotted = not is_prose and longest < _JOTTED
+    if lines[0][:1].islower() and (is_uneven or is_jotted) and not is_prose and not is_chat:
         return wrapped  # Jotted lines, or a program's output.
     for index, (above, line) in enumerate(pairwise(lines), 1):
         is_full = _is_full(above, line, width)
         if _NOT_PROSE.match(line) or _NOT_PROSE.match(above) or " | " in line:
             goes_on = False
-        elif _UNFINISHED.search(above[-8:]):
+        elif _UNFINISHED.search(above[-8:]) or _is_inside_brackets(above, line):
             goes_on = True
         elif _LABEL.match(line) or (is_chat and _HANDLE.match(line)):
             # In the middle of a wrapped sentence, it only looks like a label.
             is_mid_sentence = index - 1 in wrapped and is_full and not _ends_sentence(above)
             goes_on = is_mid_sentence and not is_chat
         elif _ends_sentence(above):
-            goes_on = is_full
-        elif line[:1].islower():
+            goes_on = is_full or (has_lead_in and index == len(lines) - 1)
+        elif line[:1].islower() or line[:1] == "(":
             goes_on = is_full or is_prose or above.endswith(",")
         else:
-            goes_on = is_full and not _opens_sentence(line)
+            goes_on = is_full and not is_jotted and not _opens_sentence(line)
         if goes_on:
             wrapped.add(index)
     return wrapped
@@ -90,3 +98,7 @@ def _lines_inside_links(lines: Sequence[str]) -> set[int]:
         position = link.start()
         inside.update(range(line + 1, line + 1 + link[0].count("\n")))
     return inside
+
+
+def _is_inside_brackets(above: str, line: str) -> bool:
+    return above.count("(") > above.count(")") and line.count(")") > line.count("(")

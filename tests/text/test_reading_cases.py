@@ -164,3 +164,21 @@ def test_a_word_is_found_at_every_letter_as_it_is_typed(memory, word):
 
         assert [hit.path for hit in hits] == ["wiki/a.md"], word[:size]
         assert word in [hits[0].snippet[start:end] for start, end in hits[0].highlights]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We decided on two hosts:\n- alpha\n  - big\n- omega",
+        "**We decided on two hosts:**\n\n- alpha\n- omega",
+        "We decided on two hosts:\n\n• alpha\n• omega",
+        "We decided on two hosts:\n\na) alpha in the yard\nb) omega",
+        "We decided on two hosts. They are:\n\n- alpha\n- omega",
+    ],
+)
+def test_a_lead_in_keeps_a_list_of_any_shape(memory, text):
+    propose(memory, text, app="Notes")
+
+    (claim,) = [c for found in memory.inbox() for c in found.claims if "“" in c.new]
+
+    assert re.search("We decided on two hosts.*alpha.*omega”", claim.new)

@@ -21,6 +21,7 @@ from minne_git.text.words import completions, stem, stem_starts, words_in
         ["See [Fix it. Now](https://example.org/a.B) and `a. B` first.", "Then merge."],
         ["It opens on 5. September (not Sept. 4. Sorry) in room No. 2.", "Bring keys."],
         ["Rent is 900 [1].", "Deposit is 400. [2]", "Wait... Maybe not."],
+        ['The sign says "Closed. Back soon" until May.', 'He said "Go."', "We went."],
         ["窯は熱い。", "明日は休み。"],
     ],
 )
@@ -49,6 +50,8 @@ def test_a_long_wrapped_text_is_cut_between_sentences():
         ["tuva: are you firing the kiln tonight", "oddvar: yes if it has cooled"],
         ["The spare key is in locker 12.", "The lid weighs about 90 kg."],
         ["Hi Liv,", "We fire the kiln on Monday."],
+        ["decided to buy 3 bags of clay", "call the plumber on 4 May"],
+        ["Ingrid will send the budget by Friday", "Bob will book the room for 4 May"],
         ["buy clay", "call the electrician about the kiln", "pay rent"],
         ["Present: Ada Berg, Bo Lind, Cy Dahl", "The board approved the budget."],
     ],
@@ -102,8 +105,22 @@ def test_whole_and_partial_dates_are_found(text, parts):
         ("Hélène", "cp1252", "iso-8859-1"),
         ("Hélène", "utf-8", "iso-8859-1"),
         ("Привет, встреча завтра в десять.", "cp1251", "no-such-charset"),
+        ("Zdecydowaliśmy, że dach będzie naprawiony w środę.", "iso8859-2", None),
         ("来週は金沢", "iso-2022-jp", "iso-2022-jp"),
     ],
 )
 def test_a_missing_or_wrong_charset_is_guessed(text, encoding, label):
     assert decode_labelled(text.encode(encoding), label) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We decided to fix the crash as part of the work on issue\n#412 before the release.",
+        "The council discussed a proposal (Deferred Evaluation\nOf Annotations) and took it.",
+        "We decided that these people get keys:\nAnna, Bob and Carl.",
+        "We agreed that we will not\nreplace the roof by 4 May",
+    ],
+)
+def test_a_sentence_goes_on_over_an_unusual_line_break(text):
+    assert [block.prose for block in parse_document(text).walk()] == [text.replace("\n", " ")]

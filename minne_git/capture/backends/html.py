@@ -1,6 +1,7 @@
 """Web pages (.html), reduced to their main text."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from html import unescape
 from html.parser import HTMLParser
@@ -35,6 +36,7 @@ def minne_read_file(path: Path) -> Iterator[Item] | None:
 
 def _read(path: Path) -> Iterator[Item]:
     require_size(path, 20)
+    warnings.filterwarnings("ignore", "SOCKS support")  # It is never asked to fetch anything.
     trafilatura = optional("trafilatura", "trafilatura")
     html = _decode(path.read_bytes())
     page = Html(html)

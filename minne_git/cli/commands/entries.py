@@ -92,7 +92,7 @@ def _report(proposal: Proposal) -> None:
 @click.option("--project", metavar="NAME", help="The folder name of the one project it is for.")
 @click.option("--applies-to", "--path", metavar="PATH", multiple=True, help="Within a project.")
 @click.option("--private", is_flag=True, help="Keep it from agents, search and exports.")
-@click.option("--visibility", type=click.Choice(["private", *SHARED], False))
+@click.option("--visibility", type=click.Choice(["private", *SHARED], False), help="Who sees it.")
 @click.option("--expires", metavar="DATE", help="When it stops applying.")
 @click.option("--supersedes", metavar="NAME", multiple=True, help="Retire that entry for this.")
 @click.option("--update", metavar="NAME", help="Rewrite that entry. What is left out is kept.")

@@ -15,7 +15,9 @@ from minne_git.writers.passes import Synced
 @command("sync", example="minne sync --all")
 @click.option("--all", "drain", is_flag=True, help="Run passes until nothing is unread.")
 @click.option("--writer", type=click.Choice(OPTIONS["writer"].choices), help="For this run only.")
-@click.option("--approval", type=click.Choice(OPTIONS["approval"].choices), help="Likewise.")
+@click.option(
+    "--approval", type=click.Choice(OPTIONS["approval"].choices), help="For this run only."
+)
 @click.option("--dry-run", is_flag=True, help="Show what a model would be sent, and stop.")
 @click.option("--lint", is_flag=True, help="Tidy the wiki instead: repair, point out, condense.")
 @click.option("--replay", is_flag=True, help="Write the pages again from the retained sources.")

@@ -57,7 +57,8 @@ _KEPT_READINGS = 300
 _LONGEST_ITEM_TITLE = 7
 _LONGEST_LIST = 20  # Items that may be quoted together with their lead-in.
 _SHORTEST_LEAD_IN = 3  # Words. Fewer are a label, such as `Action items:`.
-_BOLD_LINE = re.compile(r"(?m)^\*\*([^*:\n]{2,80}):?\*\*:? *$")
+_BOLD_LINE = re.compile(r"(?m)^\*\*(?!(?:[^\s*:]+ ){3,}[^\s*:]+\**:)([^*:\n]{2,80}):?\*\*:? *$")
+_OTHER_MARKER = re.compile(r"\s*(?:•|[a-z]\)) ")
 
 
 @dataclass(frozen=True)
@@ -355,14 +356,14 @@ class _Reader:
     def _introduced_list(self, node: Block, following: list[Block]) -> list[Block]:
         """Return the items that finish a sentence such as `We chose three fields:`, if any do."""
         said = self._speakers.split(node.prose)[1]
-        if not said.endswith(":") or len(words.tokens(sentences_in(said)[-1])) < _SHORTEST_LEAD_IN:
+        if not said.rstrip("*_").endswith(":") or len(words.tokens(said)) < _SHORTEST_LEAD_IN:
             return []
         items = node.children
         if node.kind == "paragraph":
-            items = list(takewhile(lambda block: block.kind == "item", following))
-        is_plain = all(
-            item.kind == "item" and not item.children and not self._speakers.split(item.prose)[0]
-            for item in items
-        )
+            items = list(
+                takewhile(lambda b: b.kind == "item" or _OTHER_MARKER.match(b.text), following)
+            )
+        items = [inner for item in items for inner in (item, *item.walk())]
+        is_plain = all(item.is_prose and not self._speakers.split(item.prose)[0] for item in items)
         length = len(sentences_in(said)[-1]) + sum(len(one_line(item.text)) + 1 for item in items)
         return items if is_plain and len(items) <= _LONGEST_LIST and length <= LONGEST_QUOTE else []

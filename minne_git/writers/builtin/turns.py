@@ -157,6 +157,8 @@ class Turn:
     def sentences(self) -> list[Sentence]:
         spans = list(sentence_spans(self.text[: len(self.text) - self.list_length]))
         if self.list_length:
+            if len(spans) > 1 and self.text.count(" ", *spans[-1]) < 2:
+                spans.pop()  # `They are:` belongs to the sentence before it.
             spans[-1] = spans[-1][0], len(self.text)
         return [Sentence(self, start, end) for start, end in spans]
 
