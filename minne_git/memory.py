@@ -43,7 +43,9 @@ if TYPE_CHECKING:
     from minne_git.recall.ask import Answer
     from minne_git.recall.browse import Day
     from minne_git.recall.context import Context
+    from minne_git.recall.digest import SubjectNews
     from minne_git.recall.events import PublicEvent
+    from minne_git.recall.todo import Action
     from minne_git.remote.pull import Exchanged
     from minne_git.search.graph import Graph
     from minne_git.search.hits import Hits
@@ -361,6 +363,20 @@ class Memory:
         """Read a page by any of its names, or a snapshot by citation, less what is private."""
         return self._library.show(name, lines, store)
 
+    def todo(self, person: str | None = None, *, all: bool = False) -> list[Action]:
+        """List the open actions, overdue first. `all` adds those that are done or have lapsed."""
+        from minne_git.recall.todo import todo
+
+        return todo(self.root, person, everything=all)
+
+    def digest(
+        self, *, since: str | date | None = None, until: str | date | None = None
+    ) -> list[SubjectNews]:
+        """List a period's claims by subject. By default it is the last week that has any."""
+        from minne_git.recall.digest import digest
+
+        return digest(self.root, since, until)
+
     def graph(self, *, store: str | None = None) -> Graph:
         """Return the pages and entries as they are now, and the links between them."""
         return self._library.graph(store)
@@ -618,10 +634,11 @@ class Memory:
     ) -> Receipt:
         """Erase snapshots, a text or a day for good. History is rewritten if it reached main."""
         from minne_git.forget.forget import forget
+        from minne_git.proposals.main_views import update_mains_views
 
         index = self._library.own
         with self._exclusive_work():
-            return forget(
+            receipt = forget(
                 self._repo,
                 self._settings,
                 index,
@@ -630,6 +647,10 @@ class Memory:
                 day=day,
                 dry_run=dry_run,
             )
+            if receipt.commits and not dry_run:
+                with self._repo.writing():
+                    update_mains_views(self._repo, everywhere=True)
+            return receipt
 
     def allow(self, text: str) -> bool:
         """Let a forgotten text be captured again. Say whether it was being kept out."""
@@ -740,10 +761,10 @@ class Memory:
             reseed(self._repo, notify)
 
     def _save_hand_edits(self) -> None:
-        from minne_git.repo.hand_edits import save_hand_edits
+        from minne_git.proposals.main_views import save_edits_and_views
 
         with self._repo.writing():
-            save_hand_edits(self._repo, notify)
+            save_edits_and_views(self._repo, notify)
 
     def _run(
         self, writer: str | None, approval: str | None = None, progress: Progress | None = None

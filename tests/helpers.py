@@ -8,6 +8,10 @@ from click.testing import CliRunner
 
 from minne_git import Memory
 from minne_git.cli.main import cli
+from minne_git.formats.index import index_line
+from minne_git.formats.pages import Overlay, pages_in
+from minne_git.formats.views import Bare, bare_text
+from minne_git.pages.refresh import update_views
 from tests.model_server import call
 
 CITATION = "sources/2026-08-17/1400-mail.md#1"
@@ -121,3 +125,30 @@ def propose_body(memory, model, title, body, *, source=None, summary=None):
     model.will(call("write_page", type="topic", title=title, summary=summary, body=text))
     (proposal,) = memory.sync(writer="claude").proposals
     return proposal
+
+
+def bare_wiki(memory):
+    """What was written on every page, without the views."""
+    return {path: bare_text(text) for path, text in wiki(memory).items()}
+
+
+def claims(memory, proposal=None):
+    return [claim for found in memory.inbox(proposal) for claim in found.claims]
+
+
+def stale_views(memory):
+    """The files on main whose views differ from those that are computed from nothing."""
+    main = memory._repo.tree(memory._repo.main)
+    files = Overlay(dict(Bare(main)))
+    update_views(files, {}, list(main))
+    stale = [path for path in main if files.get(path) != main[path]]
+    listed = main["index.md"].decode().split("\n")
+    pages = pages_in(files)
+    stale += [
+        f"index.md: {path}"
+        for path, found in pages.items()
+        if index_line(path, found) not in listed
+    ]
+    return stale + (
+        ["index.md"] if sum(line.startswith("- [[") for line in listed) != len(pages) else []
+    )

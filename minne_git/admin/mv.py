@@ -29,9 +29,11 @@ from minne_git.lint.repairs import is_linkable, relinked, respell_link
 from minne_git.markdown.anchors import Anchors, heading_key
 from minne_git.markdown.links import PlacedLink, file_stem, for_cell, link_to
 from minne_git.notices import Notify
+from minne_git.pages.refresh import update_views
+from minne_git.proposals.main_views import save_edits_and_views
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.disk import source_files
-from minne_git.repo.hand_edits import advance_main, hand_edits, save_hand_edits, why_cannot_commit
+from minne_git.repo.hand_edits import advance_main, hand_edits, why_cannot_commit
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import decode, encode
@@ -185,7 +187,7 @@ def merge(repo: Repository, name: str, into: str, notify: Notify) -> Moved:
 def _main_with_edits_saved(repo: Repository, notify: Notify) -> Tree:
     if reason := why_cannot_commit(repo):
         raise MinneError(f"nothing was changed, because {reason}", hint="see `git status`")
-    save_hand_edits(repo, notify)
+    save_edits_and_views(repo, notify)
     # Links in a file that could not be committed would be left behind.
     if left := hand_edits(repo):
         raise MinneError(f"{left[0]} is not committed", hint="commit it, then try again")
@@ -244,6 +246,10 @@ def _require_free(tree: Tree, old: str, new: str) -> None:
 def _commit_to_main(
     repo: Repository, tree: Tree, changes: Changes, subject: str, old: str, new: str
 ) -> Moved:
+    files = Overlay(tree, changes)
+    update_views(files, tree, list(changes))
+    update_index(files, Overlay(tree, changes), [p for p in files.changes if p != old], None)
+    changes = files.changes
     after, sources = tree.with_changes(changes), source_files(repo.root)
     if errors := new_errors(
         "wiki", LintTarget(tree, sources), LintTarget(after, sources), list(changes)

@@ -23,7 +23,7 @@ EVERY_DAY = {
 BY_TASK = {
     "Set up": ("init", "demo", "config", "completion"),
     "Decide": ("web", "proposals", "revert", "why", "log"),
-    "Recall": ("ask", "show", "graph", "draft", "stores"),
+    "Recall": ("todo", "digest", "ask", "show", "graph", "draft", "stores"),
     "Agents": ("connect", "mcp", "remember", "entries", "context", "export", "events", "session"),
     "Automate": ("watch", "service", "plugins", "pause", "resume"),
     "Machines": ("push", "pull", "clone"),
@@ -36,6 +36,7 @@ _SHARED_MODULES = {
     "import_": ("import",),
     "setup": ("init", "config", "completion"),
     "history": ("revert", "why", "log"),
+    "standing": ("todo", "digest"),
     "read": ("show", "graph", "stores"),
     "agents": ("connect", "mcp", "session"),
     "entries": ("entries", "remember"),

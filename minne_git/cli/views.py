@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from minne_git.cli.output import Line, Part, styled, to_undo
 from minne_git.formats.citations import INLINE
+from minne_git.formats.claims import without_ends
 from minne_git.formats.edits import word_diff
 from minne_git.markdown.links import unlinked
 from minne_git.text.strings import count, one_line, shorten
@@ -62,6 +63,8 @@ def claim_text(claim: Claim, new: str | None = None) -> list[Part]:
 def remarks(claim: Claim) -> Iterator[tuple[Part, ...]]:
     if claim.kind == "file" and claim.section:
         yield (styled(claim.section[0], dim=True),)
+    for words in claim.ends:
+        yield (styled(f"ends: {words}", fg="yellow"),)
     for flag in claim.flags:
         yield (styled(f"! flagged: {flag.message}", fg="red", bold=True),)
     for evidence in claim.evidence:
@@ -89,8 +92,8 @@ def decided(result: Decided) -> Iterator[Line]:
 
 
 def _readable(text: str | None) -> str:
-    bare = one_line(INLINE.sub("", unlinked(text or "")))
-    return re.sub(r"^[-*+] ", "", bare)
+    bare = one_line(INLINE.sub("", unlinked(without_ends(text or ""))))
+    return re.sub(r"^(?:[-*+] )?(?:\*\*(\w+:)\*\*)?", r"\1", bare)
 
 
 def request_lines(request: dict[str, Any]) -> Iterator[Line]:

@@ -113,7 +113,7 @@ def promote(repo: Repository, name: str, to: str | None) -> str:
             read = (c for c in entry.sources if (p := Citation.parse(c)) and draft.snapshot(p))
             claim = " ".join([_claim(entry), *(f"`{citation}`" for citation in read)])
             section = "Rules" if entry.type in REASONED else "Facts"
-            draft.add_claims(_page(draft, place, entry), {(section,): [claim]})
+            draft.add_items(_page(draft, place, entry), {(section,): [claim]})
         change.entries.retire(entry)
     assert change.proposal
     return change.proposal

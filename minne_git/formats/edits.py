@@ -8,6 +8,7 @@ from typing import Literal
 
 from minne_git.formats.citations import INLINE, without_citations
 from minne_git.formats.merge_body import insert_near_siblings, key_of, pair_blocks
+from minne_git.formats.views import line_key
 from minne_git.markdown.document import Block, parse_lines, render
 from minne_git.markdown.links import find_links, rewrite_links
 
@@ -128,6 +129,17 @@ def word_diff(old: str, new: str) -> list[Run]:
 
 def only_links(text: str) -> bool:
     """Say whether the line has links and no words of its own."""
+    if "[[" not in text:
+        return False
     rest = rewrite_links(without_citations(text), lambda _: "")
-    rest = re.sub(r"^- (?:Spoke|Wrote) on [ ,]*(?:and)?", "", rest)  # The built-in writer's lists.
+    rest = re.sub(r"^- (?:Spoke|Wrote) on [ ,]*(?:and)?", "", rest)  # As earlier releases wrote.
     return any(find_links(text)) and not re.search(r"\w", rest)
+
+
+def without_lines(body: str, keys: set[str]) -> str:
+    """Remove the claims whose lines have these keys, and the headings that this empties."""
+
+    def choose(edit: Edit) -> str | None:
+        return None if set(map(line_key, (edit.new or "").split("\n"))) <= keys else edit.new
+
+    return rebuild("", body, choose)

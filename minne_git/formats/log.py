@@ -23,7 +23,9 @@ def append_entry(log: str, time: datetime, kind: str, message: str) -> str:
 def describe(before: Files, after: Files, paths: list[str]) -> str:
     """Sum up a change for the log: `Created [[a]] and [[b]]. Updated [[c]].`"""
     groups: dict[str, list[str]] = {"Created": [], "Updated": [], "Removed": []}
-    for path in filter(is_page, paths):
+    from minne_git.formats.views import is_written_on
+
+    for path in (p for p in paths if is_page(p) and is_written_on(p, before, after)):
         page = read_page(after.get(path) or before.get(path))
         verb = verb_for(path, before, after, ("Created", "Updated", "Removed"))
         groups[verb].append(link_to(path, page.title if page else ""))

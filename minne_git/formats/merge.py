@@ -2,18 +2,13 @@
 
 from dataclasses import replace
 
+from minne_git.formats import views
 from minne_git.formats.citations import cited_in
 from minne_git.formats.entries import CATALOG, is_entry, is_generated
 from minne_git.formats.index import is_listing, without_repeats
 from minne_git.formats.log import merge_logs
 from minne_git.formats.merge_body import Clash, merge_bodies
 from minne_git.formats.pages import INDEX, LOG, is_page, read_page
-from minne_git.formats.summaries import (
-    has_latest_quote,
-    plain_summary,
-    with_latest_quote,
-    without_latest_quote,
-)
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import parse_lines
 from minne_git.markdown.frontmatter import Value, as_list
@@ -23,7 +18,10 @@ from minne_git.text.encoding import NotText, decode, encode
 def merge_file(
     path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None
 ) -> tuple[bytes | None, list[Clash]]:
-    """Make in `ours` the change from `base` to `theirs`. None is a file that does not exist."""
+    """Make in `ours` the change from `base` to `theirs`. None is a file that does not exist.
+
+    Pages must be bare, since views are never merged.
+    """
     if ours in (base, theirs):
         return theirs, []
     if base == theirs:
@@ -43,13 +41,12 @@ def merge_file(
 
 
 def empty_page(text: str) -> str:
-    """Return a page with only its title and required fields, and nothing that it says."""
+    """Return a bare page with only its title and required fields, and nothing that it says."""
     fields = frontmatter.values(text)
-    title = str(fields.get("title"))
-    kept = ("title", "type", "summary", "sources", "date", "last_updated")
+    kept = ("title", "type", "summary", "status", "sources", "date", "last_updated", views.KEY)
     block = frontmatter.update(
         frontmatter.split(text)[0],
-        {"summary": plain_summary(title), "sources": []},
+        {"summary": "", "sources": []},
         remove=tuple(key for key in fields if key not in kept),
     )
     outline = parse_lines(frontmatter.body(text))
@@ -79,11 +76,18 @@ def _merge_markdown(
         # A listing only restates its page, so two versions of it are no conflict.
         real = [clash for clash in clashes if not is_listing(clash.base)]
         return encode(without_repeats(text, current), like=ours), real
-    if (ours is None or theirs is None) and not has_content(text):
+    if theirs is None and not has_content(text):
         return None, clashes
-    pages = [read_page(side) for side in (base, ours, theirs)]
-    if is_page(path) and _summary_follows_body([page.summary for page in pages if page], text):
-        text = with_latest_quote(text)
+    if (
+        ours is None
+        and not has_content(text)
+        and read_page(text.encode()) == read_page(current.encode())
+    ):
+        return None, clashes
+    if is_page(path) and any(
+        page and page.summary for page in map(read_page, (base, ours, theirs))
+    ):
+        text = with_a_summary(text)
     return encode(text, like=ours or theirs), clashes
 
 
@@ -92,13 +96,6 @@ def _merge_settings(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, lis
     texts = (decode(side).removesuffix("\n") for side in (base, ours, theirs))
     block, clashes = _merge_keys(*(f"---\n{text}\n---\n" for text in texts))
     return encode(block.removeprefix("---\n").removesuffix("---\n"), like=ours), clashes
-
-
-def _summary_follows_body(summaries: list[str], text: str) -> bool:
-    merged = str(frontmatter.values(text).get("summary"))
-    known = {without_latest_quote(summary) for summary in summaries if has_latest_quote(summary)}
-    is_plain = merged == plain_summary(str(frontmatter.values(text).get("title")))
-    return without_latest_quote(merged) in known or (is_plain and bool(known))
 
 
 def _merge_text(old: str, current: str, new: str) -> tuple[str, list[Clash]]:
@@ -123,29 +120,40 @@ def _merge_keys(base: str, ours: str, theirs: str) -> tuple[str, list[Clash]]:
         sides = old.get(key), current.get(key), new.get(key)
         if sides[2] in sides[:2]:
             continue
-        value, agreed = _merge_value(key, *sides, title=str(current.get("title")))
+        value, agreed = _merge_value(key, *sides)
         if not agreed:
             field = frontmatter.parse(ours).get(key)
             was, now, wanted = (None if side is None else f"{key}: {side}" for side in sides)
-            clashes.append(Clash(was, now, wanted, field.line if field else None))
-        elif key not in new and not value:
+            clashes.append(Clash(was, now, wanted, field.line if field else None, key))
+        elif key not in new and not value and key != views.KEY:
             ours = frontmatter.update(ours, {}, remove=(key,))
         else:
             ours = frontmatter.update(ours, {key: value})
     return ours, clashes
 
 
-def _merge_value(key: str, old: Value, ours: Value, new: Value, title: str) -> tuple[Value, bool]:
+def _merge_value(key: str, old: Value, ours: Value, new: Value) -> tuple[Value, bool]:
     """Merge one key. Return its value, and whether the two sides could be reconciled."""
+    if key == views.KEY:
+        return [], True  # Once a page has views, it keeps them.
     if any(isinstance(side, list) for side in (old, ours, new)):
         before, current, after = map(as_list, (old, ours, new))
         removed, known = set(before) - set(after), {*before, *current}
         kept = [item for item in current if item not in removed]
         return kept + [item for item in after if item not in known], True
     if key == "summary":
-        # A summary only restates its page, so two of them are no reason to stop: ours stays.
-        was, now, wanted = (without_latest_quote(str(side)) for side in (old, ours, new))
-        return (new if now in (was, plain_summary(title)) and wanted != was else ours), True
+        was, now, wanted = (views.own_summary(str(side or "")) for side in (old, ours, new))
+        if wanted == was:
+            return (ours if now != was else new), True
+        return new, now in (was, "", wanted)
     if key == "last_updated" and ours != old:
         return max(str(ours or ""), str(new or "")), True
     return new, ours == old
+
+
+def with_a_summary(text: str) -> str:
+    """Mend a page that has lost claims: no old quote stays in its summary, and none is a view."""
+    summary = str(frontmatter.values(text).get("summary") or "")
+    if not summary:
+        return views.with_views_on(text)
+    return frontmatter.update(text, {"summary": views.without_old_quote(summary)})

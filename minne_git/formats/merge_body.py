@@ -19,6 +19,7 @@ class Clash:
     ours: str | None
     theirs: str | None
     line: int | None = None  # In ours.
+    key: str = ""  # Of the frontmatter, if the line is there.
 
 
 def merge_bodies(base: str, ours: str, theirs: str) -> tuple[str, list[Clash]]:

@@ -3,7 +3,7 @@
 import re
 from itertools import count
 
-from minne_git.formats.summaries import has_latest_quote, with_latest_quote
+from minne_git.formats.views import bare_text
 from minne_git.markdown import frontmatter
 from minne_git.markdown.anchors import BLOCK_ID, Anchors
 from minne_git.markdown.document import Block, insert, parse_lines, render
@@ -38,6 +38,7 @@ def retitled(text: str, title: str) -> str:
 
 def join_pages(source: str, target: str) -> tuple[str, dict[str, str]]:
     """Return the target with all of the source in it, and the block ids that had to change."""
+    source, target = map(bare_text, (source, target))
     theirs, ours = frontmatter.values(source), frontmatter.values(target)
     block, body = frontmatter.split(target)
     added, renamed = _without_clashes(frontmatter.body(source), body)
@@ -47,19 +48,19 @@ def join_pages(source: str, target: str) -> tuple[str, dict[str, str]]:
         other.children[at : at + 1] = heading.children
     _join(next((node for node in outline.children if node.level == 1), outline), other)
     text = frontmatter.update(block + render(outline), _joined_keys(theirs, ours))
-    return with_latest_quote(text) if has_latest_quote(str(ours.get("summary"))) else text, renamed
+    return text, renamed
 
 
 def dropped_keys(source: str, target: str) -> list[str]:
     """Return the source's properties that give way to the target's, as `key: value`."""
-    theirs, ours = frontmatter.values(source), frontmatter.values(target)
+    theirs, ours = (frontmatter.values(bare_text(text)) for text in (source, target))
     return [
         f"{key}: {value}"
         for key, value in theirs.items()
         if key not in ("title", "aliases", "last_updated")
         and isinstance(value, str)
         and isinstance(ours.get(key), str)
-        and ours[key] != value
+        and value not in (ours[key], "")
     ]
 
 

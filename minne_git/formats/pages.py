@@ -17,6 +17,7 @@ Changes = dict[str, bytes | None]  # None removes the file.
 INDEX, LOG, SCHEMA = "index.md", "log.md", "SCHEMA.md"
 PROFILE, POLICY_FILE = "profile.md", "minne.yaml"
 MAX_TITLE = 200
+SUBJECT_TYPES = ("person", "project", "topic")
 FOLDERS = {
     "person": "wiki",
     "project": "wiki",
@@ -34,6 +35,8 @@ class Page:
     sources: tuple[str, ...]
     aliases: tuple[str, ...]
     body: str
+    marks: tuple[str, ...] | None = None  # Of its views, or None if it has none. See `views.py`.
+    archive_of: str = ""  # A link to the page whose old claims it holds.
 
 
 def is_page(path: str) -> bool:
@@ -56,6 +59,8 @@ def read_page(data: bytes | None) -> Page | None:
         sources=tuple(frontmatter.as_list(fields.get("sources"))),
         aliases=tuple(frontmatter.as_list(fields.get("aliases"))),
         body=frontmatter.body(text),
+        marks=tuple(frontmatter.as_list(fields["views"])) if "views" in fields else None,
+        archive_of="".join(frontmatter.as_list(fields.get("archive_of"))),
     )
 
 

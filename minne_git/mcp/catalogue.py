@@ -62,6 +62,13 @@ TOOLS = {
         _object(1, path=_TEXT, line=_WHOLE, pending={"type": "boolean"}),
     ),
     "list_index": Tool("List the pages with their summaries.", _object(0, offset=_WHOLE)),
+    "todo": Tool(
+        "List open actions, overdue first.", _object(0, person=_TEXT, all={"type": "boolean"})
+    ),
+    "digest": Tool(
+        "Tell what was decided, changed and newly owed, by subject. Default: the latest week.",
+        _object(0, since=_TEXT, until=_TEXT),
+    ),
     "memory_search": Tool(
         "The same search as one compact list of line ranges, for memory_get_details. "
         "`directories` picks among linked memories.",
@@ -146,10 +153,11 @@ TOOLS = {
     ),
     "propose": Tool(
         "Propose wiki changes for the user to approve: all pages or none. A new page needs type "
-        "and summary. `claims` are added as list items under the headings in `section`; each "
-        "ends with the citation, in backticks, of a snapshot that you read. `replace` corrects "
-        "single claims, `body` the whole text. Give `batch` to mark it read, with no pages if "
-        "nothing is worth keeping.",
+        "and summary. `claims` go into the Timeline, or under the headings in `section`; each "
+        "ends with the citation, in backticks, of a snapshot that you read, and may start with "
+        "`**Decided:**`, `**Status:**` or `[ ] Owner:`. `replace` supersedes a claim or closes an "
+        "action, `body` rewrites all. Give `batch` to mark it read, with no pages if nothing is "
+        "worth keeping.",
         _object(
             1,
             pages=_list_of(

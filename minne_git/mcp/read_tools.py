@@ -209,6 +209,26 @@ class ReadingTools:
                 failures.append(error)
         raise failures[0]
 
+    def todo(self, person: str | None = None, all: bool = False) -> str:
+        rows = []
+        for action in self._memory.todo(person, all=all):
+            due = action.due and f"{'overdue since' if action.overdue else 'due'} {action.due}"
+            about = [action.date, due, action.lapsed and "lapsed", action.page, action.citation]
+            owner = f"{action.owner}: " if action.owner else ""
+            box = "x" if action.done else " "
+            rows.append(f"- [{box}] {owner}{action.text} ({', '.join(str(a) for a in about if a)})")
+        return "\n".join(rows) or "Nothing is owed."
+
+    def digest(self, since: str | None = None, until: str | None = None) -> str:
+        rows = []
+        for subject in self._memory.digest(since=since, until=until):
+            rows.append(f"{subject.title} ({subject.page})")
+            for news in subject.claims:
+                kind = f"{news.kind}, done" if news.done else news.kind
+                speaker = f"{news.speaker}: " if news.speaker else ""
+                rows.append(f"- {news.date} [{kind}] {speaker}{news.text} {news.citation}")
+        return "\n".join(rows) or "The wiki has nothing of that time."
+
 
 def excerpt(text: str, line: int, limit: int = MAX_CHARACTERS) -> str:
     """`line` is the number of the text's first line."""

@@ -21,7 +21,7 @@ from minne_git.migrate import claude, memzoi, minimem, typeme
 from minne_git.migrate.original import Note, ToolFolder, names_in
 from minne_git.migrate.placement import Placement
 from minne_git.notices import Progress
-from minne_git.proposals.claims import short_hash
+from minne_git.proposals.changes import short_hash
 from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.record import IMPORT_WRITER
 from minne_git.proposals.stack import open_stack

@@ -9,7 +9,7 @@ from itertools import islice
 from minne_git.errors import MinneError
 from minne_git.formats.entries import HOW, REASONED, WHY, Entry, free_name, is_private
 from minne_git.formats.pages import MAX_TITLE
-from minne_git.formats.summaries import plain_summary
+from minne_git.formats.views import title_as_summary
 from minne_git.lint.entries import check_body
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import lines_in, parse_document, title_heading
@@ -139,7 +139,7 @@ def plain_note(
     if kind := take(fields, "type"):
         fields = {"knowledge_type": kind} | rename_reserved(fields, ["knowledge_type"])
     said = " ".join(as_list(fields.get("summary") or fields.get("description")))
-    summary = as_plain_text(shorten(_visible(said) or first_words(body), 160)) or plain_summary(
+    summary = as_plain_text(shorten(_visible(said) or first_words(body), 160)) or title_as_summary(
         title
     )
     type = type or ("person" if kind == "entity" and type_for(title) == "person" else "topic")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from minne_git import clock
 from minne_git.errors import MinneError
@@ -26,7 +26,7 @@ from minne_git.formats.pages import (
 from minne_git.formats.secrets import mask
 from minne_git.formats.slugs import free_slug, is_portable, name_key
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.summaries import has_latest_quote, with_latest_quote
+from minne_git.formats.views import bare, bare_text, with_views_on
 from minne_git.lint.citations import HasSource
 from minne_git.lint.findings import Finding, introduced
 from minne_git.lint.wiki import lint_page
@@ -42,6 +42,8 @@ from minne_git.markdown.document import (
 )
 from minne_git.markdown.links import file_stem
 from minne_git.markdown.quoting import as_plain_text
+from minne_git.pages.refresh import update_views
+from minne_git.pages.views import with_own_views
 from minne_git.shipped import template
 from minne_git.text.encoding import encode, unix_lines
 from minne_git.text.folding import caseless
@@ -154,7 +156,7 @@ class Draft:
         self.declined = declined
         self.files = Overlay(base)
         self.batch = batch
-        self.pages = pages_in(base)
+        self.pages = {path: _without_views(base[path]) for path in pages_in(base)}
         self.note = ""
         self.tokens = 0
         self.private = private  # Entries of which a writer must not learn, even by a link.
@@ -196,8 +198,12 @@ class Draft:
         date: str | None = None,
         path: str | None = None,
         aliases: Sequence[str] = (),
+        with_views: bool = False,
     ) -> Written:
-        """Create a page or update the one that has this name. What is left out is kept."""
+        """Create a page or update the one that has this name. What is left out is kept.
+
+        With an empty summary, the page gets views, and one of them is its summary.
+        """
         if type not in FOLDERS:
             raise Refused(f"`{type}` is not a page type", hint=f"use {', '.join(FOLDERS)}")
         title = _safe_line(title)
@@ -224,9 +230,9 @@ class Draft:
         if body is not None:
             refuse_shrinking(path, was.body if was else "", body)
             text = frontmatter.split(text)[0] + _body(body, known[0])
-        return self._save(path, text)
+        return self._save(path, with_views_on(text) if with_views or not summary else text)
 
-    def add_claims(self, page: str, sections: Mapping[tuple[str, ...], Sequence[str]]) -> Written:
+    def add_items(self, page: str, sections: Mapping[tuple[str, ...], Sequence[str]]) -> Written:
         """Add list items under chains of headings, and leave every other line as it is."""
         path, body = self.body_of(page)
         outline, present = parse_lines(body), set(body.split("\n"))
@@ -238,35 +244,34 @@ class Draft:
         return self.save_body(path, render(outline))
 
     def body_of(self, page: str) -> tuple[str, str]:
-        """Return the path and body of a page. Raise Refused if there is none."""
+        """Return the path of a page, and its body without views. Raise Refused if there is none."""
         path = self.find(page)
         if path is None:
             raise Refused(f"there is no page `{page}`", hint="create it with write_page first")
-        return path, frontmatter.body(self._text(path))
+        return path, frontmatter.body(self._bare_text(path))
 
-    def save_body(self, path: str, body: str) -> Written:
-        return self._save(path, frontmatter.split(self._text(path))[0] + body)
+    def save_body(self, path: str, body: str, *, with_views: bool = False) -> Written:
+        """Replace the body that `body_of` gave. `with_views` has the page get views from now on."""
+        text = frontmatter.split(self._bare_text(path))[0] + body
+        return self._save(path, with_views_on(text) if with_views else text)
 
     def put(self, path: str, data: bytes) -> None:
         """Store a file unchecked. It is for Minne's own repairs, and not for writers."""
         self.files.put(path, data)
-        if path in self.pages and (page := read_page(data)):
-            self.pages[path] = page
+        if path in self.pages and read_page(data):
+            self.pages[path] = _without_views(data)
 
     def had_line(self, path: str, line: str) -> bool:
-        page = read_page(self.files.base.get(path))
+        page = read_page(bare(self.files.base.get(path)))
         return page is not None and line in page.body.split("\n")
-
-    def follow_latest(self, path: str) -> None:
-        """Have the page's summary end in its newest quote from now on."""
-        self._save(path, with_latest_quote(self._text(path)))
 
     def finish(self, kind: str) -> Changes:
         """Update the index, catalog and log, and return the batch's changes, if it made any."""
         paths, now = list(self.files.changes), clock.now()
         if not paths:
             return {}
-        update_index(self.files, self.files.base, paths, f"{now:%Y-%m-%d}")
+        update_views(self.files, self.files.base, paths)
+        update_index(self.files, self.files.base, list(self.files.changes), f"{now:%Y-%m-%d}")
         follow_entries(self.files, paths)
         described = log.describe(self.files.base, self.files, paths)
         note = as_plain_text(shorten(_safe_line(self.note), 300))
@@ -306,18 +311,16 @@ class Draft:
 
     def _save(self, path: str, text: str) -> Written:
         old = self.files.get(path)
-        if old and text == self.files.text(path):
+        text = bare_text(text)
+        if old and text == self._bare_text(path):
             return Written(path, [])
-        listed = frontmatter.list_at(text, "sources")
-        sources = list(dict.fromkeys(listed + cited_in(frontmatter.body(text))))
+        sources = frontmatter.list_at(text, "sources") + cited_in(frontmatter.body(text))
+        today = f"{clock.now():%Y-%m-%d}"
         text = frontmatter.update(
-            text, {"sources": sources, "last_updated": f"{clock.now():%Y-%m-%d}"}
+            text, {"sources": list(dict.fromkeys(sources)), "last_updated": today}
         )
-        if has_latest_quote(str(frontmatter.values(text).get("summary"))):
-            text = with_latest_quote(text)
-        new = encode(text, like=old)
-        page = read_page(new)
-        assert page
+        new = with_own_views(path, encode(text, like=old))
+        page = _without_views(new)
         # A new page may link to itself, but must not be known if the write is refused.
         resolver = self._resolver if old else self._resolver.including(path, page.title)
         warnings = check_write(path, old, new, resolver, self._has_source, self.has_read)
@@ -330,6 +333,9 @@ class Draft:
         for name in (page.title, file_stem(path), *page.aliases):
             if key := name_key(name):
                 self._by_name.setdefault(key, path)
+
+    def _bare_text(self, path: str) -> str:
+        return bare_text(self._text(path))
 
 
 def as_item(claim: str) -> str:
@@ -347,3 +353,11 @@ def _body(body: str, title: str) -> str:
         if title_heading(text)
         else f"\n# {as_plain_text(title)}\n\n{text}".rstrip() + "\n"
     )
+
+
+def _without_views(data: bytes) -> Page:
+    """Return a page with its summary, and with only what was written in its body."""
+    page, written = read_page(data), read_page(bare(data))
+    assert page
+    assert written
+    return replace(written, summary=page.summary) if page is not written else page

@@ -2,39 +2,45 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from minne_git import clock
 from minne_git.evidence.terms import terms
 from minne_git.formats.citations import cited_in, without_citations
+from minne_git.formats.claims import HISTORY, TO_CHECK, claims_in, parse_claim, statement
 from minne_git.formats.edits import only_links
-from minne_git.formats.pages import Page
+from minne_git.formats.pages import SUBJECT_TYPES, Page
 from minne_git.formats.slugs import name_key
 from minne_git.markdown.document import Block, insert, parse_lines, render, section_of
 from minne_git.markdown.links import link_to, unlinked
 from minne_git.markdown.quoting import as_plain_text, unescaped, without_private
+from minne_git.pages.composer import add_claims
 from minne_git.pages.draft import Draft, Refused, Written, as_item
 from minne_git.text.folding import caseless
 from minne_git.text.strings import shorten
 
-HISTORY = "History"
-
-TO_CHECK = "To check"
 _MAX_PER_NAME = 5
 _NEGATION = re.compile(r"\b(?:not|never|no longer)\b|n['’]t\b", re.IGNORECASE)
 
 
 def replace_claim(draft: Draft, page: str, old: str, new: str) -> Written:
-    """Replace one claim. The old one stays as dated history, unless this batch wrote it."""
+    """Replace one claim. The old one stays, marked or as history, unless this batch wrote it."""
     path, body = draft.body_of(page)
     outline = parse_lines(body)
     _, node = _find(outline, old)
-    earlier, node.text = node.text, node.text[: -len(node.text.lstrip())] + as_item(new)
+    is_earlier = draft.had_line(path, node.text) and node.text != as_item(new)
+    dated = (claim for claim in claims_in(body) if claim.line == node.line - 1 and claim.is_dated)
+    earlier, later = next(dated, None), parse_claim(as_item(new))
+    if is_earlier and earlier and later and later.citations:
+        keeps_kind = later.kind == "fact" and earlier.kind != "action"
+        kind = earlier.kind if keeps_kind else later.kind
+        return add_claims(draft, path, [replace(later, kind=kind, ends=(earlier.id,))])
+    was, node.text = node.text, node.text[: -len(node.text.lstrip())] + as_item(new)
     node.kind = "item"
-    if earlier != node.text and draft.had_line(path, earlier):
+    if is_earlier and was != node.text:
         heading = f"{clock.now():%Y-%m-%d}: replaced"
-        insert(section_of(outline, [HISTORY, heading]), Block("item", earlier.strip()))
+        insert(section_of(outline, [HISTORY, heading]), Block("item", was.strip()))
     return draft.save_body(path, render(outline))
 
 
@@ -90,7 +96,11 @@ class Doubt:
 
 
 def find_doubts(pages: Mapping[str, Page]) -> Iterator[Doubt]:
-    subjects = {path: page for path, page in pages.items() if page.type not in ("daily", "style")}
+    subjects = {
+        path: page
+        for path, page in pages.items()
+        if page.type in SUBJECT_TYPES and not page.archive_of
+    }
     yield from _duplicates(subjects)
     for path, page in subjects.items():
         yield from (Doubt(path, note) for note in _contradictions(page))
@@ -143,7 +153,12 @@ def _name_keys(page: Page) -> Iterator[str]:
 def _contradictions(page: Page) -> Iterator[str]:
     """Yield a note for each two claims that differ only in a number or a `not`."""
     latest: dict[frozenset[str], tuple[Block, set[str]]] = {}
+    claims = list(claims_in(page.body))
+    ended = {earlier for claim in claims for earlier in claim.ends}
+    over = {claim.line + 1 for claim in claims if claim.is_over or claim.id in ended}
     for _, node in current_claims(parse_lines(without_private(page.body))):
+        if node.line in over:
+            continue
         text = _words(node)
         found = terms(re.sub(r"https?://\S+", "", text))
         frame = frozenset(
@@ -162,4 +177,6 @@ def _contradictions(page: Page) -> Iterator[str]:
 
 
 def _words(node: Block) -> str:
-    return re.sub("[“”]", "", unescaped(without_citations(unlinked(node.content))))
+    return re.sub(
+        "[“”]", "", unescaped(without_citations(unlinked(statement(node.text.strip())[2:])))
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from minne_git.errors import MinneError
 from minne_git.lint.layouts import LintTarget, new_errors
-from minne_git.proposals.claims import digest
+from minne_git.proposals.changes import digest
 from minne_git.proposals.inbox import Seen
 from minne_git.proposals.messages import merge_message, revert_message
 from minne_git.proposals.provenance import owners_lines_removed

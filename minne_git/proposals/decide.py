@@ -1,18 +1,18 @@
 """Taking, dropping and rewording claims, and undoing such a decision."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from minne_git.errors import MinneError
-from minne_git.formats.pages import Files, Overlay
+from minne_git.formats.pages import Files
 from minne_git.proposals.apply import PendingMerges, revert_all
-from minne_git.proposals.claims import Change, changes_in, digest
+from minne_git.proposals.changes import Change, changes_in, digest
 from minne_git.proposals.inbox import PageReview, Seen, changed_since_shown, claim_id
 from minne_git.proposals.provenance import line_hashes, require_no_secret
 from minne_git.proposals.record import Record, new_id
-from minne_git.proposals.selection import followers, select
+from minne_git.proposals.selection import select
 from minne_git.proposals.stack import Stack
 from minne_git.repo.tree import Tree
 
@@ -42,6 +42,9 @@ class _Plan:
     def keys(self, fate: Fate) -> list[str]:
         return [key for key, found in self.fates.items() if found == fate]
 
+    def creates(self, paths: Iterable[str]) -> bool:
+        return any(path in self.after and path not in self.before for path in paths)
+
 
 def decide(
     stack: Stack,
@@ -58,10 +61,11 @@ def decide(
     _require_as_shown(stack, plans, fates, versions)
     counts = Counter(fate for plan in plans for fate in plan.fates.values())
     applied, rejected = _carry_out(stack, plans)
+    left = sum(len(changes_in(*record.trees(stack.repo))) for record in stack.open)
     return Decided(
         taken=counts["take"],
         dropped=counts["drop"],
-        left=counts["leave"],
+        left=left,
         applied=applied,
         rejected=rejected,
     )
@@ -85,8 +89,7 @@ def _plans(stack: Stack, records: list[Record]) -> list[_Plan]:
     for record in records:
         before, after = record.trees(stack.repo)
         plan = _Plan(record, before, after, changes_in(before, after))
-        hidden = followers(before, after)
-        plan.fates = {change.key: "leave" for change in plan.changes if change.key not in hidden}
+        plan.fates = {change.key: "leave" for change in plan.changes}
         plans.append(plan)
     return plans
 
@@ -97,20 +100,24 @@ def _assign(
     edits: Mapping[str, str],
     shown: Collection[str] | None,
 ) -> None:
-    claims = {claim_id(p.record, c): (p, c) for p in plans for c in p.changes if c.key in p.fates}
+    claims = {claim_id(p.record, c): (p, c) for p in plans for c in p.changes}
     pages = {change.path for plan in plans for change in plan.changes}
     if unknown := [name for name in (*fates, *edits) if name not in claims and name not in pages]:
         raise MinneError(
             f"`{unknown[0]}` is no open claim or page; it may have changed since it was shown",
             hint="run `minne review` to see what is open now",
         )
-    refused = {claims[name][1].fingerprint for name in claims if fates.get(name) == "drop"}
-    refused |= {claims[name][1].fingerprint for name in edits if name in claims}
+    refused = set()
     for name, (plan, change) in claims.items():
-        is_copy = change.fingerprint is not None and change.fingerprint in refused
         was_shown = shown is None or plan.record.id in shown
         for_page = fates.get(change.path, "leave") if was_shown else "leave"
-        plan.fates[change.key] = fates.get(name, "drop" if is_copy else for_page)
+        plan.fates[change.key] = fates.get(name, for_page)
+        if plan.fates[change.key] == "drop" or name in edits:
+            refused.add(change.fingerprint)
+    for name, (plan, change) in claims.items():
+        is_copy = change.fingerprint is not None and change.fingerprint in refused
+        if is_copy and name not in fates:
+            plan.fates[change.key] = "drop"
         if name in edits:
             plan.fates[change.key] = "take"
             plan.reworded[change.key] = _checked_rewording(change, edits[name])
@@ -148,8 +155,12 @@ def _checked_rewording(change: Change, text: str) -> str:
 
 def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Apply and reject as planned. Return the ids of what was applied and rejected."""
-    dropped_pages = _dropped_pages(plans)
-    plans = [plan for plan in plans if plan.keys("take") or plan.keys("drop")]
+    dropped_pages = _dropped_pages(plans, stack.repo.tree(stack.repo.main))
+    plans = [
+        plan
+        for plan in plans
+        if plan.keys("take") or plan.keys("drop") or plan.creates(dropped_pages)
+    ]
     stack.retire(dropped_pages)
     split = [(plan, _split(stack, plan, dropped_pages)) for plan in plans]
     landing = PendingMerges(stack)
@@ -172,34 +183,48 @@ def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[tuple[str, ...], tuple
 def _split(stack: Stack, plan: _Plan, dropped_pages: Files) -> dict[Fate, Record]:
     """Make a proposal for each fate. What stays open keeps the id, or else what is taken."""
     fates: list[Fate] = [fate for fate in ("leave", "take", "drop") if plan.keys(fate)]
-    if len(fates) == 1 and not plan.reworded:
+    if (
+        len(fates) == 1
+        and not plan.reworded
+        and (fates == ["drop"] or not plan.creates(dropped_pages))
+    ):
         return {fates[0]: plan.record}
-    links = followers(plan.before, plan.after)
+    turned_down = {*plan.keys("drop"), *plan.reworded}
     parts: dict[Fate, Record] = {}
     for fate in fates:
         keys = set(plan.keys(fate))
-        keys |= {key for key, leaders in links.items() if any(c.key in keys for c in leaders)}
         kept = {c.key: plan.reworded.get(c.key, c.edit.new) for c in plan.changes if c.key in keys}
         part = replace(plan.record, id=new_id(stack.ledger) if parts else plan.record.id)
         part.edited = [*part.edited, *line_hashes("\n".join(plan.reworded.values()))]
+        part.reworded = [
+            " ".join(line_hashes(f"{change.text}\n{kept[change.key]}"))
+            for change in plan.changes
+            if change.key in keys and change.key in plan.reworded
+        ]
         part.status, part.approved_digest = "pending", None
         tree = select(
-            part, plan.before, plan.after, plan.changes, kept, dropped_pages=dropped_pages
+            part,
+            plan.before,
+            plan.after,
+            plan.changes,
+            kept,
+            dropped_pages=dropped_pages,
+            turned_down=turned_down,
         )
         stack.rewrite(part, part.base, tree, force=True)
         parts[fate] = part
     return parts
 
 
-def _dropped_pages(plans: list[_Plan]) -> Files:
+def _dropped_pages(plans: list[_Plan], main: Files) -> Files:
     """Return the new pages of which every claim is dropped."""
-    created, wanted = Overlay({}), set()
+    created, wanted = {}, set()
     for plan in plans:
-        for change in (change for change in plan.changes if change.key in plan.fates):
+        for change in plan.changes:
             if plan.fates[change.key] != "drop":
                 wanted.add(change.path)
-            elif change.path not in plan.before:
-                created.put(change.path, plan.after.get(change.path))
+            elif change.path not in main and change.path in plan.after:
+                created[change.path] = plan.after[change.path]
     return {path: data for path, data in created.items() if path not in wanted}
 
 

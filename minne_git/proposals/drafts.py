@@ -12,7 +12,7 @@ from minne_git.formats.secrets import mask
 from minne_git.formats.snapshots import Snapshot
 from minne_git.markdown.quoting import without_private
 from minne_git.pages.draft import Draft
-from minne_git.proposals.claims import changes_in
+from minne_git.proposals.changes import changes_in
 from minne_git.proposals.record import Record
 from minne_git.repo.disk import source_files
 from minne_git.repo.folder import entry_files

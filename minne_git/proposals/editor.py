@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from minne_git.errors import MinneError
 from minne_git.formats.entries import ARCHIVE, is_entry
-from minne_git.formats.pages import Overlay, read_page
-from minne_git.proposals.claims import digest
+from minne_git.formats.pages import Files, Overlay, read_page
+from minne_git.formats.views import Bare
+from minne_git.proposals.changes import digest
 from minne_git.proposals.inbox import Seen
 from minne_git.proposals.provenance import lines_added, require_no_secret
 from minne_git.proposals.record import Record, changed_pages
-from minne_git.proposals.replay import Conflict, mend_links
+from minne_git.proposals.replay import Conflict, carry_days, mend_links
 from minne_git.proposals.selection import with_root_pages, with_sources
 from minne_git.proposals.stack import Stack
 from minne_git.repo.tree import Tree
@@ -41,7 +42,7 @@ def editable(stack: Stack, record: Record, pages: Sequence[str]) -> str:
     for path in (path for path in paths if not pages or path in pages or path in conflicted):
         if _is_editable(path, replayed.tree):
             notes = (_note(conflict) for conflict in replayed.conflicts if conflict.path == path)
-            text = decode(replayed.tree[path]).removesuffix("\n")
+            text = decode(Bare(replayed.tree)[path]).removesuffix("\n")
             parts.append(f"<!-- minne page: {path} -->\n{''.join(notes)}{text}\n")
     return "".join(parts)
 
@@ -54,8 +55,9 @@ def save_edited(stack: Stack, record: Record, edited: str) -> None:
     stack.restack()
     base = stack.beneath(record)
     before = repo.tree(base)
-    proposed = stack.replay(record, before).tree
-    result = Overlay(before, {path: proposed.get(path) for path in changed_pages(before, proposed)})
+    replayed = stack.replay(record, before).tree
+    proposed = Bare(replayed)
+    result = Overlay(before, {path: proposed.get(path) for path in changed_pages(before, replayed)})
     _, *pieces = _PAGE.split(_NOTE.sub("", unix_lines(edited).removesuffix("\n") + "\n"))
     if not pieces:
         raise MinneError(
@@ -64,20 +66,21 @@ def save_edited(stack: Stack, record: Record, edited: str) -> None:
         )
     for path, text in zip(pieces[::2], pieces[1::2], strict=True):
         result.put(path, _edited_page(path, text, before, proposed))
-    mend_links(result, proposed, {p: proposed[p] for p in pieces[::2] if p not in result})
+    mend_links(result, proposed)
+    carry_days(result, proposed, pieces[::2])
     tree = with_root_pages(record, before, result)
-    record.edited += lines_added(proposed, tree)
+    record.edited += lines_added(replayed, tree)
     stack.commit(record, base, tree)
     Seen(repo).forget(record)
     stack.restack()
 
 
-def _is_editable(path: str, files: Tree) -> bool:
+def _is_editable(path: str, files: Files) -> bool:
     # Emptying an entry on its way to the archive would delete it.
     return read_page(files.get(path)) is not None and not path.startswith(ARCHIVE)
 
 
-def _edited_page(path: str, text: str, before: Tree, proposed: Tree) -> bytes | None:
+def _edited_page(path: str, text: str, before: Tree, proposed: Files) -> bytes | None:
     if not _is_editable(path, proposed):
         raise MinneError(
             f"{path} is not a page of this proposal", hint="leave the page lines as they are"
@@ -87,7 +90,7 @@ def _edited_page(path: str, text: str, before: Tree, proposed: Tree) -> bytes | 
     was = decode(proposed[path])
     require_no_secret("\n".join(set(text.split("\n")) - set(was.split("\n"))))
     if not is_entry(path) and read_page(text.encode()) and text.rstrip("\n") != was.rstrip("\n"):
-        old = decode(before[path]) if read_page(before.get(path)) else None
+        old = decode(Bare(before)[path]) if read_page(before.get(path)) else None
         text = with_sources(old, text, was)
     return encode(text, like=proposed[path])
 

@@ -8,13 +8,15 @@ from minne_git.evidence.flags import SOURCE_GONE, Flag, flag, stored_flags
 from minne_git.evidence.judge import Evidence, judge
 from minne_git.evidence.terms import terms
 from minne_git.formats.citations import Citation, cited_in
+from minne_git.formats.claims import statement, with_names_linked
 from minne_git.formats.edits import only_links
 from minne_git.formats.entries import is_entry, parts_of, read_entry
 from minne_git.formats.pages import Files, read_page
 from minne_git.formats.snapshots import Snapshot
+from minne_git.formats.views import bare, line_key
 from minne_git.markdown.document import is_heading
 from minne_git.markdown.links import unlinked
-from minne_git.proposals.claims import Change, changes_in
+from minne_git.proposals.changes import Change, changes_in
 from minne_git.proposals.provenance import owners_lines_removed
 from minne_git.proposals.record import IMPORT_WRITER, MERGE_WRITER, STYLE_WRITER, Record
 from minne_git.repo.ledger import Ledger
@@ -81,7 +83,9 @@ def check_change(change: Change, before: Files, after: Files, fetch: Fetch) -> C
         return CheckedChange(change, (), (SOURCE_GONE,))
     page = read_page(after.get(change.path))
     subject = " ".join([page.title, *page.aliases]) if page else ""
-    verdict = _judge(new, tuple(snapshots), subject=subject)
+    # A name that has a page is a link there, and is judged as one.
+    linked = with_names_linked(new, _PageNames(after)) if page and page.marks is not None else new
+    verdict = _judge(statement(linked), tuple(snapshots), subject=subject)
     return CheckedChange(change, verdict.evidence, verdict.flags)
 
 
@@ -93,7 +97,7 @@ def _says_something_new(change: Change, before: Files) -> bool:
     """Say whether a change is a claim. Headings, repointed links and moves are not."""
     if not _has_new_words(change.text, change.edit.old or ""):
         return False
-    page = read_page(before.get(change.path))
+    page = read_page(bare(before.get(change.path)))
     return not page or f"\n{change.text.strip()}\n" not in f"\n{page.body}\n"
 
 
@@ -130,6 +134,14 @@ def _is_lost_in(change: Change, line: str) -> bool:
         return line.startswith(f"{change.edit.section[0]}:")
     return (
         change.kind == "file"
-        or line in (change.edit.old or "").split("\n")
+        or line_key(line) in map(line_key, (change.edit.old or "").split("\n"))
         or line.lstrip("# ") in change.edit.section
     )
+
+
+@dataclass(frozen=True)
+class _PageNames:
+    files: Files
+
+    def __contains__(self, stem: object) -> bool:
+        return f"wiki/{stem}.md" in self.files

@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 from minne_git.errors import MinneError
 from minne_git.evidence.flags import Flag, flag
 from minne_git.evidence.judge import Evidence
-from minne_git.formats.pages import read_page
-from minne_git.formats.summaries import without_latest_quote
-from minne_git.proposals.claims import Change, Kind, digest, short_hash
+from minne_git.formats.claims import parse_claim
+from minne_git.formats.pages import Files, read_page
+from minne_git.formats.views import without_old_quote
+from minne_git.markdown.links import unlinked
+from minne_git.pages.wiki import read_subject
+from minne_git.proposals.changes import Change, Kind, digest, short_hash
 from minne_git.proposals.flags import CheckedChange, check_proposal
 from minne_git.proposals.record import BRANCHES, Record
-from minne_git.proposals.replay import Conflict
-from minne_git.proposals.selection import followers
+from minne_git.proposals.replay import WHOLE_PAGE, Conflict
 from minne_git.proposals.stack import Stack
 from minne_git.repo.repository import Repository
 from minne_git.repo.state import load_state, save_state
@@ -71,6 +73,7 @@ class Claim:
     flags: tuple[Flag, ...]
     copies: tuple[str, ...] = ()  # The same claim on other pages. Dropping one drops them all.
     version: str = ""  # Names all that its proposal said when it was shown.
+    ends: tuple[str, ...] = ()  # The words of the earlier claims that it replaces or closes.
 
 
 @dataclass(frozen=True)
@@ -98,18 +101,18 @@ def inbox(stack: Stack, only: str | None) -> list[PageReview]:
     for record in records:
         before, after = record.trees(repo)
         checked = check_proposal(repo, record)
-        hidden = followers(before, after)
         conflicts = stack.conflicts(record) if record.is_open else ()
         version = digest(before, after)
-        for found in (found for found in checked if found.change.key not in hidden):
-            claim, fingerprint = _claim(record, version, found, conflicts), found.change.fingerprint
+        for found in checked:
+            claim = _claim(record, version, found, conflicts, after)
+            fingerprint = found.change.fingerprint
             claims.setdefault(claim.path, []).append((claim, fingerprint))
             copies.setdefault(fingerprint, []).append(claim.id)
             if claim.path in pages:
                 continue
             page = read_page(after.get(claim.path) or before.get(claim.path))
             title, summary = (
-                (page.title, without_latest_quote(page.summary)) if page else (claim.path, "")
+                (page.title, without_old_quote(page.summary)) if page else (claim.path, "")
             )
             is_new = claim.path not in (main if record.is_open else before)
             pages[claim.path] = PageReview(claim.path, title, summary, is_new, ())
@@ -125,12 +128,17 @@ def claim_id(record: Record, change: Change) -> str:
 
 
 def _claim(
-    record: Record, version: str, found: CheckedChange, conflicts: Iterable[Conflict]
+    record: Record, version: str, found: CheckedChange, conflicts: Iterable[Conflict], after: Files
 ) -> Claim:
     change, flags = found.change, found.flags
     for conflict in conflicts:
         lines = f"{change.edit.old}\n{change.edit.new}".split("\n")
-        if conflict.path == change.path and (change.kind == "file" or conflict.clash.base in lines):
+        is_deleted = conflict.clash.base == WHOLE_PAGE
+        if conflict.path == change.path and is_deleted:
+            flags += (flag("conflict", "has been deleted"),)
+        elif conflict.path == change.path and (
+            change.kind == "file" or conflict.clash.base in lines
+        ):
             now = (
                 f"now says: {conflict.clash.ours}" if conflict.clash.ours else "has lost this line"
             )
@@ -146,4 +154,13 @@ def _claim(
         evidence=found.evidence,
         flags=flags,
         version=version,
+        ends=_ended_by(change, after),
     )
+
+
+def _ended_by(change: Change, after: Files) -> tuple[str, ...]:
+    claim = parse_claim(change.text) if "<!--" in change.text else None
+    subject = read_subject(change.path, after.get(change.path)) if claim else None
+    if not claim or not subject:
+        return ()
+    return tuple(unlinked(earlier.said) for earlier in subject.claims if earlier.id in claim.ends)

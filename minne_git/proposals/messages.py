@@ -14,6 +14,7 @@ from minne_git.repo.tree import Tree
 from minne_git.text.strings import count, listing, one_line, printable, shorten
 
 PROPOSAL, APPLIED, REVERTED = "Minne-Proposal", "Minne-Applied", "Minne-Reverted"
+VIEWS, REWORDED = "Minne-Views", "Minne-Reworded"
 _LISTED_PAGES = 40
 _PRIVATE = "a private entry"
 
@@ -36,6 +37,7 @@ def merge_message(record: Record, before: Tree, after: Tree, approver: str) -> s
         _pages(before, after),
         f"{APPLIED}: {record.id}",
         f"Minne-Approved-By: {approver}",
+        *(f"{REWORDED}: {hashes}" for hashes in record.reworded),
     )
 
 

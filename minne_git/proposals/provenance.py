@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
@@ -15,12 +15,12 @@ from minne_git.formats.index import EMPTY
 from minne_git.formats.pages import INDEX, PROFILE, Files, Resolver, is_page, read_page
 from minne_git.formats.profile import FIELD
 from minne_git.formats.secrets import find_secrets
-from minne_git.formats.summaries import without_latest_quote
+from minne_git.formats.views import bare, bare_text, line_key, view_lines, without_old_quote
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import lines_in
-from minne_git.markdown.links import unlinked
-from minne_git.proposals.claims import MECHANICAL_KEYS, index_versions, short_hash
-from minne_git.proposals.messages import PROPOSAL, action_in, trailers
+from minne_git.pages.archive import archive_moves
+from minne_git.proposals.changes import MECHANICAL_KEYS, index_versions, short_hash
+from minne_git.proposals.messages import PROPOSAL, REVERTED, action_in, trailers
 from minne_git.proposals.record import Record, cached_by_trees, changed_pages
 from minne_git.repo.disk import Folder
 from minne_git.repo.git import run_git
@@ -29,20 +29,31 @@ from minne_git.repo.repository import Repository, time_of
 from minne_git.repo.sources import Sources
 from minne_git.repo.tree import Tree
 from minne_git.text.dates import stamp
-from minne_git.text.encoding import NotText, decode
-from minne_git.text.strings import count, one_line
+from minne_git.text.encoding import NotText, decode, decode_damaged
+from minne_git.text.strings import count
+
+VIEW = "view"
 
 
 def blame(repo: Repository, commit: str | None, path: str) -> dict[int, str]:
-    """Return the commit that wrote each line, as of `commit` or else of the folder."""
-    return dict(_blame_at(repo.root, commit, path)) if commit else _blame(repo.root, None, path)
+    """Return the commit that wrote each line, as of `commit` or else of the folder.
+
+    A commit that only linked, marked or restored a line did not write it.
+    """
+    rows = _blame_at(repo.root, commit, path) if commit else _blame(repo.root, None, path)
+    authors = {}
+    for number, (author, text) in rows.items():
+        while earlier := _earlier_author(repo, author, path, line_key(text)):
+            author = earlier
+        authors[number] = author
+    return authors
 
 
-def _blame(root: Path, commit: str | None, path: str) -> dict[int, str]:
+def _blame(root: Path, commit: str | None, path: str) -> dict[int, tuple[str, str]]:
     options = ("--porcelain", "--no-textconv", "--ignore-revs-file=", "-w")
     output = run_git(root, "blame", *options, *filter(None, [commit]), "--", path)
-    rows = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+)", output, re.MULTILINE)
-    return {int(line): author for author, line in rows if author.strip("0")}
+    rows = re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+).*\n(?:[^\t].*\n)*\t(.*)", output)
+    return {int(line): (author, text) for author, line, text in rows if author.strip("0")}
 
 
 _blame_at = lru_cache(maxsize=512)(_blame)
@@ -61,7 +72,7 @@ def writer_of(repo: Repository, commit: str, line: str) -> str:
 
 
 def line_hashes(text: str) -> list[str]:
-    lines = (one_line(unlinked(line)) for line in text.split("\n"))
+    lines = map(line_key, text.split("\n"))
     return [short_hash(line) for line in lines if line]
 
 
@@ -69,7 +80,9 @@ def lines_added(old: Tree, new: Tree) -> list[str]:
     """Return hashes of the lines of pages that `new` has and `old` does not."""
     added: list[str] = []
     for path in changed_pages(old, new):
-        was, now = (page.body if (page := read_page(tree.get(path))) else "" for tree in (old, new))
+        was, now = (
+            page.body if (page := read_page(bare(tree.get(path)))) else "" for tree in (old, new)
+        )
         added += sorted(set(line_hashes(now)) - set(line_hashes(was)))
     return added
 
@@ -93,7 +106,8 @@ def owners_lines_removed(repo: Repository, record: Record) -> list[tuple[str, in
 
 @cached_by_trees
 def _losses(before: Tree, after: Tree) -> dict[str, list[tuple[int, str]]]:
-    paths = (path for path in changed_pages(before, after) if path in before)
+    moved = archive_moves(before, after, changed_pages(before, after))
+    paths = (p for p in changed_pages(before, after) if p in before and p not in moved)
     losses = {path: list(_lost_lines(before[path], after.get(path, b""))) for path in paths}
     if INDEX in before:
         was, expected, now = index_versions(before, after)
@@ -121,21 +135,20 @@ def _lost_lines(old: bytes, new: bytes) -> Iterator[tuple[int, str]]:
     if read_page(old) and read_page(new):
         first = frontmatter.split(before)[0].count("\n")
         yield from ((number, lines[number - 1]) for number in _lost_keys(before, after))
-    written = set(after.split("\n"))
-    if gone := [
-        (n, line) for n, line in enumerate(lines[first:], first + 1) if line not in written
-    ]:
-        kept = {one_line(unlinked(line)) for line in written} | {""}
-        yield from ((n, line) for n, line in gone if one_line(unlinked(line)) not in kept)
+    written, derived = set(after.split("\n")), view_lines(before)
+    numbered = enumerate(lines[first:], first + 1)
+    if gone := [(n, line) for n, line in numbered if line not in written and n not in derived]:
+        kept = {line_key(line) for line in written} | {""}
+        yield from ((n, line) for n, line in gone if line_key(line) not in kept)
 
 
 def _lost_keys(before: str, after: str) -> Iterator[int]:
-    now = frontmatter.values(after)
+    old, new = (frontmatter.values(bare_text(text)) for text in (before, after))
     for key, field in frontmatter.parse(before).items():
         was, kept = (
-            map(without_latest_quote, frontmatter.as_list(v)) for v in (field.value, now.get(key))
+            set(map(without_old_quote, frontmatter.as_list(v.get(key)))) for v in (old, new)
         )
-        if key not in MECHANICAL_KEYS and set(was) - set(kept):
+        if key not in MECHANICAL_KEYS and was - kept - {""}:
             yield field.line
 
 
@@ -144,7 +157,9 @@ class Origin:
     path: str
     line: int
     text: str
-    writer: str  # `owner` for a line that was written or reworded by hand.
+    writer: (
+        str  # `owner` for a line that was written or reworded by hand, `view` for a derived one.
+    )
     commit: str | None  # None if the line is not committed yet.
     written: str | None
     proposal: str | None
@@ -181,7 +196,9 @@ def why(repo: Repository, page: str, line: int | range | None) -> list[Origin]:
     commits = blame(repo, None, path) if path in repo.tree(repo.ref("HEAD")) else {}
     # An entry cites in its frontmatter, for all that it says.
     cited = entry.sources if (entry := read_entry(path, files[path])) else ()
-    return [_line_origin(repo, path, n, lines[n], commits.get(n), cited) for n in wanted]
+    origins = (_line_origin(repo, path, n, lines[n], commits.get(n), cited) for n in wanted)
+    derived = view_lines(text)
+    return [_as_a_view(origin) if origin.line in derived else origin for origin in origins]
 
 
 def main_log(repo: Repository, page: str | None, limit: int) -> list[Event]:
@@ -239,3 +256,24 @@ def _lines_with_words(text: str) -> list[int]:
     block, body = frontmatter.split(text)
     numbered = enumerate(lines_in(body), block.count("\n") + 1)
     return [number for number, line in numbered if line.text.strip() and not line.is_heading]
+
+
+def _earlier_author(repo: Repository, commit: str, path: str, key: str) -> str | None:
+    """Return the commit that wrote a claim which was there before this one touched it."""
+    source = repo.parent(commit)
+    for name in trailers(repo.commit(commit).message, REVERTED):
+        if (record := Record.load(Ledger(repo), name)) and record.exists(repo):
+            source = record.base
+    if not source or not key or key not in _line_keys(repo.tree(source).get(path)):
+        return None
+    rows = _blame_at(repo.root, source, path).values()
+    return next((author for author, text in rows if line_key(text) == key), None)
+
+
+@lru_cache(maxsize=512)
+def _line_keys(data: bytes | None) -> frozenset[str]:
+    return frozenset(map(line_key, decode_damaged(data or b"").split("\n")))
+
+
+def _as_a_view(origin: Origin) -> Origin:
+    return replace(origin, writer=VIEW, proposal=None, kind=None, approved_by=None, applied=None)

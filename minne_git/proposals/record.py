@@ -14,6 +14,7 @@ from minne_git import clock
 from minne_git.errors import MinneError
 from minne_git.formats.entries import CATALOG
 from minne_git.formats.pages import INDEX, LOG
+from minne_git.formats.views import is_written_on
 from minne_git.repo.ledger import Ledger, damaged
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
@@ -92,6 +93,7 @@ class Record:
     requested: bool = False  # The owner asked for exactly this change, so it needs no evidence.
     tokens: int = 0
     last_tip: str | None = None  # Where the branch stood when the proposal was decided.
+    reworded: list[str] = field(default_factory=list)  # Hashes of a line, as proposed and as taken.
 
     @classmethod
     def load(cls, ledger: Ledger, proposal_id: str) -> Self | None:
@@ -116,8 +118,9 @@ class Record:
 
     def store(self, ledger: Ledger) -> None:
         stored = asdict(self)
-        if not self.requested:
-            del stored["requested"]  # Or opening an older memory would rewrite its ledger.
+        for key in ("requested", "reworded"):
+            if not stored[key]:
+                del stored[key]  # Or opening an older memory would rewrite its ledger.
         ledger.put_record(self.id, stored, is_open=self.is_open)
 
     @property
@@ -177,4 +180,9 @@ def new_id(ledger: Ledger) -> str:
 
 @cached_by_trees
 def changed_pages(before: Tree, after: Tree) -> list[str]:
-    return [path for path in before.differences(after) if path not in (INDEX, LOG, CATALOG)]
+    """Return the files that were written on, as opposed to those that only follow from them."""
+    return [
+        path
+        for path in before.differences(after)
+        if path not in (INDEX, LOG, CATALOG) and is_written_on(path, before, after)
+    ]

@@ -1,9 +1,11 @@
 """Making one proposal's own change on another tree. Apply, reject and revert all come to this."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, replace
 from operator import attrgetter
+from typing import Protocol
 
+from minne_git.formats.citations import cited_in
 from minne_git.formats.entries import follow_entries
 from minne_git.formats.index import update_index
 from minne_git.formats.merge import empty_page, merge_file
@@ -19,13 +21,36 @@ from minne_git.formats.pages import (
     pages_in,
     read_page,
 )
+from minne_git.formats.views import (
+    Bare,
+    bare,
+    bare_text,
+    has_views,
+    is_blank,
+    is_written_on,
+    line_key,
+    with_views_on,
+)
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import text_lines
 from minne_git.markdown.links import Link, file_stem, find_links, link_to, rewrite_links
+from minne_git.pages.archive import remove_from_archives
+from minne_git.pages.refresh import update_views
+from minne_git.pages.wiki import ARCHIVE, daily_path, read_subject
 from minne_git.repo.tree import Tree
-from minne_git.text.encoding import decode
+from minne_git.text.encoding import decode, decode_damaged, encode
 from minne_git.text.folding import caseless
 from minne_git.text.strings import shorten
+
+WHOLE_PAGE = "(the whole page)"
+
+
+class OwnersEdits(Protocol):
+    """What the owner has done by hand on main, which a proposal must not undo."""
+
+    def deleted(self, path: str) -> bool: ...
+
+    def wrote_summary(self, path: str) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -48,34 +73,64 @@ class Replayed:
     conflicts: tuple[Conflict, ...] = ()
 
 
-def replay(before: Tree, after: Tree, onto: Tree, *, retired: Files | None = None) -> Replayed:
-    """Make on `onto` the change from `before` to `after`.
+def replay(
+    before: Tree,
+    after: Tree,
+    onto: Tree,
+    *,
+    retired: Files | None = None,
+    owner: OwnersEdits | None = None,
+) -> Replayed:
+    """Make on `onto` the change from `before` to `after`, and compute the views again.
 
-    `retired` holds the pages that the owner has renamed or deleted since the change was made.
+    `retired` holds the pages that the owner has renamed, deleted or dropped since the change was
+    made. With `owner`, no part of the change is passed over in silence: it lands, or conflicts.
     """
     if before.id == onto.id:
         return Replayed(after)
-    paths = list(before.differences(after))
-    moves = _moves(before, after, onto, retired or {})
-    old, new = (_with_moves(side, paths, moves, onto) for side in (before, after))
+    retired = retired or {}
+    paths = [path for path in before.differences(after) if is_written_on(path, before, after)]
+    moves = _moves(before, after, onto, retired)
+    old, new = (Bare(_with_moves(side, paths, moves, onto)) for side in (before, after))
     paths = list(dict.fromkeys(moves.get(path, path) for path in paths))
     result = Overlay(onto)
-    conflicts = [c for path in paths if path != INDEX for c in _merge(result, path, old, new)]
-    mend_links(result, new, retired or {})
+    conflicts = [c for p in paths if p != INDEX for c in _merge(result, p, old, new, owner)]
+    if onto.folder(ARCHIVE.rstrip("/")):
+        remove_from_archives(result, old, new, paths)
+    mend_links(result, new)
+    carry_days(result, new, retired)
     follow_entries(result, paths)
+    update_views(result, onto, list(result.changes))
     stamp = max(_last_updated(new), _last_updated(onto)) or None
     update_index(result, onto, list(result.changes), stamp)
     # What is left of the index's change once its mechanical part is taken out was made by hand.
-    expected = Overlay(new, {INDEX: old.get(INDEX)})
-    update_index(expected, old, paths, _last_updated(new) or None)
-    conflicts += _merge(result, INDEX, expected, new)
+    was, now = _with_moves(before, [INDEX], moves, onto), _with_moves(after, [INDEX], moves, onto)
+    expected = Overlay(now, {INDEX: was.get(INDEX)})
+    differing = dict.fromkeys(moves.get(path, path) for path in before.differences(after))
+    update_index(expected, was, differing, _last_updated(now) or None)
+    conflicts += _merge(result, INDEX, expected, now, None)
     return Replayed(onto.with_changes(result.changes), tuple(conflicts))
 
 
-def _merge(result: Overlay, path: str, old: Files, new: Files) -> list[Conflict]:
-    merged, clashes = merge_file(path, old.get(path), result.get(path), new.get(path))
-    result.put(path, merged)
-    return [Conflict(path, clash) for clash in clashes]
+def _merge(
+    result: Overlay, path: str, old: Files, new: Files, owner: OwnersEdits | None
+) -> list[Conflict]:
+    ours = Bare(result).get(path)
+    if owner and ours is None and path in old and path in new and owner.deleted(path):
+        return [Conflict(path, Clash(WHOLE_PAGE, None, WHOLE_PAGE))]
+    merged, clashes = merge_file(path, old.get(path), ours, new.get(path))
+    real = [clash for clash in clashes if clash.key != "summary"]
+    if merged and len(real) < len(clashes) and owner:
+        if owner.wrote_summary(path):
+            real = clashes
+        else:
+            summary = frontmatter.values(decode(new[path]))["summary"] if path in new else ""
+            merged = encode(frontmatter.update(decode(merged), {"summary": summary}), like=merged)
+    if is_page(path) and _has_lost_its_last_claim(ours, merged):
+        merged = None
+    if merged != ours:
+        result.put(path, merged)
+    return [Conflict(path, _placed(clash, result.base.get(path))) for clash in real]
 
 
 def _moves(before: Tree, after: Tree, onto: Tree, retired: Files) -> dict[str, str]:
@@ -143,30 +198,25 @@ def _with_moves(files: Tree, touched: list[str], moves: dict[str, str], onto: Tr
     return moved
 
 
-def mend_links(result: Overlay, new: Files, retired: Files) -> None:
-    """Keep an empty page for a link that needs one; unlink a page that the owner deleted."""
+def mend_links(result: Overlay, new: Files) -> None:
+    """Unlink new links to pages that are not there. A page that others link to stays, empty."""
     removed = [path for path, data in result.changes.items() if data is None and is_page(path)]
     resolver, wanted = Resolver(result), Resolver(new)
     for path in _linked_from_others(result, removed, resolver):
-        result.put_text(path, empty_page(decode(result.base[path])))
+        result.put_text(path, with_views_on(empty_page(bare_text(decode(result.base[path])))))
         resolver.add(path, "")
 
     def mend(link: Link) -> str | None:
         target = None if resolver.find(link.target) else wanted.find(link.target)
-        if target in retired:
-            return link.shown
-        if target and target not in result and is_page(target) and read_page(new[target]):
-            result.put_text(target, empty_page(decode(new[target])))
-        return None
+        return link.shown if target and is_page(target) else None
 
     for path, data in list(result.changes.items()):
         if is_page(path) and read_page(data):
-            known = set(decode(result.base.get(path, b"")).split("\n"))
-            text = result.text(path)
-            lines = (
-                line if line in known else rewrite_links(line, mend) for line in text.split("\n")
-            )
-            result.put_text(path, "\n".join(lines))
+            known = set(decode(Bare(result.base).get(path, b"")).split("\n"))
+            lines = bare_text(result.text(path)).split("\n")
+            mended = [line if line in known else rewrite_links(line, mend) for line in lines]
+            if mended != lines:
+                result.put_text(path, "\n".join(mended))
 
 
 def _linked_from_others(result: Overlay, removed: list[str], resolver: Resolver) -> Iterator[str]:
@@ -176,9 +226,10 @@ def _linked_from_others(result: Overlay, removed: list[str], resolver: Resolver)
         names = {
             caseless(name) for path, page in gone.items() for name in (file_stem(path), page.title)
         }
-        bodies = (page.body for page in pages_in(result).values())
-        suspects = (body for body in bodies if any(name in caseless(body) for name in names))
-        targets = {link.target for body in suspects for link in find_links(body)}
+        pages = (path for path in result if is_page(path))
+        naming = (p for p in pages if any(n in caseless(decode_damaged(result[p])) for n in names))
+        bodies = (page.body for path in naming if (page := read_page(bare(result[path]))))
+        targets = {link.target for body in bodies for link in find_links(body)}
         yield from {path for t in targets if not resolver.find(t) and (path := finder.find(t))}
 
 
@@ -186,3 +237,31 @@ def _last_updated(files: Files) -> str:
     if not read_page(files.get(INDEX)):
         return ""
     return str(frontmatter.values(decode(files[INDEX])).get("last_updated") or "")
+
+
+def _has_lost_its_last_claim(ours: bytes | None, merged: bytes | None) -> bool:
+    was, now = read_page(ours), read_page(merged)
+    if not was or not now or now.type == "daily" or is_blank(ours) or not is_blank(merged):
+        return False
+    return set(now.sources) <= set(cited_in(was.body))
+
+
+def _placed(clash: Clash, page: bytes | None) -> Clash:
+    """Number a clash's line as it stands in the page with its views."""
+    if not clash.ours or clash.key or not has_views(page):
+        return clash
+    keys = [line_key(line) for line in decode(page or b"").split("\n")]
+    wanted = line_key(clash.ours.partition("\n")[0])
+    return replace(clash, line=keys.index(wanted) + 1 if wanted in keys else None)
+
+
+def carry_days(result: Overlay, new: Files, retired: Container[str]) -> None:
+    """Give the days of the changed pages' claims the pages that they have in `new`.
+
+    Only a page that is all views comes along. One with claims is created by taking them.
+    """
+    subjects = (read_subject(path, data) for path, data in result.changes.items() if is_page(path))
+    days = {claim.date for subject in subjects if subject for claim in subject.claims}
+    for path in map(daily_path, days):
+        if path not in result and path not in retired and is_blank(new.get(path)):
+            result.put(path, new[path])

@@ -11,7 +11,6 @@ from minne_git.proposals.inbox import Claim, PageReview
 class Choice:
     fate: Literal["take", "drop"]
     text: str | None = None  # The owner's rewording.
-    page: str | None = None  # Set if it goes with its page, which leaves its copies alone.
 
 
 TAKE, DROP = Choice("take"), Choice("drop")
@@ -46,11 +45,9 @@ class Review:
         """Keep the choices whose claims still stand as they were shown. Return how many do not."""
         was, now = ({(c.id, c.version) for _, c in review.rows} for review in (earlier, self))
         same = {name for name, _ in was & now}
-        # A page is dropped by its path, which would reach claims that have arrived since.
-        grown = {page.path for page, claim in self.rows if claim.id not in same}
 
         def still_valid(choices: dict[str, Choice]) -> dict[str, Choice]:
-            return {n: c for n, c in choices.items() if n in same and c.page not in grown}
+            return {n: c for n, c in choices.items() if n in same}
 
         self.choices = still_valid(earlier.choices)
         self._history = [
@@ -76,12 +73,10 @@ class Review:
         self._record(copies | {self.claim.id: choice})
 
     def clear(self) -> None:
-        """Leave the claim undecided, and with it whatever would decide it after all."""
+        """Leave the claim undecided, and its copies too."""
         names = {self.claim.id, *self.claim.copies}
-        paths = {self.rows[self.places[name]][1].path for name in names}
         self._history.append((self.choices, self.position))
-        kept = ((n, c) for n, c in self.choices.items() if n not in names and c.page not in paths)
-        self.choices = dict(kept)
+        self.choices = {name: c for name, c in self.choices.items() if name not in names}
 
     def take_rest(self, *, of_page: bool) -> None:
         """Take every undecided claim that is not flagged."""
@@ -89,8 +84,10 @@ class Review:
         self._record({claim.id: TAKE for claim in self._undecided(claims) if not claim.flags})
 
     def drop_rest_of_page(self) -> None:
-        undecided = (claim.id for claim in self._undecided(self.page.claims))
-        self._record(dict.fromkeys(undecided, Choice("drop", page=self.page.path)))
+        """Drop the page's undecided claims, and with them their copies that are undecided."""
+        undecided = list(self._undecided(self.page.claims))
+        copies = {name: DROP for c in undecided for name in c.copies if name not in self.choices}
+        self._record(copies | {claim.id: DROP for claim in undecided})
 
     def drop_rest(self) -> None:
         undecided = self._undecided(claim for _, claim in self.rows)
@@ -101,7 +98,7 @@ class Review:
             self.choices, self.position = self._history.pop()
 
     def named(self, fate: str) -> list[str]:
-        return [choice.page or name for name, choice in self.choices.items() if choice.fate == fate]
+        return [name for name, choice in self.choices.items() if choice.fate == fate]
 
     def edits(self) -> dict[str, str]:
         return {name: choice.text for name, choice in self.choices.items() if choice.text}

@@ -2,22 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import parse_citations
-from minne_git.formats.pages import Changes, Files, is_page
+from minne_git.formats.pages import Changes, Files, is_page, read_page
+from minne_git.formats.views import bare
+from minne_git.markdown import frontmatter
 from minne_git.proposals.flags import check_proposal, flag_codes
-from minne_git.proposals.messages import proposal_message
+from minne_git.proposals.messages import action_in, proposal_message
+from minne_git.proposals.provenance import blame, writer_of
 from minne_git.proposals.reconcile import close, drop_branch, is_absorbed, reconcile_with_branches
 from minne_git.proposals.record import BRANCHES, Record, Status, changed_pages, new_id
 from minne_git.proposals.replay import Conflict, Replayed, replay
+from minne_git.repo.git import run_git
 from minne_git.repo.hooks import commit_through_hook
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
 from minne_git.repo.unfinished import Unfinished
+from minne_git.text.encoding import decode
 from minne_git.text.strings import listing
 
 
@@ -80,7 +86,9 @@ class Stack:
         return record
 
     def replay(self, record: Record, onto: Tree) -> Replayed:
-        return replay(*record.trees(self.repo), onto, retired=self.retired_since(record.base))
+        retired = self.retired_since(record.base)
+        owner = _OwnersEdits(self.repo, self._main_at_start, retired)
+        return replay(*record.trees(self.repo), onto, retired=retired, owner=owner)
 
     def retired_since(self, base: str) -> Files:
         """Return the pages that the owner has removed from main since `base` left it."""
@@ -193,3 +201,27 @@ class Stack:
         self.ledger.save(f"Record {record.id} as {status}")
         self.open = [other for other in self.open if other.id != record.id]
         drop_branch(self.repo, record)
+
+
+@dataclass(frozen=True)
+class _OwnersEdits:
+    repo: Repository
+    main: str
+    retired: Files
+
+    def deleted(self, path: str) -> bool:
+        if path not in self.retired:
+            return False
+        options = ("--first-parent", "-m", "--no-patch", "--max-count=1", "--format=%B")
+        last = run_git(self.repo.root, "log", *options, self.main, "--", f":(literal){path}")
+        return bool(last) and action_in(last)[0] == "edited"
+
+    def wrote_summary(self, path: str) -> bool:
+        data = self.repo.tree(self.main).get(path)
+        page = read_page(bare(data))
+        if not data or not page or not page.summary:
+            return False
+        text = decode(data)
+        number = frontmatter.parse(text)["summary"].line
+        author = blame(self.repo, self.main, path).get(number)
+        return not author or writer_of(self.repo, author, text.split("\n")[number - 1]) == "owner"

@@ -137,7 +137,7 @@ def save_answer(repo: Repository, answer: Answer) -> Record:
         path = (
             draft.find(title) or draft.write_page("topic", title, "A question that you asked.").path
         )
-        draft.add_claims(path, {(f"{clock.now():%Y-%m-%d}: answer",): claims})
+        draft.add_items(path, {(f"{clock.now():%Y-%m-%d}: answer",): claims})
         if not (changes := draft.finish("chat")):
             raise MinneError(f"{path} has this answer already", hint=f"see `minne show {path}`")
         return stack.propose_new(base, changes, answer.model or "builtin", "chat")

@@ -17,7 +17,7 @@ from minne_git.formats.entries import Entry, kind_of, parts_of
 from minne_git.formats.markers import marked, without_markers
 from minne_git.formats.pages import PROFILE
 from minne_git.formats.snapshots import Snapshot, parse_source
-from minne_git.formats.summaries import without_latest_quote
+from minne_git.formats.views import without_old_quote
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import lines_in
 from minne_git.markdown.links import unlinked
@@ -210,7 +210,7 @@ class _ContextBuilder:
 
     def summaries(self, pages: list[Candidate], summaries: dict[str, str]) -> None:
         for page in pages:
-            summary = shorten(self._cleaned(without_latest_quote(summaries[page.path])), 200)
+            summary = shorten(self._cleaned(without_old_quote(summaries[page.path])), 200)
             self.packer.put(
                 _PAGES, page.path, f"- {as_plain_text(page.title)}: {summary} `{page.path}`"
             )

@@ -5,8 +5,10 @@ from dataclasses import asdict, dataclass, field, replace
 from minne_git.formats.index import update_index
 from minne_git.formats.pages import INDEX, Changes, Files, Overlay, is_hidden, is_page
 from minne_git.lint.layouts import LintTarget, new_errors
+from minne_git.pages.refresh import update_views
 from minne_git.proposals.record import Record
 from minne_git.proposals.replay import replay
+from minne_git.remote.wordings import reworded, rival_wordings
 from minne_git.repo.disk import source_files
 from minne_git.repo.ledger import Ledger, record_files
 from minne_git.repo.repository import Repository
@@ -32,7 +34,13 @@ def merge_mains(repo: Repository, ours: str, theirs: str, remote: str) -> Merged
     if repo.contains(theirs, ours):
         return MergedMain(theirs)
     base = repo.tree(repo.merge_base(ours, theirs))
-    tree, other_way = _merge_trees(repo, base, repo.tree(ours), repo.tree(theirs))
+    mine, other = repo.tree(ours), repo.tree(theirs)
+    wordings = rival_wordings(repo, ours, theirs)
+    agreed = _with_files(mine, reworded(mine, wordings))
+    tree, other_way = _merge_trees(repo, base, agreed, other)
+    if wordings:
+        rest = tree if other_way is None else other_way
+        other_way = _with_files(rest, reworded(rest, [(p, b, a) for p, a, b in wordings]))
     message = f"Merge what other machines pushed to {remote}\n"
     commit = repo.write_commit(tree, [ours, theirs], message, repo.owner())
     return MergedMain(commit, [(commit, str(other_way.id))] if other_way is not None else [])
@@ -94,7 +102,8 @@ def _retired(base: Tree, side: Tree) -> Files:
 
 def _with_files(tree: Tree, changes: Changes) -> Tree:
     files = Overlay(tree, changes)
-    update_index(files, tree, list(changes), None)
+    update_views(files, tree, list(changes))
+    update_index(files, tree, list(files.changes), None)
     return tree.with_changes(files.changes)
 
 

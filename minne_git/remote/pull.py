@@ -11,7 +11,8 @@ from minne_git.formats.citations import is_source
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.version import refuse_newer_policy
 from minne_git.notices import Notify
-from minne_git.proposals.claims import short_hash
+from minne_git.proposals.changes import short_hash
+from minne_git.proposals.main_views import save_edits_and_views, update_mains_views
 from minne_git.proposals.messages import proposal_message
 from minne_git.proposals.provenance import lines_added
 from minne_git.proposals.record import BRANCHES, MERGE_WRITER, Record
@@ -22,7 +23,7 @@ from minne_git.remote.transport import RemoteRefs
 from minne_git.repo import ledger as ledgers
 from minne_git.repo.disk import replace_file
 from minne_git.repo.garbage import delete_garbage
-from minne_git.repo.hand_edits import advance_main, replace_main, save_hand_edits
+from minne_git.repo.hand_edits import advance_main, replace_main
 from minne_git.repo.ledger import INCOMING_LEDGER, REF, SIGNED, SYNCED_LEDGER, SYNCED_MAIN, Ledger
 from minne_git.repo.repository import DEVICE_KEY, Repository, new_device_name
 from minne_git.repo.sources import CAPTURES, INCOMING, Sources
@@ -58,7 +59,7 @@ def merge_remote(
     """
     require_same_memory(repo, offer)
     theirs = repo.ref(INCOMING_LEDGER)
-    save_hand_edits(repo, notify)
+    save_edits_and_views(repo, notify)
     Sources(repo).catch_up()
     # A remote whose ledger went back too is an older copy, and no decision to drop anything.
     synced = repo.ref(SYNCED_LEDGER)
@@ -74,6 +75,7 @@ def merge_remote(
         else:
             joined = merge.merge_mains(repo, repo.main, tip, offer.remote)
         result.conflicts += _move_main(repo, joined)
+        update_mains_views(repo)
     repo.set_ref(SYNCED_MAIN, tip)
     repo.set_ref(SYNCED_LEDGER, theirs)
     result.files = tuple(sorted({*result.files, *before.differences(repo.tree(repo.main))}))

@@ -29,6 +29,10 @@ _OPERATIONS = {
 }
 
 
+class MainDidNotMove(MinneError):
+    """Something of the owner's is in the way, and nothing has changed."""
+
+
 def hand_edits(repo: Repository, within: Iterable[str] = _MEMORY_FILES) -> list[str]:
     """Return the files that differ from the last commit, less editors' scratch files."""
     arguments = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
@@ -111,7 +115,7 @@ def replace_main(repo: Repository, commit: str) -> None:
 
 
 def _unmoved(repo: Repository, error: GitError) -> MinneError:
-    return MinneError(
+    return MainDidNotMove(
         f"git would not move {repo.branch}, so nothing changed:\n{error.output}",
         hint="clear what it names (`git status` shows the state of things), then try again",
     )
@@ -119,7 +123,7 @@ def _unmoved(repo: Repository, error: GitError) -> MinneError:
 
 def require_no_operation(repo: Repository) -> None:
     if operation := _operation(repo):
-        raise MinneError(
+        raise MainDidNotMove(
             f"a git {operation} is under way in the memory",
             hint="finish or abort it (`git status` shows how), then try again",
         )

@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from minne_git.errors import MinneError
 from minne_git.evidence.judge import Evidence
 from minne_git.formats.citations import INLINE, cited_in
+from minne_git.formats.claims import without_ends
 from minne_git.formats.edits import Run, word_diff
 from minne_git.formats.entries import is_entry
 from minne_git.proposals.inbox import Claim, PageReview
@@ -27,7 +28,7 @@ _LONGEST_RENDERED = 20_000
 CLAIMS_A_SCREEN = 30
 
 _BULLET = re.compile(r"\s*(?:[-*+] +)?")
-_CITATIONS = re.compile(r"(?: {1,3}`sources/[^`\s]*`){1,50}\Z")
+_CITATIONS = re.compile(r"(?: {1,3}(?:`sources/[^`\s]*`|<!-- ends \w{5} -->)){1,50}\Z")
 
 
 def is_raw(claim: Claim) -> bool:
@@ -37,7 +38,8 @@ def is_raw(claim: Claim) -> bool:
 
 def changed_words(prose: Prose, claim: Claim, reworded: str | None = None) -> Markup:
     """Render a claim with its changed words marked, or its source if that hides them."""
-    old, new = (reworded and claim.new) or claim.old or "", reworded or claim.new or ""
+    old = without_ends((reworded and claim.new) or claim.old or "")
+    new = without_ends(reworded or claim.new or "")
     was, now = escape(old), escape(new)
     if len(old) + len(new) > _LONGEST_RENDERED:
         return Markup("<del>{}</del>\n<ins>{}</ins>").format(was, now) if old else now

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from starlette.responses import Response
 
 from minne_git.errors import MinneError
-from minne_git.proposals.claims import short_hash
+from minne_git.proposals.changes import short_hash
 from minne_git.proposals.review import DROP, TAKE, Review
 from minne_git.text.strings import count
 from minne_git.web.cards import CLAIMS_A_SCREEN, cards, split_claim

@@ -41,6 +41,8 @@ _CHANGING: dict[str, View] = {
 _READING: dict[str, View] = {
     "/": inbox.show,
     "/wiki": wiki.pages,
+    "/todo": wiki.todo,
+    "/digest": wiki.digest,
     "/page/{path:path}": wiki.page,
     "/history": changes.history,
     "/change/{proposal}": changes.change,

@@ -41,8 +41,11 @@ def pages(request: PageRequest) -> Response:
     listed = [(_group(note), note) for note in [*(n for n in notes if n.type != "daily"), *days]]
     listed = [pair for pair in listed if pair[0] == wanted or wanted not in sizes]
     listed.sort(key=lambda pair: _GROUPS.index(pair[0]))
+    is_front = wanted not in sizes and request.number("screen") == 1
     return request.render(
         "wiki.html",
+        actions=request.memory.todo() if is_front else [],
+        news=request.memory.digest() if is_front else [],
         screen=screen_of(listed, request.number("screen"), _PAGES_A_SCREEN),
         groups=[(name, sizes[name]) for name in _GROUPS if name in sizes],
         wanted=wanted if wanted in sizes else "",
@@ -170,3 +173,19 @@ def _place(side: int, row: int, rows: int, height: int) -> tuple[int, int]:
     down = (row - (rows - 1) / 2) * _ROW
     across = _NEAREST + _BULGE * (1 - (2 * down / height) ** 2)
     return round(WIDTH / 2 + side * across), round(height / 2 + down)
+
+
+def todo(request: PageRequest) -> Response:
+    person, everything = request.text("person"), request.text("all")
+    actions = request.memory.todo(person or None, all=bool(everything))
+    screen = screen_of(actions, request.number("screen"), _PAGES_A_SCREEN)
+    return request.render(
+        "todo.html", screen=screen, total=len(actions), person=person, all=everything
+    )
+
+
+def digest(request: PageRequest) -> Response:
+    since, until = request.text("since").strip(), request.text("until").strip()
+    news = request.memory.digest(since=since or None, until=until or None)
+    screen = screen_of(news, request.number("screen"), _LINKS_A_SCREEN)
+    return request.render("digest.html", screen=screen, since=since, until=until)

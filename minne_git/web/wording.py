@@ -7,7 +7,7 @@ from datetime import date
 from markupsafe import Markup, escape
 
 from minne_git import clock
-from minne_git.formats.summaries import without_latest_quote
+from minne_git.formats.views import without_old_quote
 from minne_git.markdown.links import unlinked
 from minne_git.markdown.quoting import unescaped
 from minne_git.text.strings import count, listing, printable, shorten
@@ -83,7 +83,7 @@ def advice(hint: str) -> Markup:
 
 
 def plain(summary: str) -> str:
-    return unescaped(unlinked(without_latest_quote(summary[:2000])))
+    return unescaped(unlinked(without_old_quote(summary[:2000])))
 
 
 FILTERS: dict[str, Callable[..., object]] = {

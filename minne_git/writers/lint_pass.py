@@ -1,14 +1,22 @@
-"""The lint pass: repair, point out and condense, all as one proposal."""
+"""The lint pass: repair, point out and condense; give old pages views; archive old months."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
+from minne_git.formats.claims import TO_CHECK
+from minne_git.formats.pages import Overlay
+from minne_git.formats.views import own_summary, with_views_on
 from minne_git.lint.repairs import safe_repairs
 from minne_git.markdown.document import parse_lines
+from minne_git.pages.archive import BUSY_FROM, archive_old_months
 from minne_git.pages.draft import Draft, Refused
-from minne_git.pages.revisions import TO_CHECK, current_claims, find_doubts, without_repeats
-from minne_git.proposals.claims import short_hash
+from minne_git.pages.revisions import current_claims, find_doubts, without_repeats
+from minne_git.pages.wiki import Wiki
+from minne_git.proposals.changes import short_hash
 from minne_git.proposals.drafts import open_draft
-from minne_git.proposals.stack import open_stack
+from minne_git.proposals.record import Record, new_id
+from minne_git.proposals.selection import with_root_pages
+from minne_git.proposals.stack import Stack, open_stack
 from minne_git.repo.ledger import Ledger
 from minne_git.writers.budget import Metered
 from minne_git.writers.model_writer import run_until_done
@@ -41,6 +49,8 @@ def lint_pass(run: Run) -> Synced:
                 name = model.name if model and draft.tokens else "builtin"
                 record = stack.propose_new(base, changes, name, "lint", tokens=draft.tokens)
                 result.proposals.append(record.id)
+            for lay_out in (_give_views, _archive):
+                result.proposals += _propose_layout(stack, lay_out, raised)
             raised.save(stack.ledger)
         run.apply_policy(result.proposals)
         return result
@@ -73,13 +83,15 @@ def _point_out(draft: Draft, raised: _Raised) -> None:
     for doubt in list(find_doubts(draft.pages)):
         if raised.first_time(doubt.path, doubt.note):
             with suppress(Refused):
-                draft.add_claims(doubt.path, {(TO_CHECK,): [doubt.note]})
+                draft.add_items(doubt.path, {(TO_CHECK,): [doubt.note]})
 
 
 def _condense(draft: Draft, model: Metered, raised: _Raised) -> None:
     """Have the model condense the longest pages. Each is sent again only once it has grown."""
     sizes = {
-        path: len(current_claims(parse_lines(page.body))) for path, page in draft.pages.items()
+        path: len(current_claims(parse_lines(page.body)))
+        for path, page in draft.pages.items()
+        if not page.archive_of
     }
     sent = 0
     for path in sorted(sizes, key=lambda path: -sizes[path]):
@@ -89,3 +101,37 @@ def _condense(draft: Draft, model: Metered, raised: _Raised) -> None:
             toolbox = Toolbox(draft, TIDYING_TOOLS)
             run_until_done(model, system_prompt(draft, TIDYING), page_prompt(draft, path), toolbox)
             sent += 1
+
+
+def _propose_layout(
+    stack: Stack, lay_out: Callable[[Overlay, _Raised], None], raised: _Raised
+) -> list[str]:
+    """Propose a change of layout by itself, so that it is one decision for each page."""
+    base = stack.restack()
+    files = Overlay(before := stack.repo.tree(base))
+    lay_out(files, raised)
+    if not files.changes:
+        return []
+    record = Record(new_id(stack.ledger), "builtin", "lint")
+    stack.propose(record, base, with_root_pages(record, before, files))
+    return [record.id]
+
+
+def _give_views(files: Overlay, raised: _Raised) -> None:
+    for subject in Wiki(files.base).subjects():
+        page = subject.page
+        has_use = not own_summary(page.summary) or any(claim.is_dated for claim in subject.claims)
+        if page.marks is None and has_use and raised.first_time("views", subject.path):
+            files.put_text(subject.path, with_views_on(files.text(subject.path)))
+
+
+def _archive(files: Overlay, raised: _Raised) -> None:
+    wiki = Wiki(files.base)
+    for subject in wiki.subjects():
+        # If it is turned down, it is proposed again once the page has grown by as much again.
+        size = len(subject.claims) // BUSY_FROM
+        oldest = min((claim.date for claim in subject.claims if claim.is_dated), default="")
+        moved = Overlay(files)
+        archive_old_months(moved, wiki, subject)
+        if moved.changes and raised.first_time("archive", subject.path, oldest, str(size)):
+            files.changes.update(moved.changes)

@@ -1,11 +1,12 @@
 """Replay: write the pages again from the sources that are still here, as one proposal."""
 
 from minne_git.formats.citations import Citation, cited_in
-from minne_git.formats.edits import Edit, rebuild
+from minne_git.formats.edits import without_lines
 from minne_git.formats.merge import has_content
 from minne_git.formats.pages import INDEX, LOG, Files, Overlay, pages_in, read_page
+from minne_git.formats.views import bare, bare_text, line_key, view_lines
 from minne_git.markdown import frontmatter
-from minne_git.proposals.claims import changes_in, fingerprint
+from minne_git.proposals.changes import changes_in, fingerprint
 from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.provenance import blame, writer_of
 from minne_git.proposals.record import Record, new_id
@@ -62,17 +63,18 @@ def _without_derived_claims(
     """
     files, emptied = Overlay(repo.tree(base)), {}
     for path in pages_in(files):
-        authors = blame(repo, base, path)
+        authors, text = blame(repo, base, path), files.text(path)
         numbered = enumerate(files.text(path).split("\n"), 1)
         derived = {
-            line
+            line_key(line)
             for number, line in numbered
             if (cited := set(cited_in(line))) and cited <= retained
             if writer_of(repo, authors[number], line) != "owner"
         }
         _drop(files, path, derived)
         is_untouched = all(
-            writer_of(repo, commit, "") != "owner" for commit in set(authors.values())
+            writer_of(repo, commit, "") != "owner"
+            for commit in {c for n, c in authors.items() if n not in view_lines(text)}
         )
         if is_untouched and not has_content(files.text(path)):
             emptied[path] = files[path]
@@ -100,20 +102,17 @@ def _settle_pages(files: Overlay, before: Tree, declined: set[str | None]) -> No
     for path in [path for path in files.changes if path not in (INDEX, LOG)]:
         had = set(_body_lines(before.get(path)))
         added = set(_body_lines(files[path])) - had
-        _drop(files, path, {line for line in added if fingerprint(line) in declined})
+        _drop(files, path, {line_key(line) for line in added if fingerprint(line) in declined})
         if had == set(_body_lines(files[path])):
             files.put(path, before[path])
 
 
 def _body_lines(data: bytes | None) -> list[str]:
-    page = read_page(data)
+    page = read_page(bare(data))
     return page.body.split("\n") if page else []
 
 
-def _drop(files: Overlay, path: str, lines: set[str]) -> None:
-    def choose(edit: Edit) -> str | None:
-        return None if set((edit.new or "").split("\n")) <= lines else edit.new
-
-    text = files.text(path)
+def _drop(files: Overlay, path: str, keys: set[str]) -> None:
+    text = bare_text(files.text(path))
     block, body = frontmatter.split(text)
-    files.put_text(path, with_sources(None, block + rebuild("", body, choose), text))
+    files.put_text(path, with_sources(None, block + without_lines(body, keys), text))

@@ -9,13 +9,14 @@ from minne_git.entries.draft import propose_entry
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation
 from minne_git.formats.entries import KINDS, TYPES
-from minne_git.formats.pages import FOLDERS, INDEX, LOG, SCHEMA
+from minne_git.formats.pages import FOLDERS, INDEX, LOG, SCHEMA, SUBJECT_TYPES
 from minne_git.formats.secrets import mask
 from minne_git.markdown.quoting import without_private
 from minne_git.models.chat import Tool
 from minne_git.pages import revisions
+from minne_git.pages.composer import add_lines
 from minne_git.pages.draft import Draft, Refused, Shrinks, Written, refusal_for_a_model
-from minne_git.proposals.claims import changes_to
+from minne_git.proposals.changes import changes_to
 from minne_git.proposals.flags import check_change
 from minne_git.text.folding import caseless
 from minne_git.text.strings import one_line, shorten
@@ -44,8 +45,8 @@ TOOLS = [
     _tool("read_page", "Read a page by path or title, or a snapshot by citation.", 1, path=_TEXT),
     _tool(
         "write_page",
-        "Create a page, or change its summary. `body` replaces the whole body, so give it for a "
-        "new page only. `date` is for a daily page.",
+        "Create a page, or change its summary. An empty summary follows the claims. `body` "
+        "replaces the whole body, and is seldom needed. `date` is for a daily page.",
         3,
         type={"type": "string", "enum": list(FOLDERS)},
         title=_TEXT,
@@ -58,8 +59,9 @@ TOOLS = [
     ),
     _tool(
         "add_claims",
-        "Add list items to a page and leave the rest alone. Each claim ends with its citation in "
-        'backticks. `section` is a chain of headings, such as ["Timeline", "2026-08-17"].',
+        "Add claims to a page's Timeline. Each ends with its citation in backticks. Start a "
+        "decision with `**Decided:**`, a status with `**Status:**` and an action with "
+        "`[ ] Owner:`. `section` is a chain of headings, for what belongs elsewhere on the page.",
         2,
         page=_TEXT,
         claims=_TEXTS,
@@ -67,8 +69,8 @@ TOOLS = [
     ),
     _tool(
         "replace_claim",
-        "Replace the one claim that holds the words `old`, when a fact has changed or to mend a "
-        "flagged claim. An older claim stays on the page as dated history.",
+        "Replace the one claim that holds the words `old`: when a fact has changed, an action is "
+        "done, or to mend a flagged claim. An older claim stays on the page, marked.",
         3,
         page=_TEXT,
         old=_TEXT,
@@ -209,14 +211,16 @@ class Toolbox:
         return self.draft.files.text(found)
 
     def _write_page(self, **arguments: Any) -> str:
+        is_new = not self.draft.find(arguments.get("path") or arguments["title"])
+        with_views = is_new and arguments["type"] in SUBJECT_TYPES
         try:
-            return self._report(self.draft.write_page(**arguments))
+            return self._report(self.draft.write_page(**arguments, with_views=with_views))
         except Shrinks as error:
             self._shrunk[self.draft.find(arguments.get("path") or arguments["title"])] = str(error)
             raise
 
     def _add_claims(self, page: str, claims: list[str], section: list[str] | None = None) -> str:
-        return self._report(self.draft.add_claims(page, {tuple(section or ())[:4]: claims}))
+        return self._report(add_lines(self.draft, page, claims, (section or [])[:4]))
 
     def _replace_claim(self, page: str, old: str, new: str) -> str:
         return self._report(revisions.replace_claim(self.draft, page, old, new))

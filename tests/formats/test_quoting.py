@@ -3,10 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minne_git.formats.citations import cited_in
-from minne_git.formats.summaries import with_latest_quote
 from minne_git.markdown.links import find_links
 from minne_git.markdown.quoting import as_plain_text, without_private
-from tests.helpers import CITATION, page
+from tests.helpers import CITATION
 
 pieces = [
     "[[",
@@ -39,13 +38,6 @@ def test_quoted_text_adds_no_link_citation_image_or_html(text):
 def test_ordinary_words_code_and_web_links_stay_verbatim():
     text = "Use `a[0]` for 5% < 6%, see [#1](https://x.example/1) [sic]"
     assert as_plain_text(text) == text
-
-
-def test_a_private_quote_does_not_become_a_summary():
-    body = (
-        "## 2026-08-17\n\n- “Public words.”\n<private>\n- “We decided on 3 zebras.”\n</private>\n"
-    )
-    assert "Latest: “Public words.”" in with_latest_quote(page("Kiln", body))
 
 
 def test_private_spans_are_blanked_and_lines_keep_their_numbers():

@@ -47,7 +47,7 @@ from minne_git.migrate import claude, memzoi, minimem, typeme
 from minne_git.migrate.additions import joined_profile
 from minne_git.migrate.original import Note, ToolFolder, names_in
 from minne_git.migrate.placement import Placement
-from minne_git.proposals import claims, messages
+from minne_git.proposals import changes, messages
 from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.record import Record
 from minne_git.repo.ledger import REF, Ledger
@@ -346,7 +346,7 @@ def moving_in(data):
 def review(data):
     before = repository().tree(None).with_changes(WIKI)
     after = before.with_changes({KILN: data})
-    claims.changes_in(before, after), claims.digest(after, before)
+    changes.changes_in(before, after), changes.digest(after, before)
     messages.proposal_message(Record("a", "builtin"), before, after)
 
 

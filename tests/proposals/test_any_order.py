@@ -1,18 +1,49 @@
 """Random sequences of passes, hand edits and decisions, with the promises checked after each."""
 
+import os
 import random
 import re
+from collections import Counter
 
 import pytest
 
 from minne_git import MinneError
-from tests.helpers import errors, git, history, propose, read, wiki, write
+from tests.helpers import (
+    bare_wiki,
+    claims,
+    errors,
+    git,
+    history,
+    note,
+    read,
+    stale_views,
+    wiki,
+    write,
+)
 
 PEOPLE = ("Tuva Ekre", "Ada Berg", "Nils Moe")
+SUBJECTS = ("Kiln rota", "Clay order", "Roof repair")
+SENTENCES = (
+    "We decided to buy {} from the shop on 4 May.",
+    "We agreed to postpone {} to 9 May.",
+    "I will send the {} samples by Friday.",
+    "The {} shelf is now finished.",
+    "Each {} bag weighs 25 kg.",
+)
+SEEDS = range(int(os.environ.get("MINNE_TESTS_SEEDS", "4")))
 
 
 def marks(text):
     return set(re.findall(r"\b(?:glaze|mine)\d+\b", text))
+
+
+def marks_of(found):
+    return marks(" ".join(claim.new or "" for claim in found))
+
+
+def gist(claim):
+    """What a claim is about, whichever proposal holds it and whatever it links to."""
+    return claim.path, *sorted(marks_of([claim]) or [claim.kind, *claim.section])
 
 
 class Owner:
@@ -21,19 +52,30 @@ class Owner:
     def __init__(self, memory, clock, seed):
         self.memory, self.clock, self.chance = memory, clock, random.Random(seed)
         self.serial = 0
-        self.open, self.applied = set(), {}
-        self.wanted, self.rejected, self.reverted = set(), set(), set()
+        self.open, self.wanted, self.never_taken = set(), set(), set()
+        self.applied, self.undone = {}, {}  # The words of each decided proposal.
+        self.dropped_pages, self.ticked = set(), set()
 
     def word(self, kind):
         self.serial += 1
         return f"{kind}{self.serial}"
 
     def run_pass(self):
-        self.clock.advance(hours=self.chance.choice([1, 30, -50]))
-        words = [self.word("glaze") for _ in range(self.chance.randint(1, 3))]
-        lines = (f"{self.chance.choice(PEOPLE)} prefers {word} for bowls." for word in words)
-        propose(self.memory, "\n\n".join(lines))
-        self.open |= set(words)
+        self.clock.advance(hours=self.chance.choice([1, 30, -50, 1500]))
+        present = self.chance.sample(PEOPLE, 2)
+        lines = ["## Present", "", *(f"- {name} (potter)" for name in present)]
+        for subject in self.chance.sample(SUBJECTS, self.chance.randint(1, 2)):
+            lines += ["", f"## {subject}", ""]
+            for _ in range(self.chance.randint(1, 2)):
+                sentence = self.chance.choice(SENTENCES).format(self.word("glaze"))
+                lines.append(f"- {self.chance.choice(present).split()[0]}: {sentence}")
+        note(self.memory, "\n".join(lines), app="Notes", window="Studio meeting")
+        for proposal in self.memory.sync().proposals:
+            self.open |= marks_of(claims(self.memory, proposal)) - self.wanted
+            self.never_taken |= marks("\n".join(lines))
+            self.dropped_pages -= set(self.memory.proposal(proposal).pages)
+        # A new pass may bring a day's page back, for the sake of its own claims.
+        self.dropped_pages = {path for path in self.dropped_pages if "/daily/" not in path}
 
     def hand_edit(self):
         if pages := wiki(self.memory):
@@ -44,75 +86,129 @@ class Owner:
             write(self.memory.root, {path: "\n".join(lines)})
             self.wanted.add(word)
 
-    def own_words(self, proposal):
-        claims = (claim for page in self.memory.inbox(proposal) for claim in page.claims)
-        return marks(" ".join(claim.new or "" for claim in claims))
+    def tick(self):
+        pages = wiki(self.memory)
+        boxes = [(p, line) for p in pages for line in pages[p].split("\n") if line[:5] == "- [ ]"]
+        if boxes:
+            path, line = self.chance.choice(boxes)
+            write(self.memory.root, {path: pages[path].replace(line, line.replace("[ ]", "[x]"))})
+            self.ticked |= marks(line)
 
     def apply(self):
         if proposals := self.memory.proposals():
             chosen = self.chance.choice(proposals).id
-            words = self.own_words(chosen)
+            before, own = claims(self.memory), claims(self.memory, chosen)
             self.memory.apply(chosen)
-            self.landed(chosen, words)
+            self.landed(chosen, marks_of(own))
+            self.require_left(before, own)
 
-    def apply_part(self):
-        claims = [claim for page in self.memory.inbox() for claim in page.claims]
-        fates = {claim.id: self.chance.choice(["take", "drop", "leave"]) for claim in claims}
-        take, drop = ([c for c in claims if fates[c.id] == fate] for fate in ("take", "drop"))
-        decided = self.memory.decide(take=[c.id for c in take], drop=[c.id for c in drop])
-        for part in decided.applied:
-            self.landed(part, self.own_words(part))
-        assert marks(" ".join(claim.new for claim in take)) <= self.wanted
-        self.turned_down(marks(" ".join(claim.new for claim in drop)))
+    def decide(self):
+        pages = self.memory.inbox()
+        before = [claim for page in pages for claim in page.claims]
+        gone = {page.path for page in pages if self.chance.random() < 0.15}
+        fates = {
+            c.id: self.chance.choice(["take", "take", "drop", "leave", "leave"]) for c in before
+        }
+        fates |= {c.id: "drop" for c in before if c.path in gone}
+        fates |= {name: "drop" for c in before if fates[c.id] == "drop" for name in c.copies}
+        take, drop = ([c for c in before if fates[c.id] == fate] for fate in ("take", "drop"))
+        single = [c for c in take if marks_of([c]) and not c.copies and self.chance.random() < 0.3]
+        edits = {c.id: c.new.replace("”", " at noon”") for c in single}
+
+        done = self.memory.decide(
+            take=[c.id for c in take],
+            drop=[*gone, *(c.id for c in drop if c.path not in gone)],
+            edits=edits,
+            shown=pages,
+        )
+
+        assert (done.taken, done.dropped, done.left) == (
+            len(take),
+            len(drop),
+            len(claims(self.memory)),
+        )
+        self.require_left(before, [*take, *drop])
+        for part in done.applied:
+            self.landed(part, marks_of(claims(self.memory, part)))
+        for part in done.rejected:
+            self.undone[part] = marks_of(claims(self.memory, part))
+        assert marks_of(take) <= self.wanted
+        assert "".join(bare_wiki(self.memory).values()).count("at noon") >= len(edits)
+        self.open = marks_of(c for c in before if fates[c.id] == "leave")
+        self.dropped_pages |= {page.path for page in pages if page.is_new and page.path in gone}
 
     def reject(self):
         if proposals := self.memory.proposals():
             chosen = self.chance.choice(proposals).id
-            self.turned_down(self.own_words(chosen))
+            before, own = claims(self.memory), claims(self.memory, chosen)
+            later = {p.id for p in proposals[[p.id for p in proposals].index(chosen) :]}
+            copied = {name for claim in own for name in claim.copies}
+            own += [c for c in before if c.id in copied and c.proposal in later - {chosen}]
             self.memory.reject(chosen)
+            self.undone[chosen] = marks_of(own)
+            self.open = marks_of(claim for claim in before if claim.id not in {c.id for c in own})
+            self.require_left(before, own)
 
     def revert(self):
-        if self.applied:
-            chosen = self.chance.choice(sorted(self.applied, key=lambda i: sorted(self.applied[i])))
+        # A line that the owner has ticked since is a conflict, which other tests cover.
+        if names := [name for name, words in self.applied.items() if not words & self.ticked]:
+            chosen, before = self.chance.choice(names), claims(self.memory)
             self.memory.revert(chosen)
-            words = self.applied.pop(chosen)
-            self.wanted -= words
-            self.reverted |= words
+            self.undone[chosen] = words = self.applied.pop(chosen)
+            self.wanted -= words - {word for others in self.applied.values() for word in others}
+            self.require_left(before, [])
+
+    def reopen(self):
+        if self.undone:
+            chosen = self.chance.choice(list(self.undone))
+            own = claims(self.memory, chosen)
+            self.memory.reopen(chosen)
+            self.undone.pop(chosen)
+            self.open |= marks_of(own)
+            self.dropped_pages -= {claim.path for claim in own}
+            self.dropped_pages = {path for path in self.dropped_pages if "/daily/" not in path}
 
     def landed(self, proposal, words):
         self.applied[proposal] = words
         self.wanted |= words
-        self.open -= words
+        self.never_taken -= words
+        self.open &= marks_of(claims(self.memory)) | (self.open - words)
 
-    def turned_down(self, words):
-        self.rejected |= words
-        self.open -= words
+    def require_left(self, before, decided):
+        """No decision creates a claim, and no statement goes undecided."""
+        expected = Counter(map(gist, before)) - Counter(map(gist, decided))
+        left = Counter(map(gist, claims(self.memory)))
+        assert left - expected == Counter()
+        assert not marks(str(expected - left))
 
     def check(self):
-        text = "".join(wiki(self.memory).values()) + read(self.memory, "index.md")
-        waiting = (claim.new or "" for page in self.memory.inbox() for claim in page.claims)
-        assert errors(self.memory) == []
-        assert not re.search(r"^(<{7}|={7}|>{7})", text, re.MULTILINE)
-        assert marks(text) == self.wanted
-        assert marks(" ".join(waiting)) == self.open
-        assert not marks(history(self.memory)) & (self.rejected | self.open)
+        memory = self.memory
+        written = "".join(bare_wiki(memory).values())
+        shown = "".join(wiki(memory).values()) + read(memory, "index.md")
+        assert errors(memory) == []
+        assert not re.search(r"^(<{7}|={7}|>{7})", shown, re.MULTILINE)
+        assert marks(written) == marks(shown) == self.wanted
+        assert marks_of(claims(memory)) == self.open
+        assert not marks(history(memory)) & self.never_taken
+        assert not self.dropped_pages & wiki(memory).keys()
+        assert stale_views(memory) == []
+        assert not marks(" ".join(action.text for action in memory.todo())) & self.ticked
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_the_promises_hold_after_every_step(memory, fake_clock, seed):
     owner = Owner(memory, fake_clock, seed)
-    steps = [owner.run_pass] * 4 + [owner.hand_edit] * 2
-    steps += [owner.apply, owner.apply_part, owner.reject, owner.revert]
-
-    for _ in range(30):
+    steps = [owner.run_pass] * 4 + [owner.hand_edit, owner.decide] * 2
+    steps += [owner.apply, owner.reject, owner.revert, owner.reopen, owner.tick]
+    opening = [owner.run_pass, owner.run_pass, owner.decide]
+    for step in [*opening, *owner.chance.choices(steps, k=24)]:
         try:
-            owner.chance.choice(steps)()
+            print(step.__name__)
+            step()
         except MinneError as error:
-            pytest.fail(f"a decision was refused: {error}")
+            pytest.fail(f"{step.__name__} was refused: {error}")
         owner.check()
-
     assert owner.wanted
-    assert owner.rejected
 
 
 def test_forty_stacked_passes_with_a_quarter_rejected_apply_without_a_conflict(memory, fake_clock):

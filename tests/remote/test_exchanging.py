@@ -5,6 +5,8 @@ import pytest
 
 from minne_git import Memory, MinneError
 from tests.helpers import (
+    bare_wiki,
+    claims,
     commit,
     edit,
     git,
@@ -293,3 +295,24 @@ def test_the_watcher_never_waits_on_a_prompt_or_a_silent_server(pair, tmp_path, 
         git(desk, "config", "core.sshCommand", str(tmp_path / name))
         (said,) = desk.watch(once=True)
         assert problem in said
+
+
+@pytest.mark.parametrize("on_the_desk", ["every Monday", None])
+def test_a_claim_that_two_machines_took_in_different_words_lands_once(pair, on_the_desk):
+    desk, laptop = pair
+    desk.configure("share", "proposals")
+    propose(desk, "We sweep the flue weekly.\n\nThe lid weighs 90 kg.", to="Flue")
+    exchange(desk, laptop)
+    for memory, words in ((desk, on_the_desk), (laptop, "every Friday")):
+        flue, lid = claims(memory)
+        edits = {flue.id: flue.new.replace("weekly", words)} if words else {}
+        memory.decide(take=[flue.id, *([lid.id] if memory is laptop else [])], edits=edits)
+
+    exchange(desk, laptop)
+
+    require_converged(*pair)
+    written = bare_wiki(laptop)["wiki/flue.md"]
+    assert (written.count("We sweep"), written.count("90 kg")) == (1, 1)
+    assert (on_the_desk or "weekly") in written
+    (other,) = claims(laptop)
+    assert ("every Friday" in other.new, other.flags[0].code) == (True, "machines")

@@ -6,6 +6,7 @@ from datetime import datetime
 from minne_git.formats.citations import Citation
 from minne_git.formats.pages import pages_in
 from minne_git.formats.snapshots import Snapshot
+from minne_git.formats.views import Bare
 from minne_git.pages.draft import Draft
 from minne_git.writers.builtin.rules import parse_rules
 from minne_git.writers.builtin.writer import BuiltinWriter
@@ -32,7 +33,7 @@ class Wiki:
             declined=list,
         )
         BuiltinWriter(48, self._rules).write(draft)
-        self.files.update(draft.files.changes)
+        self.files.update(draft.finish("sync"))
         return self
 
     def _store(self, text, app="Note", window="", day="2026-05-04", hour=9, url=None, to=None):
@@ -50,7 +51,8 @@ class Wiki:
         return {title for title, page in self.pages.items() if page.type in types}
 
     def quotes(self, title=None):
-        bodies = [page.body for name, page in self.pages.items() if title in (None, name)]
+        pages = pages_in(Bare(self.files)).values()
+        bodies = [page.body for page in pages if title in (None, page.title)]
         return re.findall(r"“(.*)”", "".join(bodies))
 
 

@@ -36,7 +36,11 @@ def _report(origin: Origin) -> Iterator[output.Line]:
     when = f"on {origin.written[:10]}" if origin.written else "and not committed yet"
     if origin.proposal:
         when += f", in the {origin.kind} pass of proposal {origin.proposal}"
-    yield f"  written   by {author} {when}"
+    yield (
+        "  derived   from the claims, as a view"
+        if author == "view"
+        else f"  written   by {author} {when}"
+    )
     if origin.approved_by:
         approver = "you" if origin.approved_by == "owner" else "your `approval: auto` policy"
         yield f"  approved  by {approver}, applied on {(origin.applied or '')[:10]}"

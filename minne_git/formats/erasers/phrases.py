@@ -18,9 +18,11 @@ from typing import Self
 from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
 from minne_git.formats.erasers.eraser import Eraser, exact_bytes, exact_text
-from minne_git.formats.pages import POLICY_FILE
+from minne_git.formats.pages import POLICY_FILE, is_page
 from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import parse_source
+from minne_git.formats.views import has_views, keeping_views
+from minne_git.text.encoding import unix_lines
 from minne_git.text.folding import fold
 from minne_git.text.strings import spliced
 
@@ -49,7 +51,8 @@ _FORMAT_WORDS = """
     aliases, status, active, retired, name, description, category, kind, visibility, private,
     applies_to, supersedes, expires, app, bundle_id, hour, started, Snapshot, yaml, text, time,
     window, url, truncated, true, null, redactions, page, sync, lint, chat, bootstrap, builtin,
-    owner, forgotten, Minne-Proposal, Minne-Pass, Minne-Writer, Minne-Read, Minne-Tokens,
+    owner, forgotten, views, Minne-Views, Minne-Reworded,
+    Minne-Proposal, Minne-Pass, Minne-Writer, Minne-Read, Minne-Tokens,
     Minne-Applied, Minne-Approved-By, Minne-Reverted
 """
 # Numbers and names that Minne wrote itself, where a phrase such as `1400` is a coincidence.
@@ -255,7 +258,11 @@ class TextEraser(Eraser):
         for start, end in (piece for span in spans for piece in _pieces(text, span)):
             is_name = not is_source(path) and _is_name(text, start, names_end)
             edits.append((start, end, self.phrase.stand_in(text[start:end]) if is_name else MASK))
-        return exact_bytes(spliced(text, edits), data)
+        masked = spliced(text, edits)
+        if is_page(path) and has_views(data):
+            masked = keeping_views(unix_lines(text), unix_lines(masked))
+            masked = masked.replace("\n", "\r\n") if "\r\n" in text else masked
+        return exact_bytes(masked, data)
 
     def message(self, text: str) -> str:
         pieces = (piece for span in self._spans(text) for piece in _pieces(text, span))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from minne_git.errors import MinneError
+from minne_git.formats import views
 from minne_git.formats.citations import cited_in, is_source, parse_citations, without_citations
 from minne_git.formats.entries import CATALOG, is_entry
 from minne_git.formats.erasers.eraser import Eraser, exact_bytes, exact_text
@@ -15,12 +16,7 @@ from minne_git.formats.merge import has_content
 from minne_git.formats.pages import INDEX, Changes, Files, Overlay, is_page, read_page
 from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import parse_source, without_snapshots
-from minne_git.formats.summaries import (
-    has_latest_quote,
-    plain_summary,
-    with_latest_quote,
-    without_latest_quote,
-)
+from minne_git.formats.views import keeping_views, mark_of, with_unknown_summary, without_old_quote
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import Block, parse_lines, render
 from minne_git.markdown.links import (
@@ -133,7 +129,7 @@ class SnapshotEraser(Eraser):
         if (is_page(path) or is_entry(path)) and self._is_gone(path, text, new, cites):
             return None
         if self._links_to_the_gone(new):
-            return rewrite_links(new, self._unlink)
+            return keeping_views(new, rewrite_links(new, self._unlink))
         return new
 
     def _is_gone(self, path: str, old: str, new: str, cites: bool) -> bool:
@@ -184,10 +180,11 @@ class SnapshotEraser(Eraser):
         # A day's summary names the windows that were open.
         title = str(fields.get("title"))
         rest = _words(f"{title}\n{frontmatter.body(text)}")
-        suspect = (_words(without_latest_quote(summary)) - rest) & _words("\n".join(lost))
-        if suspect or fields.get("type") == "daily" or not has_content(text):
-            text = frontmatter.update(text, {"summary": plain_summary(title)})
-        return with_latest_quote(text) if has_latest_quote(summary) else text
+        suspect = (_words(without_old_quote(summary)) - rest) & _words("\n".join(lost))
+        is_a_view = mark_of(summary) in frontmatter.as_list(fields.get(views.KEY))
+        if suspect or is_a_view or fields.get("type") == "daily" or not has_content(text):
+            return with_unknown_summary(text)
+        return frontmatter.update(text, {"summary": without_old_quote(summary)})
 
     def _links_to_the_gone(self, text: str) -> bool:
         names = (name.partition("#")[0].rstrip("\\") for name in possible_destinations(text))

@@ -12,6 +12,7 @@ from minne_git.formats.citations import INLINE
 from minne_git.markdown.links import file_stem
 from minne_git.pages.draft import Draft
 from minne_git.writers.builtin import words
+from minne_git.writers.builtin.cues import OWN_PROMISE
 from minne_git.writers.builtin.rules import Rule
 from minne_git.writers.builtin.subjects import Named, Subject, Subjects, type_for
 from minne_git.writers.builtin.turns import Reading, Sentence
@@ -24,10 +25,7 @@ _LEAD = 2  # Over the next best page.
 Label = TypeVar("Label")
 
 _FIRST_PERSON = re.compile(r"(?:i|my)\b")
-_OWN_PROMISE = re.compile(
-    r"\bi(?:'ll| will| shall| promise|(?:'m| am) going to|(?:'m| am) on leave)\b"
-)
-_TAKES_ON = r"(?:will|to|shall|volunteer\w+|(?:agreed|offered|is going) to|takes)\b"
+_TAKES_ON = r"(?:will|to|shall|volunteer\w+|(?:agreed|offered|is going) to|takes(?! over))\b"
 _PAGE_SAMPLE = 3000  # The newest lines of a page are enough to tell what it is about.
 
 
@@ -69,7 +67,7 @@ class Quote:
     # The page that it belongs on. Without one it is unassigned, and stays on its day's page.
     home: Subject | None = None
     person: Subject | None = None  # Whose words or doing it is.
-    is_promise: bool = False  # That person's page gets it too.
+    is_promise: bool = False
 
 
 class Filing:
@@ -102,9 +100,11 @@ class Filing:
         elif turn.speaker:
             is_elliptic = reading.is_meeting and sentence.plain.startswith("will ")
             quote.person = speaker
-            quote.is_promise = is_elliptic or bool(_OWN_PROMISE.search(sentence.plain))
+            quote.is_promise = is_elliptic or bool(OWN_PROMISE.search(sentence.plain))
         elif reading.is_owners_note and _FIRST_PERSON.match(sentence.plain):
             quote.person = subjects.owner
+            quote.is_promise = bool(OWN_PROMISE.search(sentence.plain))
+
         return quote
 
     def _chosen(self, quote: Quote) -> Subject | None:

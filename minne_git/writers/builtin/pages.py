@@ -1,25 +1,22 @@
-"""Writing filed quotes down, through the same draft and gate as a model. It only adds lines."""
+"""Handing filed quotes to the composer as claims, and opening the pages that they need."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from minne_git.formats.summaries import has_latest_quote, plain_summary
-from minne_git.markdown.links import file_stem
+from minne_git.formats.claims import Claim
+from minne_git.pages.composer import add_claims, open_day
 from minne_git.pages.draft import MAX_PAGE_BYTES, Draft, Refused
+from minne_git.pages.wiki import read_subject
 from minne_git.text.folding import caseless
 from minne_git.writers.builtin import lines
+from minne_git.writers.builtin.cues import ended_by
 from minne_git.writers.builtin.filing import Quote
-from minne_git.writers.builtin.lines import describe, describe_day
 from minne_git.writers.builtin.salience import Novelty
 from minne_git.writers.builtin.subjects import Subject, Subjects
 from minne_git.writers.builtin.turns import Reading
 
-_UNASSIGNED = "Unassigned"
 _FULL_PAGE = MAX_PAGE_BYTES * 3 // 4  # The rest is room for one batch, and for the owner.
-_ATTENDS = re.compile(r"(?m)^- (?:Present at|Spoke on|Wrote on) ")
-
-Headings = tuple[str, ...]
 
 
 class Pages:
@@ -34,129 +31,76 @@ class Pages:
         self._draft, self._subjects, self._novelty = draft, subjects, novelty
         self._readings = readings
         self._quotes = sorted(quotes, key=lambda quote: quote.reading.snapshot.time)
-        self._lines: dict[str, dict[Headings, list[str]]] = {}
-        self._linked: set[tuple[str, str]] = set()  # Daily pages, and the pages that they list.
-        self._spoken: dict[tuple[Subject, Reading], list[str]] = {}
+        self._claims: dict[str, list[Claim]] = {}
+        self._opened: dict[Subject, Reading] = {}  # New pages, and where each was first needed.
 
     def write(self) -> None:
         for reading in self._readings:
-            self._introduce_attendees(reading)
+            for person in reading.attendees:
+                subject = self._subjects.person(person.name, reading)
+                self._open(subject if subject and subject.deserves_page else None, reading)
         for quote in self._quotes:
             for subject in (quote.home, quote.person if quote.is_promise else None, quote.speaker):
-                self._open(subject)
-        for reading in self._readings:
-            self._list_attendees(reading)
+                self._open(subject, quote.reading)
+        self._say_who_they_are()
+        for reading in (reading for reading in self._readings if reading.attendees):
+            self._add(open_day(self._draft, reading.day), lines.who_was_there(reading))
         for quote in self._quotes:
             self._place(quote)
-        for (speaker, reading), about in self._spoken.items():
-            if about:
-                self._add_dated(speaker, lines.spoke_on([*dict.fromkeys(about)], reading), reading)
         self._save()
 
-    def _open(self, subject: Subject | None) -> None:
+    def _open(self, subject: Subject | None, reading: Reading) -> None:
         if not subject or subject.path:
             return
         subject.path = self._draft.find(subject.title)
         if not subject.path:
-            summary = describe(subject, self._subjects, self._readings, self._quotes)
             with suppress(Refused):  # A title such as `Index`. Its quotes stay unassigned.
-                subject.path = self._draft.write_page(
-                    subject.type, subject.title, summary, aliases=subject.aliases
-                ).path
+                subject.path = self._draft.write_page(subject.type, subject.title, "").path
+                self._opened[subject] = reading
 
-    def _introduce_attendees(self, reading: Reading) -> None:
-        for person in reading.attendees:
-            subject = self._subjects.person(person.name, reading)
-            if subject and subject.deserves_page and not subject.path:
-                self._open(subject)
-                self._add_dated(subject, lines.present_at(reading, person), reading)
-
-    def _list_attendees(self, reading: Reading) -> None:
-        people = [(p.name, self._subjects.person(p.name, reading)) for p in reading.attendees]
-        if people and (daily := self._daily(reading)):
-            self._add(daily, (), lines.all_present(reading, people), reading)
-            self._linked.update((daily, s.path) for _, s in people if s and s.path)
+    def _say_who_they_are(self) -> None:
+        for reading in self._readings:
+            for person in reading.people:
+                subject = self._subjects.person(person.name, reading, speaks=True)
+                claim = lines.who_it_is(reading, person) if subject in self._opened else None
+                if claim and subject and subject.path and subject.path not in self._claims:
+                    self._add(subject.path, claim)
 
     def _place(self, quote: Quote) -> None:
-        home, person = quote.home, quote.person
-        if home and self._has_room(home):
-            is_new = self._put(quote, home)
-        else:
-            is_new = self._leave_unassigned(quote)
-        if not is_new:
-            return
-        if person and person is not home and quote.is_promise and self._has_room(person):
-            self._put(quote, person)
-        elif quote.speaker and not (home and home.type == "person"):
-            about = lines.discussion(quote, self._daily(quote.reading))
-            self._spoken.setdefault((quote.speaker, quote.reading), []).extend(about)
+        home, day = quote.home, quote.reading.day
+        if home and home.path and self._has_room(home.path):
+            if self._novelty.is_new_to_page(quote.sentence, home.path):
+                self._add(home.path, self._with_ends(home, lines.claim_of(quote, home)))
+                if home.type != "person":
+                    home.aliases += [n.written for n in quote.mentioned if n.subject is home]
+        elif self._novelty.is_new_to_page(quote.sentence, self._draft.find(day) or day):
+            self._add(open_day(self._draft, day), lines.claim_of(quote, None))
 
-    def _put(self, quote: Quote, subject: Subject) -> bool:
-        if not subject.path or not self._novelty.is_new_to_page(quote.sentence, subject.path):
-            return False
-        self._add_dated(subject, lines.quoted(quote, subject), quote.reading)
-        if subject.type != "person":
-            subject.aliases += [n.written for n in quote.mentioned if n.subject is subject]
-        daily = self._daily(quote.reading)
-        if daily and daily != subject.path and (daily, subject.path) not in self._linked:
-            self._linked.add((daily, subject.path))
-            if not re.search(
-                rf"\[\[{re.escape(file_stem(subject.path))}[|\]]", self._listed(daily)
-            ):
-                self._add(daily, (), lines.link_home(subject, quote), quote.reading)
-        return True
+    def _with_ends(self, home: Subject, claim: Claim) -> Claim:
+        assert home.path
+        page = read_subject(home.path, self._draft.files[home.path])
+        known = [*(page.claims if page else ()), *self._claims.get(home.path, ())]
+        ended = {earlier for other in known for earlier in other.ends}
+        standing = [c for c in known if c.kind in ("decision", "action") and not c.is_over]
+        earlier = ended_by(claim, [c for c in standing if c.id not in ended], home.title)
+        return replace(claim, ends=(earlier.id,)) if earlier else claim
 
-    def _leave_unassigned(self, quote: Quote) -> bool:
-        day, thread = quote.reading.day, quote.sentence.turn.thread
-        if not self._novelty.is_new_to_page(quote.sentence, self._draft.find(day) or day):
-            return False
-        headings = (_UNASSIGNED, lines.label(thread.full_title)) if thread else (_UNASSIGNED,)
-        self._add(self._daily(quote.reading), headings, lines.quoted(quote, None), quote.reading)
-        return True
-
-    def _has_room(self, subject: Subject) -> bool:
-        path = subject.path or ""
+    def _has_room(self, path: str) -> bool:
         return path in self._draft.pages and len(self._draft.files[path]) < _FULL_PAGE
 
-    def _listed(self, daily: str) -> str:
-        page = self._draft.pages.get(daily)
-        return page.body.partition("\n## ")[0] if page else ""
-
-    def _daily(self, reading: Reading) -> str:
-        if found := self._draft.find(reading.day):
-            return found
-        same_day = (quote.reading for quote in self._quotes if quote.reading.day == reading.day)
-        summary = describe_day(list(dict.fromkeys([reading, *same_day])))
-        return self._draft.write_page("daily", reading.day, summary).path
-
-    def _add_dated(self, subject: Subject, line: str, reading: Reading) -> None:
-        if self._has_room(subject):
-            self._add(subject.path, ("Timeline", reading.day), line, reading)
-
-    def _add(self, path: str | None, headings: Headings, line: str, reading: Reading) -> None:
-        if path:
-            cited = f"{line} `{reading.snapshot.citation}`"
-            self._lines.setdefault(path, {}).setdefault(headings, []).append(cited)
+    def _add(self, path: str, claim: Claim) -> None:
+        self._claims.setdefault(path, []).append(claim)
 
     def _save(self) -> None:
-        draft = self._draft
-        for path, sections in self._lines.items():
-            follows = self._starts_following(path)
-            draft.add_claims(path, sections)
-            if follows:
-                draft.follow_latest(path)
+        for path, claims in self._claims.items():
+            add_claims(self._draft, path, claims)
+        for subject, reading in self._opened.items():
+            if subject.path not in self._claims:
+                first_seen = [str(reading.snapshot.citation)]
+                self._draft.write_page(subject.type, subject.title, "", sources=first_seen)
         for subject in sorted(self._subjects.all(), key=lambda subject: subject.title):
-            if subject.aliases and subject.path in self._lines:
+            if subject.path and (subject.path in self._claims or subject in self._opened):
                 self._add_aliases(subject.path, subject.aliases)
-
-    def _starts_following(self, path: str) -> bool:
-        """The `Latest:` ending goes on our own summaries, with their page's first quote."""
-        page = self._draft.pages.get(path)
-        if not page or page.type == "daily" or has_latest_quote(page.summary):
-            return False
-        only_attended = "“" not in page.body and bool(_ATTENDS.search(page.body))
-        is_plain = page.summary == plain_summary(page.title)
-        return path not in self._draft.files.base or is_plain or only_attended
 
     def _add_aliases(self, path: str, aliases: list[str]) -> None:
         page = self._draft.pages[path]

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from minne_git.formats.slugs import name_key
-from minne_git.formats.summaries import CALENDAR
 from minne_git.markdown.document import Block, parse_document
 from minne_git.text.strings import one_line
 from minne_git.writers.builtin import words
+from minne_git.writers.builtin.words import CALENDAR
 
 _WORD = re.compile(r"[^\W\d_][\w'’-]*")
 _ALSO_NAMES = ("will", "may", "hope")

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import Snapshot
-from minne_git.formats.summaries import COMMITMENT, DECISION, NUMBER, WHEN
 from minne_git.markdown.quoting import as_plain_text
 from minne_git.pages.draft import Draft
 from minne_git.text.strings import one_line
 from minne_git.writers.builtin import words
+from minne_git.writers.builtin.cues import COMMITMENT, DECISION, NUMBER, OWN_PROMISE, WHEN
 from minne_git.writers.builtin.turns import LONGEST_QUOTE, Reading, Sentence
 
 _UNMARKED_QUESTION = re.compile(
@@ -189,7 +189,11 @@ def joined(sentences: list[Sentence]) -> list[Sentence]:
     for sentence in sentences[1:]:
         last = runs[-1]
         is_next = sentence.turn is last.turn and sentence.start - last.end <= 1
-        if is_next and sentence.end - last.start <= LONGEST_QUOTE:
+        if (
+            is_next
+            and not _opens_a_promise(sentence)
+            and sentence.end - last.start <= LONGEST_QUOTE
+        ):
             runs[-1] = Sentence(last.turn, last.start, sentence.end)
         else:
             runs.append(sentence)
@@ -238,3 +242,10 @@ def _says(text: str, sentence: str) -> bool:
             return True
         at = text.find(sentence, at + 1)
     return False
+
+
+def _opens_a_promise(sentence: Sentence) -> bool:
+    """Say whether it is a promise that can be understood without the sentence before it."""
+    return bool(OWN_PROMISE.match(sentence.plain)) and not re.search(
+        r"\b(?:it|th(?:is|at|em|ese|ose)|there)\b", sentence.plain
+    )

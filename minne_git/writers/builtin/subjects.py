@@ -54,7 +54,7 @@ class Subjects:
         self._first_words: set[str] = set()
         self._first_names: dict[str, set[Subject]] = {}
         self._present: dict[Document, dict[str, set[Subject]]] = {}
-        for path, page in pages.items():
+        for path, page in (pair for pair in pages.items() if not pair[1].archive_of):
             subject = self.by_path[path] = Subject(page.type, page.title, path, takes_part=True)
             if page.type in ("person", "project", "topic"):
                 for name in (page.title, *page.aliases):

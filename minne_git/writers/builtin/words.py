@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 
 from minne_git.formats.slugs import name_key
-from minne_git.formats.summaries import CALENDAR
 from minne_git.markdown.links import unlinked
+from minne_git.text.dates import MONTHS, WEEKDAYS
 from minne_git.text.words import STOP_WORDS, words_in
+
+CALENDAR = frozenset(MONTHS + WEEKDAYS) - {"may"}  # It is mostly a verb.
 
 
 def _words(text: str) -> frozenset[str]:

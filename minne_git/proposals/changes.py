@@ -8,24 +8,28 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
+from minne_git.formats import views
 from minne_git.formats.citations import cited_in, without_citations
 from minne_git.formats.edits import Edit, edits_between, only_links
 from minne_git.formats.entries import archived, read_entry, retired_by
 from minne_git.formats.index import EMPTY, indexes_about, update_index
-from minne_git.formats.merge import has_content
-from minne_git.formats.pages import INDEX, Overlay, read_page
-from minne_git.formats.summaries import plain_summary, without_latest_quote
+from minne_git.formats.merge import empty_page
+from minne_git.formats.pages import INDEX, Overlay, is_page, read_page
+from minne_git.formats.views import bare, own_summary, without_old_quote
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import unlinked
+from minne_git.markdown.quoting import as_plain_text
+from minne_git.pages.archive import archive_moves
 from minne_git.proposals.record import cached_by_trees, changed_pages
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import NotText, decode
-from minne_git.text.strings import one_line
+from minne_git.text.strings import listing, one_line
 
-MECHANICAL_KEYS = ("sources", "last_updated")
+MECHANICAL_KEYS = ("sources", "last_updated", views.KEY)
+GAINS_VIEWS = "Add Now, Open and a summary that follow this page's claims"
 RETIRED = ("Moved to the archive",)  # The section of a claim that retires an entry.
 
-# `link` is a line that only points at another page, and follows that page's fate.
+# `link` is a line that only points at another page.
 Kind = Literal["text", "link", "field", "file"]
 
 
@@ -60,26 +64,31 @@ def changes_in(before: Tree, after: Tree) -> list[Change]:
     retired = retired_by(before, after, paths)
     # Both ends of such a move are one claim, or taking half of it would delete the entry.
     moved = set(map(archived, retired))
+    to_archives = archive_moves(before, after, paths)
+    moved.update(to_archives, *to_archives.values())
     changes = [
         replace(change, edit=replace(change.edit, section=RETIRED)) if path in retired else change
         for path in paths
         if path not in moved
         for change in changes_to(path, before.get(path), after.get(path))
     ]
+    for path, archives in to_archives.items():
+        text = f"Move old months, unchanged, to {listing(archives, 8)}"
+        changes.append(Change(path, "file", Edit((), None, text, 1), short_hash(path, text)))
     return changes + list(_index_change(before, after))
 
 
 def mechanical_index(before: Tree, after: Tree) -> bytes | None:
     """Return index.md as it would be if it only followed the pages."""
     expected = Overlay(after, {INDEX: before.get(INDEX)})
-    update_index(expected, before, changed_pages(before, after), None)
+    update_index(expected, before, before.differences(after), None)
     return expected.get(INDEX)
 
 
 @cached_by_trees
 def index_versions(before: Tree, after: Tree) -> tuple[bytes, bytes, bytes]:
     """Return index.md before, as if it only followed the pages, and after."""
-    paths = changed_pages(before, after)
+    paths = [path for path in before.differences(after) if is_page(path)]
     old, new = indexes_about(paths, before, after)
     expected = Overlay(after, {INDEX: old})
     update_index(expected, before, paths, None)
@@ -90,7 +99,8 @@ def index_versions(before: Tree, after: Tree) -> tuple[bytes, bytes, bytes]:
 def changes_to(path: str, old: bytes | None, new: bytes | None) -> tuple[Change, ...]:
     changes = []
     seen: Counter[str] = Counter()
-    for kind, edit in _edits(path, old, new):
+    sides = (bare(old), bare(new)) if is_page(path) else (old, new)
+    for kind, edit in _edits(path, *sides):
         words = short_hash(path, *(unlinked(text or "") for text in (edit.old, edit.new)))
         seen[words] += 1
         changes.append(Change(path, kind, edit, short_hash(words, str(seen[words]))))
@@ -103,12 +113,10 @@ def digest(before: Tree, after: Tree) -> str:
     parts = [part for c in changes_in(before, after) for part in (c.key, *c.edit.section)]
     for path in changed_pages(before, after):
         page = read_page(after.get(path))
-        if (
-            page
-            and path not in before
-            and without_latest_quote(page.summary) != plain_summary(page.title)
-        ):
-            parts.append(without_latest_quote(page.summary))
+        # A new page without views comes with its summary, which is no claim of its own.
+        if page and path not in before and page.marks is None:
+            summary = without_old_quote(page.summary)
+            parts += [summary] if summary != f"Notes on {as_plain_text(page.title)}." else []
     return short_hash(*sorted(parts))
 
 
@@ -137,20 +145,27 @@ def _edits(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[Ki
     if not new or not now or (old and not was):
         yield "file", Edit((), _whole_file(old), _whole_file(new), 1)
         return
-    text = decode(new)
-    if old:
-        yield from (("field", edit) for edit in _field_edits(decode(old), text))
-    elif not has_content(text) and without_latest_quote(now.summary) != plain_summary(now.title):
-        yield "file", Edit((), None, now.summary, 1)
+    text, edits = decode(new), list[tuple[Kind, Edit]]()
     for edit in edits_between(was.body if was else "", now.body):
-        yield "link" if edit.old is None and only_links(edit.new or "") else "text", edit
+        edits.append(("link" if edit.old is None and only_links(edit.new or "") else "text", edit))
+    if old:
+        edits[:0] = (("field", edit) for edit in _field_edits(decode(old), text))
+    elif now.marks is not None:
+        edits += (("field", edit) for edit in _field_edits(empty_page(text), text))
+    if not edits and not was and now.type != "daily":
+        edits.append(("file", Edit((), None, now.summary or f"A page for {now.title}", 1)))
+    elif not edits and was and was.marks is None and now.marks is not None:
+        edits.append(("file", Edit((), None, GAINS_VIEWS, 1)))
+    yield from edits
 
 
 def _field_edits(old: str, new: str) -> Iterator[Edit]:
     before, after = frontmatter.values(old), frontmatter.parse(new)
     for key in dict.fromkeys([*after, *before]):
         values = (before.get(key), after[key].value if key in after else None)
-        was, now = (without_latest_quote(", ".join(frontmatter.as_list(value))) for value in values)
+        was, now = (without_old_quote(", ".join(frontmatter.as_list(value))) for value in values)
+        if key == "summary" and views.KEY in after:
+            was = own_summary(str(before.get(key) or ""))
         if key not in MECHANICAL_KEYS and was != now:
             line = after[key].line if key in after else 1
             yield Edit(

@@ -1,0 +1,236 @@
+"""A claim as one line of a page, from which all that is known of it can be read back.
+
+    - **Decided:** [[ada-berg|Ada Berg]]: “We take the north quay.” `sources/…#2`
+    - [ ] Ada Berg: “I will pay by 1 July.” <!-- ends  kxbqa --> `sources/…#1`
+
+The comment names the earlier claim that this one replaces or closes.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from minne_git.formats.citations import INLINE, cited_in, parse_citations
+from minne_git.formats.slugs import page_slug
+from minne_git.markdown.links import file_stem, link_to, unlinked
+from minne_git.markdown.quoting import without_comments, without_private
+from minne_git.markdown.scan import find_prose
+from minne_git.text.folding import caseless
+from minne_git.text.strings import one_line
+
+Kind = Literal["decision", "action", "status", "fact"]
+TIMELINE, HISTORY, TO_CHECK = "Timeline", "History", "To check"
+
+_LABELS: dict[Kind, str] = {"decision": "**Decided:** ", "status": "**Status:** "}
+_DAY = r"\d{4}-\d\d-\d\d"
+_NAME = r"[\w@][\w'’.#&+ -]{0,80}?"
+_PROPER_NAME = r"[^\W\d_a-z][\w'’.-]*(?: [\w'’.-]+){0,3}"
+# A name that is no link counts before a quote, or as an action's owner. `Rent: 900` has none.
+_LINE = re.compile(
+    rf"(?P<bullet>[-*+] (?:\[(?P<box>[ xX])\] )?)(?:(?P<day>{_DAY}) )?(?P<struck>~~)?"
+    r"(?P<label>\*\*(?:Decided|Status):\*\* )?"
+    r"(?:(?P<speaker>\[\[(?P<target>[^|\[\]]+)(?:\|[^\[\]]+)?\]\]"
+    rf"|{_NAME}(?=: “)|(?(box){_PROPER_NAME}|(?!))): )?(?P<rest>.+)"
+)
+_ENDS = re.compile(r" ?<!-- ends ([a-z]{5}) -->")
+_ENDING = re.compile(rf" \((?:replaced|closed) {_DAY}\)")
+_AFTER_TEXT = re.compile(rf"(?:~~)?(?:{_ENDING.pattern})?(?: \((?P<day>{_DAY})\))?\Z")
+_WORDS = re.compile(r"(?<!”) \(“(.*)”\)\Z")
+_SEE = re.compile(r"(?<=”) \(see ((?:\[\[[^\[\]]*\]\]|[^()\[\]])+)\)")
+_SEEN = re.compile(r"\[\[[^\[\]]*\]\]|[^,\s][^,]*")
+_PLAIN_LINK = re.compile(rf"\[\[([^|\[\]]+)(?:\|({_NAME}))?\]\]")
+_slug = lru_cache(maxsize=4096)(page_slug)
+
+
+@dataclass(frozen=True)
+class Claim:
+    kind: Kind
+    text: str  # Markdown that can be understood alone. A quote has its quotation marks.
+    citations: tuple[str, ...]
+    date: str = ""
+    speaker: str = ""  # A name or a link. For an action, whoever owes it.
+    words: str = ""  # The source's own words that support the text, unless it is a quote.
+    see: tuple[str, ...] = ()  # Other subjects that it names.
+    ends: tuple[str, ...] = ()  # The ids of the claims that it replaces or closes.
+    is_over: bool = False  # It is ticked or struck through.
+    ended: str = ""  # The day of the claim that replaced or closed it.
+    # Where it stands, once it has been read from a page.
+    line: int = 0
+    section: str = ""
+    is_dated: bool = False  # It has a day of its own, and not only its source's.
+
+    @property
+    def id(self) -> str:
+        return short_id(unlinked(self.text), *self.citations[:1])
+
+    @property
+    def person(self) -> str:
+        """The file name that the speaker's page has, or would have."""
+        if self.speaker.startswith("[["):
+            return caseless(file_stem(self.speaker[2:-2].partition("|")[0]))
+        return _slug(self.speaker) if self.speaker else ""
+
+    @property
+    def said(self) -> str:
+        """The text, after its speaker if it has one."""
+        return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
+    @property
+    def cited(self) -> str:
+        return " ".join(f"`{citation}`" for citation in self.citations)
+
+
+def short_id(*parts: str) -> str:
+    """Hash texts to five letters, which no YAML reader takes for a number."""
+    digest = hashlib.sha256("\0".join(parts).encode(errors="replace")).digest()
+    return "".join(chr(ord("a") + byte % 26) for byte in digest[:5])
+
+
+def claim_line(claim: Claim) -> str:
+    """Write a claim as it stands in a Timeline."""
+    parts = ["- [ ] " if claim.kind == "action" else "- ", _LABELS.get(claim.kind, ""), claim.said]
+    if claim.words:
+        parts.append(f" (“{claim.words}”)")
+    if claim.see:
+        parts.append(f" (see {', '.join(claim.see)})")
+    parts += (f" <!-- ends  {earlier} -->" for earlier in claim.ends)
+    return f"{''.join(parts)} {claim.cited}".rstrip()
+
+
+def parse_claim(line: str, day: str = "", number: int = 0, section: str = "") -> Claim | None:
+    """Read a list item that cites a snapshot or has a box. `day` is that of its heading."""
+    found = _LINE.match(one_line(line)) if not line[:1].isspace() else None
+    cited = parse_citations(cited_in(line))
+    if not found or not (cited or found["box"]):
+        return None
+    rest = found["rest"]
+    before_citation = rest.rpartition("`sources/")[0] if cited else rest
+    text = one_line(INLINE.sub("", without_comments(before_citation))).removesuffix(" (")
+    after = _AFTER_TEXT.search(text, max(len(text) - 40, 0))
+    assert after
+    text = text[: after.start()]
+    if see := _SEE.search(text):
+        text = text.replace(see[0], "")
+    if words := _WORDS.search(text):
+        text = text[: words.start()]
+    labelled = (kind for kind, label in _LABELS.items() if label == found["label"])
+    own_day = found["day"] or after["day"] or day
+    return Claim(
+        kind="action" if found["box"] else next(labelled, "fact"),
+        text=text,
+        citations=tuple(map(str, cited)),
+        date=own_day or max((citation.day for citation in cited), default=""),
+        speaker=found["speaker"] or "",
+        words=words[1] if words else "",
+        see=tuple(_SEEN.findall(see[1])) if see else (),
+        ends=tuple(_ENDS.findall(rest)),
+        is_over=found["box"] in ("x", "X") or bool(found["struck"]),
+        line=number,
+        section=section,
+        is_dated=bool(own_day),
+    )
+
+
+def claims_in(body: str) -> Iterator[Claim]:
+    """Yield a page's claims. Private ones, History and notes to check are left out."""
+    visible = without_private(body)
+    lines, shown = body.split("\n"), visible.split("\n")
+    section = day = ""
+    number = position = day_level = 0
+    for prose in find_prose(visible + "\n"):
+        number, position = number + visible.count("\n", position, prose.start), prose.start
+        if prose.level:
+            section = prose.title if prose.level == 2 else section
+            if dated := re.match(_DAY, prose.title):
+                day, day_level = dated[0], prose.level
+            elif prose.level <= day_level:
+                day = ""
+        elif section not in (HISTORY, TO_CHECK) and lines[number] == shown[number]:
+            claim = parse_claim(visible[prose.start : prose.end], day, number, section)
+            if claim and re.search(r"\w", claim.text):
+                yield claim
+
+
+def statement(line: str) -> str:
+    """Return a line without what says its kind and what it ends, which no source has."""
+    found = _LINE.match(line)
+    if not found:
+        return line
+    said = found.start("speaker") if found["speaker"] else found.start("rest")
+    day = f"{found['day']} " if found["day"] else ""
+    return f"- {day}{without_ends(line[said:])}"
+
+
+def without_ends(line: str) -> str:
+    return _ENDS.sub("", line)
+
+
+def ticked(line: str) -> str:
+    return line.replace("[ ]", "[x]", 1)
+
+
+def with_ending(line: str, day: str) -> str:
+    """Mark a claim that a later one has ended: tick an action, and strike through any other."""
+    found = _LINE.match(line)
+    tail = re.search(r" <!--| \(?`sources/|$", line)
+    if not found or not tail:
+        return line
+    bullet, text, rest = (
+        found["bullet"],
+        line[found.end("bullet") : tail.start()],
+        line[tail.start() :],
+    )
+    if found["box"]:
+        return f"{ticked(bullet)}{text} (closed {day}){rest}"
+    return f"{bullet}~~{text}~~ (replaced {day}){rest}"
+
+
+def without_ending(line: str) -> str:
+    """Undo `with_ending`. Any other line stays as it is."""
+    if "(closed " in line:
+        return re.sub(rf"^(. )\[x\](.*) \(closed {_DAY}\)", r"\1[ ]\2", line)
+    if "(replaced " in line:
+        return re.sub(rf"^(. )~~(.*)~~ \(replaced {_DAY}\)", r"\1\2", line)
+    return line
+
+
+def name_or_link(path: str, title: str) -> str:
+    """Name a page in a claim: by its title alone, if `with_names_linked` can find it by that."""
+    is_plain = re.fullmatch(_NAME, title) and _slug(title) == file_stem(path)
+    return title if is_plain else link_to(path, title)
+
+
+def with_names_linked(line: str, stems: Container[str]) -> str:
+    """Link a claim's speaker and the subjects that it names, if they have pages."""
+
+    def linked(name: str) -> str:
+        has_page = re.fullmatch(_NAME, name) and _slug(name) in stems
+        return link_to(_slug(name), name) if has_page else name
+
+    return _with_names(line, linked)
+
+
+def with_names_unlinked(line: str) -> str:
+    """Undo `with_names_linked`, so that a claim is the same whichever pages there are."""
+
+    def plain(link: str) -> str:
+        found = _PLAIN_LINK.fullmatch(link)
+        return found[2] or found[1] if found and _slug(found[2] or found[1]) == found[1] else link
+
+    bare = _with_names(line, plain) if "[[" in line else line
+    if bare != line and (was := _LINE.match(line)) and (now := _LINE.match(bare)):
+        return bare if bool(was["speaker"]) == bool(now["speaker"]) else line
+    return bare
+
+
+def _with_names(line: str, respell: Callable[[str], str]) -> str:
+    found = _LINE.match(line) if "`sources/" in line else None
+    if not found:
+        return line
+    if found["speaker"]:
+        start, end = found.span("speaker")
+        line = line[:start] + respell(found["speaker"]) + line[end:]
+    return _SEE.sub(lambda see: f" (see {_SEEN.sub(lambda name: respell(name[0]), see[1])})", line)

@@ -1,0 +1,92 @@
+"""Laying out claims on pages. Every writer hands its claims to `add_claims`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from minne_git.formats import views
+from minne_git.formats.claims import TIMELINE, Claim, Kind, claim_line, parse_claim
+from minne_git.formats.pages import SUBJECT_TYPES
+from minne_git.markdown.document import Block, insert, parse_lines, render, section_of
+from minne_git.pages.draft import Draft, Written, as_item
+from minne_git.text.dates import first_time
+from minne_git.text.folding import caseless
+
+UNASSIGNED = "Unassigned"
+# A model's names for sections that the composer lays out itself, and the kind that each implies.
+_OWN_SECTIONS: dict[str, Kind | None] = {
+    "timeline": None,
+    "now": "status",
+    "status": "status",
+    "decisions": "decision",
+    "open": "action",
+    "actions": "action",
+}
+
+
+def add_claims(draft: Draft, page: str, claims: Iterable[Claim]) -> Written:
+    """Add claims to a page, and give it views. Each of their days gets a page too.
+
+    A dated claim goes into the Timeline, or on a day's page among the unassigned, under its
+    `section`. One without a date goes under the title, and says who or what the subject is.
+    """
+    path, body = draft.body_of(page)
+    outline, present = parse_lines(body), set(body.split("\n"))
+    is_a_day, days = draft.pages[path].type == "daily", set()
+    for claim in claims:
+        line = views.as_written(as_item(claim_line(claim)))
+        if line not in present:
+            present.add(line)
+            days.add(claim.date)
+            insert(_place(outline, claim, is_a_day), Block("item", line))
+    written = draft.save_body(path, render(outline), with_views=True)
+    for day in sorted(filter(None, days)):
+        open_day(draft, day)
+    return written
+
+
+def add_lines(draft: Draft, page: str, lines: Sequence[str], section: Sequence[str]) -> Written:
+    """Add claims as a model wrote them. Under a heading of its own choosing, they stay there."""
+    heading, *inner = [caseless(title.lstrip("# ")) for title in section] or ["timeline"]
+    day = next(filter(is_day, [heading, *inner]), "")
+    claims = [parse_claim(as_item(line), day) for line in lines if line.strip()]
+    is_ours = heading == day or (heading in _OWN_SECTIONS and inner in ([], [day]))
+    subject = draft.pages[draft.body_of(page)[0]]
+    if (
+        not is_ours
+        or subject.type not in SUBJECT_TYPES
+        or not all(c and c.citations for c in claims)
+    ):
+        return draft.add_items(page, {tuple(section): lines})
+    kind = _OWN_SECTIONS.get(heading) or "fact"
+    found = (claim for claim in claims if claim)
+    return add_claims(
+        draft, page, (replace(c, kind=kind) if c.kind == "fact" else c for c in found)
+    )
+
+
+def open_day(draft: Draft, day: str) -> str:
+    """Return the path of a day's page, making it if there is none."""
+    return draft.find(day) or draft.write_page("daily", day, "").path
+
+
+def is_day(text: str) -> bool:
+    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", text) and first_time(text))
+
+
+def _place(outline: Block, claim: Claim, is_a_day: bool) -> Block:
+    if not claim.date:
+        return section_of(outline, [])
+    if is_a_day:
+        return section_of(outline, [UNASSIGNED, *filter(None, [claim.section])])
+    headings = (block for block in outline.walk() if block.level)
+    timeline = next((b for b in headings if caseless(b.content) == caseless(TIMELINE)), None)
+    timeline = timeline or section_of(outline, [TIMELINE])
+    day = next(
+        (block for block in timeline.children if block.level and block.content == claim.date), None
+    )
+    if not day:
+        insert(
+            timeline, day := Block("heading", f"{'#' * max(timeline.level + 1, 3)} {claim.date}")
+        )
+    return day

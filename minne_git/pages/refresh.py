@@ -1,0 +1,127 @@
+"""Bringing views up to date after a change, on just the pages that it can have reached."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from minne_git.formats import views
+from minne_git.formats.citations import cited_in
+from minne_git.formats.claims import Claim, ticked
+from minne_git.formats.pages import Files, Overlay, is_page
+from minne_git.markdown import frontmatter
+from minne_git.markdown.links import file_stem
+from minne_git.pages.actions import has_lapsed
+from minne_git.pages.views import with_views
+from minne_git.pages.wiki import Subject, Wiki, archived_stem, daily_path, day_of_page
+from minne_git.text.encoding import decode
+
+
+def update_views(files: Overlay, before: Files, changed: Iterable[str]) -> None:
+    """Compute again the views that depend on the `changed` pages. Those of `before` were right."""
+    paths = set(filter(is_page, changed))
+    if not paths:
+        return
+    old, wiki = Wiki(before), Wiki(files)
+    stale = set(paths)
+    for path in paths:
+        _drop_unused_sources(files, old.subject(path), wiki.subject(path))
+        stale |= _reached(wiki, old.subject(path), wiki.subject(path))
+    if empty := [path for path in stale if _is_an_empty_day(wiki, path)]:
+        for path in empty:
+            files.put(path, None)
+        wiki = Wiki(files)
+    if old.latest_day != wiki.latest_day:
+        stale |= _with_lapsing_actions(wiki, old.latest_day)
+    for path in sorted(stale):
+        if path in files:
+            files.put(path, with_views(path, wiki))
+
+
+def carry_ticks(files: Overlay, changed: Iterable[str]) -> None:
+    """Tick each action whose copy in a view the owner has ticked, and remove that copy."""
+    wiki = Wiki(files)
+    for subject in filter(None, map(wiki.subject, filter(is_page, changed))):
+        copies = [
+            c for c in subject.claims if c.section == views.OPEN and c.is_over and c.citations
+        ]
+        for copy in reversed(copies):
+            originals = [
+                (other.path, claim)
+                for other in wiki.mentioning(copy.citations[0])
+                for claim in other.claims
+                if claim.kind == "action" and claim.id == copy.id and claim.section != views.OPEN
+            ]
+            if originals:
+                _tick(files, originals)
+                _remove_copy(files, subject.path, copy)
+
+
+def _tick(files: Overlay, originals: list[tuple[str, Claim]]) -> None:
+    for path, claim in originals:
+        block, lines = _bare_lines(files, path)
+        lines[claim.line] = ticked(lines[claim.line]) if not claim.is_over else lines[claim.line]
+        files.put_text(path, block + "\n".join(lines))
+
+
+def _remove_copy(files: Overlay, path: str, copy: Claim) -> None:
+    block, lines = _bare_lines(files, path)
+    del lines[copy.line]
+    # The heading stayed only for the copy's sake.
+    body = views.without_empty_section("\n".join(lines), views.OPEN)
+    files.put_text(path, block + body)
+
+
+def _bare_lines(files: Files, path: str) -> tuple[str, list[str]]:
+    block, body = frontmatter.split(decode(views.Bare(files)[path]))
+    return block, body.split("\n")
+
+
+def _reached(wiki: Wiki, old: Subject | None, new: Subject | None) -> set[str]:
+    """Return the pages whose views repeat or link to something that has changed on this one."""
+    sides = [side for side in (old, new) if side]
+    was, now = ({replace(c, line=0) for c in side.claims} if side else set() for side in (old, new))
+    is_same_page = old and new and _outside(old) == _outside(new)
+    claims = was ^ now if is_same_page else was | now
+    stems = {claim.person for claim in claims} | {archived_stem(side.page) for side in sides}
+    paths = {daily_path(claim.date) for claim in claims}
+    paths |= {wiki.by_stem[stem] for stem in stems if stem in wiki.by_stem}
+    if len(sides) == 1 and not day_of_page(sides[0].path):
+        names = sides[0].page.title, f"[[{file_stem(sides[0].path)}"
+        paths |= {other.path for other in wiki.mentioning(*names)}
+    return paths
+
+
+def _outside(subject: Subject) -> tuple[str, str, str]:
+    return subject.page.title, subject.page.type, subject.page.archive_of
+
+
+def _drop_unused_sources(files: Overlay, old: Subject | None, new: Subject | None) -> None:
+    """Take out of `sources` what only claims that have gone cited."""
+    if not old or not new or new.page.marks is None:
+        return
+    unused = set(cited_in(old.page.body)) - set(cited_in(new.page.body))
+    if unused.intersection(new.page.sources):
+        kept = [citation for citation in new.page.sources if citation not in unused]
+        text = decode(views.Bare(files)[new.path])
+        files.put_text(new.path, frontmatter.update(text, {"sources": kept}))
+
+
+def _is_an_empty_day(wiki: Wiki, path: str) -> bool:
+    """Say whether a day's page has no line of its own, nothing to list, and no link to it."""
+    day = day_of_page(path)
+    if not day or not views.is_blank(wiki.files.get(path)):
+        return False
+    others = (other for other in wiki.mentioning(day) if other.path != path)
+    return not any(
+        f"[[{day}" in other.page.body
+        or any(claim.date == day and claim.is_dated and claim.citations for claim in other.claims)
+        for other in others
+    )
+
+
+def _with_lapsing_actions(wiki: Wiki, earlier_day: str) -> set[str]:
+    paths = set()
+    for subject in wiki.mentioning("[ ] "):
+        for claim in (claim for claim in subject.claims if claim.kind == "action"):
+            if has_lapsed(claim, earlier_day) != has_lapsed(claim, wiki.latest_day):
+                paths |= {subject.path, wiki.by_stem.get(claim.person, subject.path)}
+    return paths

@@ -1,0 +1,120 @@
+"""The claims of a whole wiki, read only as far as a question needs."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from minne_git.formats.claims import Claim, claims_in
+from minne_git.formats.edits import only_links
+from minne_git.formats.pages import FOLDERS, Files, Page, is_page, read_page
+from minne_git.formats.views import bare, has_views
+from minne_git.markdown.links import file_stem, find_links, link_to
+from minne_git.text.encoding import declared_encoding
+from minne_git.text.folding import caseless
+
+ARCHIVE = "wiki/archive/"
+
+_DAILY = re.compile(rf"{FOLDERS['daily']}/(\d{{4}}-\d\d-\d\d)\.md")
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A bare page with its claims, of which those that later ones ended are over."""
+
+    path: str
+    page: Page
+    claims: tuple[Claim, ...]
+
+    @property
+    def stem(self) -> str:
+        return caseless(file_stem(self.path))
+
+    @property
+    def link(self) -> str:
+        return link_to(self.path, self.page.title)
+
+
+@lru_cache(maxsize=8192)
+def read_subject(path: str, data: bytes | None) -> Subject | None:
+    page = read_page(bare(data))
+    if not page or page.type == "style":
+        return None
+    claims = [claim for claim in claims_in(page.body) if not only_links(f"- {claim.text}")]
+    ended = {earlier: claim.date for claim in claims for earlier in claim.ends}
+    for index, claim in enumerate(claims) if ended else ():
+        if claim.id in ended and not claim.is_over:
+            claims[index] = replace(claim, is_over=True, ended=ended[claim.id])
+    return Subject(path, page, tuple(claims))
+
+
+def daily_path(day: str) -> str:
+    return f"{FOLDERS['daily']}/{day}.md"
+
+
+def day_of_page(path: str) -> str | None:
+    found = _DAILY.fullmatch(path)
+    return found[1] if found else None
+
+
+class Wiki:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return sorted(filter(is_page, self.files))
+
+    @cached_property
+    def by_stem(self) -> dict[str, str]:
+        return {caseless(file_stem(path)): path for path in reversed(self.paths)}
+
+    @cached_property
+    def latest_day(self) -> str:
+        """The newest day that has a page with views. Views go by it, and never by the clock."""
+        days = ((day_of_page(path), path) for path in reversed(self.paths))
+        return next((day for day, path in days if day and has_views(self.files.get(path))), "")
+
+    def subject(self, path: str) -> Subject | None:
+        return read_subject(path, self.files.get(path))
+
+    def subjects(self) -> Iterator[Subject]:
+        return filter(None, map(self.subject, self.paths))
+
+    def mentioning(self, *words: str) -> list[Subject]:
+        """Return the pages whose text may hold one of the words. No other page is parsed."""
+        wanted = [word.encode(errors="replace") for word in words]
+        paths = {path for word in wanted for path, data in self._texts if word in data}
+        return list(filter(None, map(self.subject, sorted(paths))))
+
+    @cached_property
+    def _texts(self) -> list[tuple[str, bytes]]:
+        return [(path, _as_utf8(self.files.get(path, b""))) for path in self.paths]
+
+    def archives_of(self, subject: Subject) -> list[Subject]:
+        return [a for a in self._archives if archived_stem(a.page) == subject.stem]
+
+    @cached_property
+    def _archives(self) -> list[Subject]:
+        return list(filter(None, (self.subject(p) for p in self.paths if p.startswith(ARCHIVE))))
+
+
+def _as_utf8(data: bytes) -> bytes:
+    is_wide = data[:1] in b"\xff\xfe\0"
+    return data.decode(declared_encoding(data)[1], "replace").encode() if is_wide else data
+
+
+def newest_first(claims: Iterable[Claim]) -> list[Claim]:
+    """Sort by day. Within a day, the later snapshot comes first, and then the page's order."""
+    return sorted(claims, key=lambda claim: (claim.date, _hour(claim)), reverse=True)
+
+
+def _hour(claim: Claim) -> str:
+    return max(
+        (citation[: len("sources/2026-08-17/1400")] for citation in claim.citations), default=""
+    )
+
+
+def archived_stem(page: Page) -> str | None:
+    """Return the file name of the page that an archive belongs to."""
+    return next((caseless(file_stem(link.target)) for link in find_links(page.archive_of)), None)

@@ -1,0 +1,88 @@
+"""`minne digest`: what was decided, what changed and what is newly owed, by subject."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+from minne_git import clock
+from minne_git.errors import MinneError
+from minne_git.formats.claims import Claim, Kind
+from minne_git.pages.wiki import Subject, Wiki
+from minne_git.recall.statements import each_once, folder_wiki, plain, speaker_of
+from minne_git.search.periods import parse_period
+from minne_git.text.dates import first_time
+
+_LABELS = {"decision": "Decided", "status": "Status", "action": "Owed", "fact": "Noted"}
+_USUAL_DAYS = 7
+
+
+@dataclass(frozen=True)
+class News:
+    kind: Kind
+    text: str
+    speaker: str | None  # For an action, whoever owes it.
+    date: str
+    done: bool
+    citation: str
+
+    @property
+    def label(self) -> str:
+        return "Done" if self.done else _LABELS[self.kind]
+
+
+@dataclass(frozen=True)
+class SubjectNews:
+    page: str
+    title: str
+    claims: tuple[News, ...]  # Decisions, statuses, actions and facts, each with the newest first.
+
+    @property
+    def highlights(self) -> list[News]:
+        """The claims that are worth a line: all but facts, or else the newest fact."""
+        return [news for news in self.claims if news.kind != "fact"] or list(self.claims[:1])
+
+
+def digest(root: Path, since: str | date | None, until: str | date | None) -> list[SubjectNews]:
+    """Group the claims of a period by subject. What has since been replaced is left out.
+
+    Without `since`, the period is the seven days that end with its newest claim.
+    """
+    wiki, today = folder_wiki(root), clock.now().date()
+    first = parse_period(since, today).first.isoformat() if since is not None else ""
+    last = parse_period(until, today).last.isoformat() if until is not None else today.isoformat()
+    if until is not None and first > last:
+        raise MinneError(f"the period starts on {first}, after it ends", hint="swap the two dates")
+    found = [pair for pair in each_once(root, list(wiki.subjects())) if _is_news(*pair)]
+    found = [(subject, claim) for subject, claim in found if first <= claim.date <= last]
+    if not first and (newest := first_time(max((claim.date for _, claim in found), default=""))):
+        first = f"{newest - timedelta(days=_USUAL_DAYS - 1):%Y-%m-%d}"
+    by_subject: dict[Subject, list[News]] = {}
+    for subject, claim in sorted(found, key=lambda pair: pair[1].date, reverse=True):
+        if claim.date >= first:
+            by_subject.setdefault(subject, []).append(_news(subject, claim, wiki))
+    subjects = [
+        SubjectNews(subject.path, plain(subject.page.title), tuple(sorted(news, key=_rank)))
+        for subject, news in by_subject.items()
+    ]
+    return sorted(subjects, key=lambda subject: (_rank(subject.claims[0]), -len(subject.claims)))
+
+
+def _is_news(subject: Subject, claim: Claim) -> bool:
+    says_who = subject.page.type in ("person", "daily") and not claim.section
+    is_replaced = claim.is_over and claim.kind != "action"
+    return bool(claim.citations) and not is_replaced and not (says_who and claim.kind == "fact")
+
+
+def _news(subject: Subject, claim: Claim, wiki: Wiki) -> News:
+    return News(
+        kind=claim.kind,
+        text=plain(claim.text),
+        speaker=speaker_of(subject, claim, wiki),
+        date=claim.date,
+        done=claim.is_over,
+        citation=claim.citations[0],
+    )
+
+
+def _rank(news: News) -> int:
+    return list(_LABELS).index(news.kind)

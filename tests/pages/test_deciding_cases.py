@@ -1,0 +1,170 @@
+"""What lands when part of the demo week is taken, undone, or in conflict with the owner."""
+
+import re
+
+import pytest
+
+from minne_git import MinneError
+from minne_git.shipped import shipped
+from tests.helpers import (
+    bare_wiki,
+    claims,
+    edit,
+    errors,
+    minne,
+    propose,
+    propose_body,
+    read,
+    stale_views,
+    wiki,
+)
+
+BOOKING, DECK = "wiki/online-booking.md", "wiki/ferry-212-double-booked-car-deck.md"
+INES = "wiki/ines-okafor.md"
+
+
+@pytest.fixture
+def week(memory):
+    memory.import_paths(shipped("demo"))
+    memory.sync(drain=True)
+    return memory
+
+
+def saying(memory, *parts):
+    return [next(c.id for c in claims(memory) if part in c.new) for part in parts]
+
+
+def take_all(memory):
+    return memory.decide(take=[claim.id for claim in claims(memory)])
+
+
+def shown(memory):
+    return sorted((claim.path, claim.old or "", claim.new) for claim in claims(memory))
+
+
+def test_a_dropped_person_gets_no_page_and_no_link(week):
+    week.decide(drop=[INES], take=[page.path for page in week.inbox() if page.path != INES])
+
+    assert INES not in wiki(week)
+    assert "ines-okafor" not in "".join(wiki(week).values()) + read(week, "index.md")
+    assert "**Decided:** Ines Okafor: “We agreed to postpone" in read(week, BOOKING)
+    assert (errors(week), stale_views(week), claims(week)) == ([], [], [])
+
+
+def test_four_claims_land_their_two_pages_and_the_inbox_is_five_shorter(week):
+    before = len(claims(week))
+    take = saying(week, "21 April", "Phone booking", "Three cars", "The fix was")
+
+    done = week.decide(take=take, drop=saying(week, "two ticket offices"))
+
+    assert (done.taken, done.dropped, done.left) == (4, 1, before - 5)
+    assert len(claims(week)) == before - 5
+    assert set(wiki(week)) == {BOOKING, DECK}
+    assert "1100-chat" not in "".join(wiki(week).values())
+    assert (errors(week), stale_views(week)) == ([], [])
+
+
+def test_a_name_becomes_a_link_once_its_page_is_taken(week):
+    week.decide(take=saying(week, "21 April"))
+    assert "[[" not in read(week, BOOKING)
+
+    week.decide(take=[INES])
+
+    assert "[[ines-okafor|Ines Okafor]]: “We agreed" in read(week, BOOKING)
+    assert "- [[online-booking|Online booking]] (2026-03-06)" in read(week, INES)
+    assert {origin.writer for origin in week.why(BOOKING)} == {"view", "builtin"}
+
+
+@pytest.mark.parametrize("reverts_first", [True, False])
+def test_undoing_gives_the_same_inbox_and_then_the_same_pages(week, reverts_first):
+    inbox = shown(week)
+    (applied,) = week.apply_all().applied
+    pages = wiki(week)
+
+    if reverts_first:
+        week.revert(applied.id)
+    week.reopen(applied.id)
+
+    assert (wiki(week), shown(week)) == ({}, inbox)
+    assert not any(claim.flags for claim in claims(week))
+    take_all(week)
+    assert wiki(week) == pages
+    assert "aliases: [FERRY-212]" in read(week, DECK)
+
+
+def test_a_line_that_a_revert_restores_keeps_its_writer(memory, model):
+    memory.apply(propose_body(memory, model, "Rent", "- Rent is 800 a month {cite}"))
+    memory.apply(later := propose_body(memory, model, "Rent", "- Rent is 900 a month {cite}"))
+
+    memory.revert(later)
+
+    assert [origin.writer.split()[0] for origin in memory.why("Rent")] == ["claude"]
+
+
+def test_a_claim_on_a_page_that_the_owner_deleted_is_a_conflict(week):
+    week.decide(take=saying(week, "21 April"))
+    (week.root / BOOKING).unlink()
+    (phone,) = saying(week, "Phone booking")
+
+    with pytest.raises(MinneError, match="conflicts with what main says now"):
+        week.decide(take=[phone])
+
+    (claim,) = (claim for claim in claims(week) if claim.id == phone)
+    assert [flag.message for flag in claim.flags] == ["the page has been deleted"]
+    assert BOOKING not in wiki(week)
+    week.decide(drop=[BOOKING])
+    assert take_all(week).left == 0
+    assert (BOOKING in wiki(week), errors(week), stale_views(week)) == (False, [], [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ("is 800", "is 950", {"body": "- Rent is 900 a month {cite}"}),
+        ("About Rent.", "What I pay.", {"body": "- Rent is 800 a month {cite}", "summary": "Up."}),
+    ],
+)
+def test_a_claim_on_a_line_that_the_owner_edited_is_a_conflict(memory, model, old, new, change):
+    memory.apply(propose_body(memory, model, "Rent", "- Rent is 800 a month {cite}"))
+    propose_body(memory, model, "Rent", **change)
+    edit(memory, "wiki/rent.md", old, new)
+
+    with pytest.raises(MinneError, match="conflicts"):
+        take_all(memory)
+
+    assert new in read(memory, "wiki/rent.md")
+    assert "conflict" in [flag.code for claim in claims(memory) for flag in claim.flags]
+
+
+def test_dropping_a_page_drops_the_copies_of_its_sentences(memory):
+    text = "## Glaze kitchen\n\nWe decided to buy {} new sieves in May."
+    propose(memory, text.format(3), app="Notes")
+    propose(memory, text.format(7), app="Notes")
+    (day,) = (page for page in memory.inbox() if "/daily/" in page.path)
+    assert day.claims[0].copies
+
+    done = memory.decide(drop=[day.path], take=["wiki/glaze-kitchen.md"])
+
+    assert (done.taken, done.dropped, done.left) == (1, 2, 0)
+    assert re.findall(r"buy (\d)", "".join(bare_wiki(memory).values())) == ["7"]
+    assert day.path not in wiki(memory)
+
+
+def test_the_demo_says_where_things_stand(week):
+    week.apply_all()
+
+    now = read(week, BOOKING).partition("## Now\n\n")[2].partition("\n\n")[0]
+    assert "21 April" in now.split("\n")[0]
+    assert "14 April" not in now + read(week, "index.md")
+    assert re.search(r"~~.*14 April.*~~ \(replaced 2026-03-06\)", read(week, BOOKING))
+    assert not re.search("Note[sd] (on|in)", read(week, "index.md"))
+    owed = [(action.owner, action.due) for action in week.todo()]
+    assert owed == [
+        ("Priya Raman", "2026-03-04"),
+        ("Tomas Lindqvist", "2026-03-05"),
+        ("Helga Brandt", "2026-03-09"),
+        ("Marek Dvorak", None),
+    ]
+    told = minne(week, "digest").stdout
+    assert len(told.splitlines()) < 24
+    assert ("21 April" in told, "14 April" in told) == (True, False)
