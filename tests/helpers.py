@@ -121,7 +121,7 @@ def propose_body(memory, model, title, body, *, source=None, summary=None):
     """Have the model write a page. `{cite}` in the body stands for the new snapshot."""
     citation = note(memory, source or body.replace("{cite}", ""))
     text = body.replace("{cite}", f"`{citation}`")
-    summary = summary or f"About {title}."
+    summary = f"About {title}." if summary is None else summary
     model.will(call("write_page", type="topic", title=title, summary=summary, body=text))
     (proposal,) = memory.sync(writer="claude").proposals
     return proposal

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from minne_git.formats.citations import parse_citations
 from minne_git.formats.claims import Claim, claims_in
 from minne_git.formats.edits import only_links
 from minne_git.formats.pages import FOLDERS, Files, Page, is_page, read_page
@@ -106,15 +107,14 @@ def _as_utf8(data: bytes) -> bytes:
 
 def newest_first(claims: Iterable[Claim]) -> list[Claim]:
     """Sort by day. Within a day, the later snapshot comes first, and then the page's order."""
-    return sorted(claims, key=lambda claim: (claim.date, _hour(claim)), reverse=True)
-
-
-def _hour(claim: Claim) -> str:
-    return max(
-        (citation[: len("sources/2026-08-17/1400")] for citation in claim.citations), default=""
-    )
+    return sorted(claims, key=lambda claim: (claim.date, _order_of_capture(claim)), reverse=True)
 
 
 def archived_stem(page: Page) -> str | None:
     """Return the file name of the page that an archive belongs to."""
     return next((caseless(file_stem(link.target)) for link in find_links(page.archive_of)), None)
+
+
+def _order_of_capture(claim: Claim) -> tuple[str, int]:
+    cited = parse_citations(claim.citations)
+    return max(((citation.path, citation.number) for citation in cited), default=("", 0))

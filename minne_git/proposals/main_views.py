@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from minne_git.formats.index import update_index
 from minne_git.formats.pages import Overlay, is_page
+from minne_git.formats.views import has_views
 from minne_git.lint.layouts import LintTarget, new_errors
 from minne_git.notices import Notify
 from minne_git.pages.refresh import carry_ticks, update_views
@@ -30,6 +31,10 @@ def update_mains_views(repo: Repository, *, everywhere: bool = False) -> None:
     known = repo.tree(None if everywhere else _last_with_fresh_views(repo))
     files = Overlay(main)
     edited = [path for path in known.differences(main) if is_page(path)]
+    if known:
+        update_index(
+            files, known, [p for p in edited if has_views(main.get(p) or known.get(p))], None
+        )
     carry_ticks(files, edited)
     update_views(files, known, [*edited, *files.changes])
     update_index(files, main, list(files.changes), None)

@@ -13,7 +13,7 @@ from typing import Literal, Self, TypeVar
 from minne_git import clock
 from minne_git.errors import MinneError
 from minne_git.formats.entries import CATALOG
-from minne_git.formats.pages import INDEX, LOG
+from minne_git.formats.pages import INDEX, LOG, is_page
 from minne_git.formats.views import is_written_on
 from minne_git.repo.ledger import Ledger, damaged
 from minne_git.repo.repository import Repository
@@ -153,7 +153,7 @@ class Record:
             id=self.id,
             branch=self.branch,
             status=self.status,
-            pages=tuple(changed_pages(*self.trees(repo))) if exists else (),
+            pages=_pages_of(*self.trees(repo)) if exists else (),
             summary=repo.commit(self.commit).message.partition("\n")[0] if exists else "",
             writer=self.writer,
             opened=self.opened,
@@ -186,3 +186,9 @@ def changed_pages(before: Tree, after: Tree) -> list[str]:
         for path in before.differences(after)
         if path not in (INDEX, LOG, CATALOG) and is_written_on(path, before, after)
     ]
+
+
+def _pages_of(before: Tree, after: Tree) -> tuple[str, ...]:
+    """Return the files that were written on, and the pages of days that come with them."""
+    days = (path for path in before.differences(after) if is_page(path) and path not in before)
+    return tuple(sorted({*changed_pages(before, after), *days}))

@@ -119,7 +119,7 @@ def test_the_demo_runs_the_loop_and_leaves_the_home_alone(home, tmp_path):
     stdout, stderr = process.communicate()
 
     assert (process.returncode, stderr) == (0, "")
-    assert "+- [[tomas-lindqvist|Tomas]]: “" in stdout
+    assert "[[tomas-lindqvist|Tomas Lindqvist]]: “" in stdout
     (root,) = tmp_path.glob("*/Minne")
     assert git(root, "log", "-1", "--format=%h %s") in stdout
     assert list(home.iterdir()) == []

@@ -41,7 +41,13 @@ class Terminal:
 @pytest.fixture
 def waiting(memory, model):
     memory.apply(propose_body(memory, model, "Rent", "- Rent is 800 a month"))
-    propose_body(memory, model, "Clay", "- Clay comes from Sandnes. {cite}\n- Clay is grey. {cite}")
+    propose_body(
+        memory,
+        model,
+        "Clay",
+        "- Clay comes from Sandnes. {cite}\n- Clay is grey. {cite}",
+        summary="",
+    )
     body = "- Rent is 9000 a month {cite}"
     propose_body(memory, model, "Rent", body, source="Rent is 900 a month")
     return memory

@@ -51,6 +51,8 @@ def test_a_private_entry_is_in_no_export_event_context_or_reply(memory, tmp_path
         *(("knowledge_graph", {"nodeId": name, "depth": 3}) for name in ["Kiln", *guesses]),
         ("knowledge_path", {"fromId": "Kiln", "toId": guesses[0]}),
         ("list_index", {}),
+        ("todo", {"all": True}),
+        ("digest", {}),
         ("fetch_unread", {}),
         *(("context", {"task": task, "path": str(tmp_path)}) for task in ("fire the kiln", SECRET)),
         *(("context", {"pages": [name]}) for name in guesses),

@@ -13,7 +13,7 @@ from unittest import mock
 
 from minne_git import Memory, MinneError, clock
 from tests.faults.promises import Acknowledged, require_read_once, run
-from tests.helpers import commit, everything_stored, git, minne, read, wiki, write
+from tests.helpers import bare_wiki, commit, everything_stored, git, minne, read, write
 
 OPERATIONS = {}
 PLANTED = "quokkas"
@@ -63,8 +63,8 @@ class Scene:
         return Memory.open(self.root).proposal(self.proposals[number]).status
 
     def times(self, text):
-        """How often the pages' bodies say this."""
-        return sum(page.split("\n---\n", 1)[1].count(text) for page in wiki(self).values())
+        """How often the pages' bodies say this, views aside."""
+        return sum(page.split("\n---\n", 1)[1].count(text) for page in bare_wiki(self).values())
 
     def times_captured(self, text):
         return sum(file.read_text().count(text) for file in self.root.glob("sources/*/*.md"))

@@ -27,8 +27,8 @@ from minne_git.formats import (
     secrets,
     slugs,
     snapshots,
-    summaries,
     version,
+    views,
 )
 from minne_git.formats.entries import (
     has_expired,
@@ -47,6 +47,7 @@ from minne_git.migrate import claude, memzoi, minimem, typeme
 from minne_git.migrate.additions import joined_profile
 from minne_git.migrate.original import Note, ToolFolder, names_in
 from minne_git.migrate.placement import Placement
+from minne_git.pages.views import with_own_views
 from minne_git.proposals import changes, messages
 from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.record import Record
@@ -138,7 +139,16 @@ def outlines(data):
     edits.edits_between(page, samples.PAGE)
     edits.word_diff(samples.PAGE, page)
     log.entries(log.append_entry(page, NOW, "sync", page[:80]))
-    summaries.with_latest_quote(page), merge.empty_page(page), merge.has_content(page)
+    merge.empty_page(page), merge.has_content(page)
+
+
+@target(samples.PAGE)
+def views_(data):
+    page = views.with_views_on(encoding.decode(data)).encode()
+    full = with_own_views(KILN, page)
+    assert with_own_views(KILN, full) == full
+    written = set(map(views.line_key, frontmatter.body(page.decode()).split("\n")))
+    assert written <= set(map(views.line_key, frontmatter.body(full.decode()).split("\n")))
 
 
 @target(samples.PAGE, samples.INDEX, samples.LOG)

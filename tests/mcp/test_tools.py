@@ -217,6 +217,8 @@ def test_no_tool_moves_main_or_approves(memory, call):
         "context": {"task": "kiln"},
         "fetch_unread": {},
         "list_index": {},
+        "todo": {},
+        "digest": {},
         "read_page": {"path": "Kiln", "pending": True},
         "memory_get_details": {"results": []},
         "knowledge_graph": {"nodeId": "Mine"},
@@ -234,7 +236,7 @@ def test_no_tool_moves_main_or_approves(memory, call):
 def test_read_only_drops_the_writing_tools(memory):
     session = Session(memory, read_only=True)
 
-    assert len(session.tools) == 9
+    assert len(session.tools) == 11
     assert session.call("capture", {"text": "a note"}).is_error
     assert session.call("read_page", {"path": "a", "pending": True}).is_error
     assert unread(memory) == 0

@@ -71,7 +71,7 @@ class Owner:
                 lines.append(f"- {self.chance.choice(present).split()[0]}: {sentence}")
         note(self.memory, "\n".join(lines), app="Notes", window="Studio meeting")
         for proposal in self.memory.sync().proposals:
-            self.open |= marks_of(claims(self.memory, proposal)) - self.wanted
+            self.open |= marks_of(claims(self.memory, proposal))
             self.never_taken |= marks("\n".join(lines))
             self.dropped_pages -= set(self.memory.proposal(proposal).pages)
         # A new pass may bring a day's page back, for the sake of its own claims.
@@ -142,7 +142,7 @@ class Owner:
             chosen = self.chance.choice(proposals).id
             before, own = claims(self.memory), claims(self.memory, chosen)
             later = {p.id for p in proposals[[p.id for p in proposals].index(chosen) :]}
-            copied = {name for claim in own for name in claim.copies}
+            copied = {name for c in before if c.proposal == chosen for name in c.copies}
             own += [c for c in before if c.id in copied and c.proposal in later - {chosen}]
             self.memory.reject(chosen)
             self.undone[chosen] = marks_of(own)
@@ -172,7 +172,7 @@ class Owner:
         self.applied[proposal] = words
         self.wanted |= words
         self.never_taken -= words
-        self.open &= marks_of(claims(self.memory)) | (self.open - words)
+        self.open -= words - marks_of(claims(self.memory))  # It may wait on another page too.
 
     def require_left(self, before, decided):
         """No decision creates a claim, and no statement goes undecided."""

@@ -153,17 +153,6 @@ def test_a_revert_finds_a_line_whose_link_a_rename_has_rewritten(memory, model, 
     assert list(wiki(memory)) == ["wiki/The Kiln.md", "wiki/tuva.md"]
 
 
-def test_a_link_to_a_rejected_page_keeps_an_empty_page(memory, model):
-    first = propose_body(memory, model, "Kiln", "- Zanzibar clay. {cite}", summary="Zanzibar.")
-    second = propose_body(memory, model, "Tuva", "- Tuva fires the [[kiln]]. {cite}")
-
-    memory.reject(first)
-    memory.apply(second)
-
-    assert read(memory, "wiki/kiln.md").endswith("---\n\n# Kiln\n")
-    assert ("Zanzibar" in history(memory), errors(memory)) == (False, [])
-
-
 def test_proposals_apply_in_any_order_and_pages_stay_latest_first(memory, fake_clock):
     proposals = []
     for town in ("Bodø", "Alta", "Tromsø"):
@@ -177,3 +166,15 @@ def test_proposals_apply_in_any_order_and_pages_stay_latest_first(memory, fake_c
     assert body.index("Tromsø") < body.index("Alta") < body.index("Bodø")
     assert log.index("## 2026-08-18") < log.index("## 2026-08-19") < log.index("## 2026-08-20")
     assert memory.lint() == []
+
+
+def test_a_link_to_a_rejected_page_becomes_plain_text(memory, model):
+    first = propose_body(memory, model, "Kiln", "- Zanzibar clay. {cite}", summary="Zanzibar.")
+    second = propose_body(memory, model, "Tuva", "- Tuva fires the [[kiln]]. {cite}")
+    memory.reject(first)
+
+    memory.apply(second)
+
+    assert list(wiki(memory)) == ["wiki/tuva.md"]
+    assert "- Tuva fires the kiln. `" in read(memory, "wiki/tuva.md")
+    assert ("Zanzibar" in history(memory), errors(memory)) == (False, [])

@@ -45,10 +45,11 @@ def two_claims(memory, model):
 def test_a_dropped_claim_leaves_no_trace_in_sources_summary_index_or_log(memory, model):
     proposal, kept_citation = two_claims(memory, model)
 
-    decided = memory.decide(take=["wiki/kiln.md"], drop=[claim_with(memory, "Zanzibar").id])
+    dropped = [claim.id for claim in claims(memory) if "Zanzibar" in claim.new]
+    decided = memory.decide(take=["wiki/kiln.md"], drop=dropped)
 
     kiln = read_page(read(memory, "wiki/kiln.md").encode())
-    assert (decided.taken, decided.dropped, decided.applied) == (1, 1, (proposal,))
+    assert (decided.taken, decided.dropped, decided.applied) == (1, 2, (proposal,))
     assert kiln.body == f"\n# Kiln\n\n## Facts\n\n- The kiln is electric. `{kept_citation}`\n"
     assert kiln.sources == (kept_citation,)
     assert "Zanzibar" not in history(memory)
@@ -203,7 +204,7 @@ def test_a_citation_past_the_end_of_its_file_is_flagged_beside_the_likely_source
 
 def test_verdicts_outlive_their_sources(memory, model):
     body = "- Deposit is 4000 {cite}\n- Pets are fine. {cite}"
-    propose_body(memory, model, "Flat", body, source="Deposit is 400. Pets are fine.")
+    propose_body(memory, model, "Flat", body, source="Deposit is 400. Pets are fine.", summary="")
     lose_sources(memory)
 
     assert ["number" in [f.code for f in c.flags] for c in claims(memory)] == [True, False]

@@ -18,7 +18,7 @@ def test_why_names_the_pass_writer_approval_and_source_until_it_expires(memory, 
 
 def test_why_knows_the_owners_lines_and_explains_a_bad_place(memory):
     memory.apply(propose(memory, "Tuva Ekre now runs the kiln rota"))
-    edit(memory, "wiki/tuva-ekre.md", "## Timeline", "Mine.\n\n## Timeline")
+    edit(memory, "wiki/tuva-ekre.md", "## Timeline", "## Timeline\n\nMine.")
 
     assert "by you and not committed yet" in minne(memory, "why", "tuva-ekre").stdout
     assert "did you mean wiki/tuva-ekre.md?" in minne(memory, "why", "tuva-ekr").stderr
@@ -29,7 +29,7 @@ def test_log_tells_the_story_of_the_wiki_and_of_one_page(memory):
     tuva = propose(memory, "Tuva Ekre now runs the kiln rota")
     ada = propose(memory, "Ada Berg chairs the choir")
     memory.apply_all()
-    edit(memory, "wiki/tuva-ekre.md", "## Timeline", "Mine.\n\n## Timeline")
+    edit(memory, "wiki/tuva-ekre.md", "## Timeline", "## Timeline\n\nMine.")
     memory.revert(ada)
 
     def story(*page):

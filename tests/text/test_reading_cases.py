@@ -58,7 +58,7 @@ def test_prose_and_items_are_quoted_whole_at_every_width(sentence, marker):
 def test_a_text_that_is_captured_for_a_page_is_quoted_whole(memory):
     memory.apply(propose(memory, "We agreed that we will not\nreplace the roof.", to="Roof"))
 
-    assert "- “We agreed that we will not replace the roof.” `" in read(memory, "wiki/roof.md")
+    assert " “We agreed that we will not replace the roof.” `" in read(memory, "wiki/roof.md")
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_another_spelling_of_a_date_is_not_flagged(fake_clock, memory, model, da
     citation = note(memory, "The choir sings in Alta on 5 September 2026.")
     claims = [f"The choir sings in Alta on {d}. `{citation}`" for d in (day, day.replace("5", "6"))]
     model.will(
-        call("write_page", type="topic", title="Choir", summary="A choir."),
+        call("write_page", type="topic", title="Choir", summary=""),
         call("add_claims", page="Choir", claims=claims),
     )
 

@@ -49,5 +49,5 @@ def propose_page(memory, title, *lines, source=None, **capture):
     citation = note(memory, source or "\n".join(lines), **capture)
     agent = memory.agent_writer()
     body = "".join(f"- {line} `{citation}`\n" for line in lines)
-    page = {"type": "topic", "title": title, "summary": "Some notes.", "body": body}
+    page = {"type": "topic", "title": title, "summary": "", "body": body}
     return agent.propose([page], batch=agent.fetch().id).proposal

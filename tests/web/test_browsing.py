@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minne_git.proposals.inbox import Claim
+from minne_git.shipped import shipped
 from minne_git.web.cards import changed_words
 from minne_git.web.markdown import Prose
 from minne_git.web.site import Addresses
@@ -167,3 +168,19 @@ def test_a_diff_holds_only_tags_of_ours(old, new):
         "span",
         "strong",
     }
+
+
+def test_the_wiki_opens_on_the_digest_and_on_who_owes_what(web, memory):
+    memory.import_paths(shipped("demo"))
+    memory.sync()
+    assert "Ends: Ines Okafor: “We decided to open" in words(web.get())
+    memory.apply_all()
+
+    front = words(web.get("wiki"))
+    hers = words(web.get("todo", person="Helga Brandt"))
+    early = words(web.get("digest", until="2026-03-03"))
+
+    assert front.index("21 April") < front.index("send the contract") < front.index("People")
+    assert ("send the contract" in hers, "seat counter" in hers) == (True, False)
+    assert ("Three cars" in early, "21 April" in early) == (True, False)
+    assert "not one that Minne can read" in words(web.get("digest", since="whenever"))

@@ -127,7 +127,7 @@ def test_hostile_text_stays_text_and_the_token_stays_here(tab, memory, serve):
         for path in (
             *("", "wiki", f"change/{name}", "timeline", f"timeline/{citation.split('/')[1]}"),
             *(f"snapshot?citation={citation.replace('#', '%23')}", "search?q=script&typing=1"),
-            *("page/wiki/a.md?view=origins", "page/wiki/a.md"),
+            *("page/wiki/a.md?view=origins", "page/wiki/a.md", "digest"),
         ):
             tab.goto(base + path)
             addresses = tab.evaluate("[...document.links].map(link => link.href)")

@@ -7,7 +7,7 @@ from tests.web.support import Visitor, propose_page, words
 
 
 def reword_elsewhere(memory, name):
-    memory.edit(name, lambda text: text.replace("Some notes.", "Other notes."))
+    memory.edit(name, lambda text: f"{text}\nOther notes.\n")
     memory.inbox()  # As another terminal would.
 
 

@@ -20,7 +20,10 @@ def distil(memory):
 
 
 def quotes(pages):
-    return re.findall(r"“(.*)”", "".join(page.body for page in pages.values()))
+    written = (
+        re.sub(r"(?ms)^## (?:Now|Open)\n.*?(?=^## )", "", page.body) for page in pages.values()
+    )
+    return re.findall(r"“(.*)”", "".join(written))
 
 
 def test_the_demo_week_becomes_people_projects_topics_and_days(memory):
@@ -39,9 +42,9 @@ def test_the_demo_week_becomes_people_projects_topics_and_days(memory):
     }
     booking = pages["wiki/online-booking.md"]
     assert booking.body.index("21 April") < booking.body.index("14 April")
-    assert "Latest: “We agreed to postpone" in booking.summary
+    assert booking.summary.startswith("“We agreed to postpone")
     assert "[[online-booking|Online booking]]" in pages["wiki/daily/2026-03-06.md"].body
-    assert "- Spoke on [[online-booking|Online booking]] `" in pages["wiki/ines-okafor.md"].body
+    assert "- [[online-booking|Online booking]] (2026-03-06) `" in pages["wiki/ines-okafor.md"].body
     everything = "".join(page.body for page in pages.values())
     assert not re.search("Sounds good|No updates|Sent from|health check|TOKEN", everything)
     lines = [line for line in everything.split("\n") if line and line[0] != "#"]
@@ -116,9 +119,9 @@ def test_the_later_fact_reads_as_latest_in_either_order(memory, order):
 
     oddvar = pages["wiki/oddvar.md"]
 
-    sections = re.findall(r"### (\S+)\n\n- “(.*)” `sources/\1/", oddvar.body)
+    sections = re.findall(r"### (\S+)\n\n- .*“(.*)” `sources/\1/", oddvar.body)
     assert sections == facts[::-1]
-    assert oddvar.summary.endswith("Latest: “Oddvar moved to Alta”")
+    assert oddvar.summary == "“Oddvar moved to Alta”"
 
 
 def test_a_rejected_quote_is_not_picked_up_when_its_subject_recurs(memory):

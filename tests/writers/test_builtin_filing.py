@@ -100,7 +100,7 @@ def test_the_classifier_files_by_shared_words_and_leaves_the_doubtful():
     wiki = Wiki(PAGES).read(said(sure), said(unsure))
 
     assert (wiki.quotes("Kiln"), wiki.quotes("2026-05-04")) == ([sure], [unsure])
-    assert "\n- [[kiln]] `" in wiki.pages["2026-05-04"].body
+    assert "\n- [[kiln|Kiln]] `" in wiki.pages["2026-05-04"].body
 
 
 def test_the_unassigned_is_picked_up_however_long_ago_it_was_read():
@@ -127,7 +127,7 @@ def test_a_mail_joins_its_thread_once_there_is_a_reply():
 def test_a_daily_page_lists_pages_ahead_of_the_unassigned():
     body = Wiki(PAGES).read("Deposit is 400").read("The kiln is mended").pages["2026-05-04"].body
 
-    assert body.index("[[kiln]]") < body.index("## Unassigned")
+    assert body.index("[[kiln|Kiln]]") < body.index("## Unassigned")
 
 
 def test_the_owner_is_known_from_the_profile():
@@ -161,16 +161,16 @@ def test_a_speaker_is_not_someone_of_the_same_first_name_who_was_mentioned():
     assert len(wiki.quotes("John")) == 2
 
 
-def test_the_latest_quote_is_the_best_of_the_newest_snapshot():
+def test_the_summary_is_the_newest_decision_whenever_it_was_read():
     wiki = Wiki().read(
         said("Ada Berg: The clay is too wet.\nAda Berg: We decided to buy 2 wheels.", hour=9),
         said("Ada Berg: We agreed on 3 wheels.\nAda Berg: The shelves look dusty.", hour=15),
     )
-    assert wiki.pages["Ada Berg"].summary.endswith("Latest: “We agreed on 3 wheels.”")
+    assert wiki.pages["Ada Berg"].summary == "“We agreed on 3 wheels.”"
 
     wiki.read(said("Ada Berg: We decided on 1 wheel.", hour=7))
 
-    assert wiki.pages["Ada Berg"].summary.endswith("Latest: “We agreed on 3 wheels.”")
+    assert wiki.pages["Ada Berg"].summary == "“We agreed on 3 wheels.”"
 
 
 def test_a_minus_sign_is_not_taken_for_a_dash():

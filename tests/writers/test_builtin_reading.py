@@ -44,7 +44,9 @@ def test_a_speaker_is_told_from_the_words(opening):
     assert re.search(
         r"- \[\[gwen-pritchard.*: “the pipe costs 340”", wiki.pages["Water supply"].body
     )
-    assert "Spoke on [[water-supply|Water supply]]" in wiki.pages["Gwen Pritchard"].body
+    assert (
+        "## Takes part in\n\n- [[water-supply|Water supply]]" in wiki.pages["Gwen Pritchard"].body
+    )
 
 
 def test_a_lower_case_label_is_a_nickname_in_a_chat_and_nowhere_else():
@@ -64,7 +66,12 @@ def test_an_exclamation_before_a_name_is_no_subject():
 def test_a_task_also_stands_on_the_page_of_whoever_took_it():
     wiki = meetings("", "## Water supply\n\nAction: Nnamdi to turn off the standpipe.")
 
-    assert wiki.quotes("Nnamdi Okoro") == ["Action: Nnamdi to turn off the standpipe."]
+    assert (
+        wiki.quotes()
+        == wiki.quotes("Water supply")
+        == ["Action: Nnamdi to turn off the standpipe."]
+    )
+    assert "- [ ] [[water-supply|Water supply]]: “Action: Nnamdi" in wiki.pages["Nnamdi Okoro"].body
 
 
 def test_the_form_of_a_meeting_is_not_quoted():
@@ -121,15 +128,16 @@ def test_a_long_item_keeps_its_page_across_the_parts_of_a_file():
 
     wiki.read(rest | {"window": f"{rest['window']} › Agenda"})
 
-    assert "[[nnamdi-okoro|Nnamdi]]: “arrears come to 410”" in wiki.pages["Plot rents"].body
+    assert "[[nnamdi-okoro|Nnamdi Okoro]]: “arrears come to 410”" in wiki.pages["Plot rents"].body
 
 
-def test_a_summary_abbreviates_the_meeting_as_its_title_does():
+def test_a_meeting_is_abbreviated_as_its_title_does_and_a_person_is_introduced():
     title = "Ashby Allotment Society (AAS) committee"
 
     wiki = Wiki().read(*(minutes(day, PRESENT, title) for day in DAYS[:2]))
 
-    assert wiki.pages["Gwen Pritchard"].summary == "Attends AAS committee as @gwen (chair)."
+    assert wiki.pages["Gwen Pritchard"].summary == "Chair, @gwen."
+    assert "- Present at AAS committee: Gwen Pritchard, " in wiki.pages[DAYS[0]].body
 
 
 def test_a_mail_gives_its_senders_own_words():
@@ -170,7 +178,7 @@ def test_commits_and_coding_sessions_gather_under_their_project():
     )
 
     assert (wiki.titles("project"), wiki.titles("person")) == ({"ferry"}, set())
-    assert re.findall(r"- (.*) `", wiki.pages["ferry"].body) == [
+    assert re.findall(r"- (.*) `", wiki.pages["ferry"].body.partition("## Timeline")[2]) == [
         "Ingrid Berg: “Lock the seat counter”",
         "User: “The export must take under 2 seconds.”",
         "Assistant: “One query per row caused the delay.”",

@@ -70,7 +70,7 @@ def test_replay_rebuilds_from_sources_and_keeps_what_cannot_be_rebuilt(memory, f
     lost = next(
         line
         for line in read(memory, "wiki/tuva-ekre.md").split("\n")
-        if line.startswith("- “Tuva Ekre moved")
+        if line.startswith("- **Status:** “Tuva Ekre moved")
     )
     edit(memory, "wiki/tuva-ekre.md", lost, f"- My own note. `{CITATION}`")
 
