@@ -60,7 +60,7 @@ def judge(claim: str, snapshots: Sequence[Snapshot], *, subject: str = "") -> Ve
     quoted = _QUOTE.search(written) if "”" in written else None
     for snapshot in snapshots:
         if quoted and (span := _find_verbatim(unescaped(quoted[1]), snapshot.text)):
-            unquoted = written.replace(quoted[0], "“”")
+            unquoted = re.sub(r"^\[\[[^\[\]]*\]\]: ", "", written).replace(quoted[0], "“”")
             # Around a quote, links are cross-references and claim nothing.
             if terms(rewrite_links(unquoted, lambda _: " ")).keys() <= {"see"}:
                 return Verdict((_evidence(snapshot, span, verbatim=True),), (), 1.0)

@@ -40,6 +40,7 @@ _ENDING = re.compile(rf" \((?:replaced|closed) {_DAY}\)")
 _AFTER_TEXT = re.compile(rf"(?:~~)?(?:{_ENDING.pattern})?(?: \((?P<day>{_DAY})\))?\Z")
 _WORDS = re.compile(r"(?<!”) \(“(.*)”\)\Z")
 _SEE = re.compile(r"(?<=”) \(see ((?:\[\[[^\[\]]*\]\]|[^()\[\]])+)\)")
+_PRESENT = re.compile(r"(- Present at .*: )([^:`]+)( `sources/[^`]*`)\Z")
 _SEEN = re.compile(r"\[\[[^\[\]]*\]\]|[^,\s][^,]*")
 _PLAIN_LINK = re.compile(rf"\[\[([^|\[\]]+)(?:\|({_NAME}))?\]\]")
 _slug = lru_cache(maxsize=4096)(page_slug)
@@ -169,7 +170,7 @@ def without_ends(line: str) -> str:
 
 
 def ticked(line: str) -> str:
-    return line.replace("[ ]", "[x]", 1)
+    return re.sub(r"^(. )\[ \]", r"\1[x]", line)
 
 
 def with_ending(line: str, day: str) -> str:
@@ -204,7 +205,7 @@ def name_or_link(path: str, title: str) -> str:
 
 
 def with_names_linked(line: str, stems: Container[str]) -> str:
-    """Link a claim's speaker and the subjects that it names, if they have pages."""
+    """Link a claim's speaker, and the subjects or attendees that it lists, if they have pages."""
 
     def linked(name: str) -> str:
         has_page = re.fullmatch(_NAME, name) and _slug(name) in stems
@@ -230,6 +231,8 @@ def _with_names(line: str, respell: Callable[[str], str]) -> str:
     found = _LINE.match(line) if "`sources/" in line else None
     if not found:
         return line
+    if present := _PRESENT.match(line):
+        return present[1] + _SEEN.sub(lambda name: respell(name[0]), present[2]) + present[3]
     if found["speaker"]:
         start, end = found.span("speaker")
         line = line[:start] + respell(found["speaker"]) + line[end:]

@@ -58,7 +58,9 @@ def _bare(data: bytes) -> bytes:
     lines = body.split("\n")
     derived = derived_lines(body, marks)
     kept = "\n".join(
-        as_written(line) if "(" in line and mark_of(line) in marks else with_names_unlinked(line)
+        as_written(line)
+        if without_ending(line) != line and mark_of(line) in marks
+        else with_names_unlinked(line)
         for index, line in enumerate(lines)
         if index not in derived
     )

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
+from minne_git.markdown.scan import is_one_block_a_line
 from minne_git.text.strings import lazy_pattern
 
 if TYPE_CHECKING:
@@ -29,6 +30,12 @@ _OPENS_BLOCK = lazy_pattern(r"\s*(?:(?:[-*+]|\d+[.)]|#+)(?:\s|$)|```|~~~|[-*_]{3
 @lru_cache(maxsize=256)
 def line_roles(body: str) -> tuple[Role, ...]:
     """Return a role for each line of the body, the empty one after a last line break too."""
+    if is_one_block_a_line(body):
+        return tuple("heading" if line[:1] == "#" else "start" for line in body.split("\n"))
+    return parsed_roles(body)
+
+
+def parsed_roles(body: str) -> tuple[Role, ...]:
     lines = [line[:_LINE_START].rstrip() for line in body.split("\n")]
     roles: list[Role] = []
     for token, is_nested in _leaves(_tokens(lines), is_nested=False):

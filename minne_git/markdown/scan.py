@@ -27,6 +27,8 @@ _HTML = lazy_pattern(
     r"|form|h[1-6]|header|hr|iframe|li|main|nav|[ou]l|p|section|summary|table|tbody|t[dhr]|thead)"
     r"(?=[ >]|/>|$))"
 )
+_WORDS = r"(?:[^\W\d_]|[\[“\"(@]|\*\*\w|~~[^\s~]|_\(|\d{4}-)[^\t\n]*+"
+_ONE_BLOCK_A_LINE = lazy_pattern(rf"(?:(?:#{{1,6}} \S[^\t\n]*+|- {_WORDS}|(?<=\n\n){_WORDS}|)\n)*+")
 _ANY_FENCE = lazy_pattern(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 
 
@@ -47,7 +49,31 @@ def find_prose(body: str) -> list[Prose]:
         line = body.lstrip(" \t")
         if line.startswith("|"):
             return [Prose("row", 0, len(body))]
-        return [prose._replace(end=len(body)) for prose in _Reader().read(line)]
+        return [prose._replace(end=len(body)) for prose in read_prose(line)]
+    return list(_prose_by_line(body)) if is_one_block_a_line(body) else read_prose(body)
+
+
+def is_one_block_a_line(body: str) -> bool:
+    """Say whether each line is blank, or a whole heading, list item or paragraph.
+
+    Minne writes its pages so, and they are then read several times quicker.
+    """
+    return bool(_ONE_BLOCK_A_LINE().fullmatch(body + "\n"))
+
+
+def _prose_by_line(body: str) -> Iterator[Prose]:
+    start = 0
+    for line in body.split("\n"):
+        end = start + len(line)
+        if line[:1] == "#":
+            marks, _, title = line.partition(" ")
+            yield Prose("heading", start, end, len(marks), title.strip())
+        elif line:
+            yield Prose("paragraph", start, end)
+        start = end + 1
+
+
+def read_prose(body: str) -> list[Prose]:
     return _Reader().read(body)
 
 

@@ -11,7 +11,7 @@ from minne_git.markdown import frontmatter
 from minne_git.markdown.links import file_stem
 from minne_git.pages.actions import has_lapsed
 from minne_git.pages.views import with_views
-from minne_git.pages.wiki import Subject, Wiki, archived_stem, daily_path, day_of_page
+from minne_git.pages.wiki import Subject, Wiki, archived_stem, daily_path, day_of_page, read_subject
 from minne_git.text.encoding import decode
 
 
@@ -38,36 +38,14 @@ def update_views(files: Overlay, before: Files, changed: Iterable[str]) -> None:
 
 def carry_ticks(files: Overlay, changed: Iterable[str]) -> None:
     """Tick each action whose copy in a view the owner has ticked, and remove that copy."""
-    wiki = Wiki(files)
-    for subject in filter(None, map(wiki.subject, filter(is_page, changed))):
-        copies = [
-            c for c in subject.claims if c.section == views.OPEN and c.is_over and c.citations
-        ]
-        for copy in reversed(copies):
-            originals = [
-                (other.path, claim)
-                for other in wiki.mentioning(copy.citations[0])
-                for claim in other.claims
-                if claim.kind == "action" and claim.id == copy.id and claim.section != views.OPEN
-            ]
-            if originals:
-                _tick(files, originals)
-                _remove_copy(files, subject.path, copy)
-
-
-def _tick(files: Overlay, originals: list[tuple[str, Claim]]) -> None:
-    for path, claim in originals:
-        block, lines = _bare_lines(files, path)
-        lines[claim.line] = ticked(lines[claim.line]) if not claim.is_over else lines[claim.line]
-        files.put_text(path, block + "\n".join(lines))
-
-
-def _remove_copy(files: Overlay, path: str, copy: Claim) -> None:
-    block, lines = _bare_lines(files, path)
-    del lines[copy.line]
-    # The heading stayed only for the copy's sake.
-    body = views.without_empty_section("\n".join(lines), views.OPEN)
-    files.put_text(path, block + body)
+    for path in filter(is_page, changed):
+        subject, carried = read_subject(path, files.get(path)), set()
+        for copy in subject.claims if subject else ():
+            is_ticked = copy.section == views.OPEN and copy.is_over and copy.citations
+            if is_ticked and _tick_originals(files, copy):
+                carried.add(copy.line)
+        if carried:
+            files.put_text(path, _without(*_bare_lines(files, path), carried))
 
 
 def _bare_lines(files: Files, path: str) -> tuple[str, list[str]]:
@@ -125,3 +103,44 @@ def _with_lapsing_actions(wiki: Wiki, earlier_day: str) -> set[str]:
             if has_lapsed(claim, earlier_day) != has_lapsed(claim, wiki.latest_day):
                 paths |= {subject.path, wiki.by_stem.get(claim.person, subject.path)}
     return paths
+
+
+def reclaim_copies(files: Overlay, changed: Iterable[str]) -> None:
+    """Where the owner changed a claim and its copy in a view alike, make the copy a view again."""
+    wiki = Wiki(files)
+    for subject in filter(None, map(wiki.subject, filter(is_page, changed))):
+        copies = {claim.line for claim in subject.claims if claim.section in views.SECTIONS}
+        if subject.page.marks is None or not (copies or subject.page.summary):
+            continue
+        block, lines = _bare_lines(files, subject.path)
+        trial = Overlay(files)
+        trial.put_text(
+            subject.path, _without(frontmatter.update(block, {"summary": ""}), lines, copies)
+        )
+        derived = decode(with_views(subject.path, Wiki(trial)))
+        shown = set(map(views.line_key, derived.split("\n")))
+        same = {index for index in copies if views.line_key(lines[index]) in shown}
+        if frontmatter.values(derived)["summary"] == subject.page.summary:
+            block = frontmatter.update(block, {"summary": ""})
+        files.put_text(subject.path, _without(block, lines, same))
+
+
+def _without(block: str, lines: list[str], indexes: set[int]) -> str:
+    """Put a page together without these lines, or a view's heading that only they stood under."""
+    body = "\n".join(line for index, line in enumerate(lines) if index not in indexes)
+    for title in views.SECTIONS if indexes else ():
+        body = views.without_empty_section(body, title)
+    return block + body
+
+
+def _tick_originals(files: Overlay, copy: Claim) -> bool:
+    """Tick the action that this is a copy of, and say whether there is one."""
+    found = False
+    for subject in Wiki(files).mentioning(copy.citations[0]):
+        for claim in subject.claims:
+            if claim.kind == "action" and claim.id == copy.id and claim.section != views.OPEN:
+                found = True
+                block, lines = _bare_lines(files, subject.path)
+                lines[claim.line] = ticked(lines[claim.line])
+                files.put_text(subject.path, block + "\n".join(lines))
+    return found

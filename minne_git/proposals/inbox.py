@@ -9,7 +9,7 @@ from minne_git.evidence.flags import Flag, flag
 from minne_git.evidence.judge import Evidence
 from minne_git.formats.claims import parse_claim
 from minne_git.formats.pages import Files, read_page
-from minne_git.formats.views import without_old_quote
+from minne_git.formats.views import bare, without_old_quote
 from minne_git.markdown.links import unlinked
 from minne_git.pages.wiki import read_subject
 from minne_git.proposals.changes import Change, Kind, digest, short_hash
@@ -110,7 +110,7 @@ def inbox(stack: Stack, only: str | None) -> list[PageReview]:
             copies.setdefault(fingerprint, []).append(claim.id)
             if claim.path in pages:
                 continue
-            page = read_page(after.get(claim.path) or before.get(claim.path))
+            page = read_page(bare(after.get(claim.path) or before.get(claim.path)))
             title, summary = (
                 (page.title, without_old_quote(page.summary)) if page else (claim.path, "")
             )

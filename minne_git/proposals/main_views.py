@@ -7,7 +7,7 @@ from minne_git.formats.pages import Overlay, is_page
 from minne_git.formats.views import has_views
 from minne_git.lint.layouts import LintTarget, new_errors
 from minne_git.notices import Notify
-from minne_git.pages.refresh import carry_ticks, update_views
+from minne_git.pages.refresh import carry_ticks, reclaim_copies, update_views
 from minne_git.proposals.messages import APPLIED, REVERTED, VIEWS, trailers
 from minne_git.repo.disk import source_files
 from minne_git.repo.hand_edits import MainDidNotMove, advance_main, save_hand_edits
@@ -36,6 +36,7 @@ def update_mains_views(repo: Repository, *, everywhere: bool = False) -> None:
             files, known, [p for p in edited if has_views(main.get(p) or known.get(p))], None
         )
     carry_ticks(files, edited)
+    reclaim_copies(files, edited)
     update_views(files, known, [*edited, *files.changes])
     update_index(files, main, list(files.changes), None)
     if not files.changes:

@@ -38,8 +38,10 @@ class SubjectNews:
 
     @property
     def highlights(self) -> list[News]:
-        """The claims that are worth a line: all but facts, or else the newest fact."""
-        return [news for news in self.claims if news.kind != "fact"] or list(self.claims[:1])
+        """What is worth a line: decisions, the newest status and actions, or else two claims."""
+        statuses = [news for news in self.claims if news.kind == "status"]
+        chosen = [n for n in self.claims if n.kind in ("decision", "action") or n in statuses[:1]]
+        return chosen if len(chosen) > 1 else list(self.claims[:2])
 
 
 def digest(root: Path, since: str | date | None, until: str | date | None) -> list[SubjectNews]:

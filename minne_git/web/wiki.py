@@ -41,7 +41,7 @@ def pages(request: PageRequest) -> Response:
     listed = [(_group(note), note) for note in [*(n for n in notes if n.type != "daily"), *days]]
     listed = [pair for pair in listed if pair[0] == wanted or wanted not in sizes]
     listed.sort(key=lambda pair: _GROUPS.index(pair[0]))
-    is_front = wanted not in sizes and request.number("screen") == 1
+    is_front = wanted not in sizes and request.number("screen") <= 1
     return request.render(
         "wiki.html",
         actions=request.memory.todo() if is_front else [],

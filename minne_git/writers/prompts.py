@@ -19,8 +19,9 @@ keeping. The owner reviews every change as a diff before it counts.
 
 1. Look through the list of pages first. A subject often has a page already, under another name.
    Read a page before you add to it.
-2. Add with add_claims. Where a fact has changed, use replace_claim. Use write_page for a new
-   subject that will recur, and create a page before you link to it.
+2. Add with add_claims. Where a fact has changed or an action is done, use replace_claim. Use
+   write_page, with no body, for a new subject that will recur.
+   Create a page before you link to it.
 3. End every claim with the citation of the snapshot that says it, in backticks. Add nothing
    that the snapshot does not say. If a tool flags a claim, mend it.
 4. A few solid claims beat many thin ones. Leave out chatter, menus and what a page already says.

@@ -10,7 +10,8 @@ from minne_git.markdown.document import (
     render,
     unwrapped,
 )
-from minne_git.markdown.scan import find_prose
+from minne_git.markdown.line_roles import line_roles, parsed_roles
+from minne_git.markdown.scan import find_prose, read_prose
 
 NOTE = """\
 Board
@@ -97,3 +98,20 @@ def test_any_tools_frontmatter_is_read_and_updated_key_by_key():
     assert frontmatter.update(text, {"long": "one", "hour": "0700"}) == text.replace(
         ">\n  two\n  lines", "one"
     )
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["- ", "- ", "# ", "### ", "\n", ""]),
+            st.sampled_from(["a", "**a", "~~a", "[a]: ", "2026-", "_(", ""]),
+            st.text("a -#>*=`~1.<|", max_size=3),
+        )
+    )
+)
+def test_the_quick_reading_of_a_plain_page_agrees_with_the_full_one(parts):
+    body = "".join(f"{''.join(part)}\n" for part in parts) + "\n"
+
+    assert line_roles(body) == parsed_roles(body)
+    assert find_prose(body) == read_prose(body)

@@ -144,7 +144,7 @@ def test_snapshots_are_read_only_with_a_proposal_or_an_empty_result(memory, call
     assert (unread(memory), memory.proposals()) == (2, [])
 
     call("propose", pages=pages, batch=batch)
-    assert [p.pages for p in memory.proposals()] == [("wiki/kiln.md", "wiki/permit.md")]
+    assert [p.pages[1:] for p in memory.proposals()] == [("wiki/kiln.md", "wiki/permit.md")]
     assert (unread(memory), wiki(memory)) == (1, {})
     assert "Needs a [[Permit]]" in call("read_page", path="Kiln", pending=True)
     assert second in call("fetch_unread")

@@ -311,3 +311,13 @@ def test_views_come_off_again_and_leave_every_line_as_it_was(lines):
     full = with_own_views(KILN, written, "[[ada-berg]] [[kiln]]")
 
     assert bare(full) == written
+
+
+def test_a_word_that_is_replaced_all_over_a_page_leaves_its_views_derived(studio):
+    edit(studio, KILN, "cone 6", "cone 7")
+    say(studio, "The roof leaks.", title="Roof")
+
+    say(studio, "We fire to cone 8.", old="cone 7", day="2026-05-06")
+
+    assert section(studio, KILN, "Now") == ["- 2026-05-06 **Decided:** We fire to cone 8."]
+    assert "— We fire to cone 8." in read(studio, "index.md")

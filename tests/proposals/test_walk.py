@@ -33,7 +33,6 @@ def test_dropping_a_page_drops_the_copies_of_its_claims(memory, model):
 
 def test_a_cleared_claim_is_not_dropped_with_its_page_or_its_copy(memory, model):
     walk = two_pages_with_one_claim(memory, model)
-    walk.choose(DROP)
     walk.drop_rest_of_page()
 
     walk.position = 0

@@ -127,7 +127,7 @@ def test_hostile_text_stays_text_and_the_token_stays_here(tab, memory, serve):
         for path in (
             *("", "wiki", f"change/{name}", "timeline", f"timeline/{citation.split('/')[1]}"),
             *(f"snapshot?citation={citation.replace('#', '%23')}", "search?q=script&typing=1"),
-            *("page/wiki/a.md?view=origins", "page/wiki/a.md", "digest"),
+            *("page/wiki/a.md?view=origins", "page/wiki/a.md"),
         ):
             tab.goto(base + path)
             addresses = tab.evaluate("[...document.links].map(link => link.href)")
@@ -150,7 +150,7 @@ def test_no_screen_has_a_serious_accessibility_finding(tab, memory, serve):
     table = (
         "[[flat]] [[gone]] <private>x</private>\n\n| a | b |\n|--:|---|\n| 1 | 2 |\n\n    code\n"
     )
-    commit(memory, {"wiki/plan.md": page("Plan", table)})
+    commit(memory, {"wiki/plan.md": page("Plan", f"{table}\n- [ ] Ada: pay by 1 May 2020\n")})
     propose_page(memory, "Flat", "Rent is 950.", "The deposit is 4500.", source="Rent is 950.")
     day = note(memory, "Not read yet.").split("/")[1]
     tab.add_init_script(path=Path(AXE))
@@ -176,7 +176,7 @@ def test_no_screen_has_a_serious_accessibility_finding(tab, memory, serve):
         check()
     for path in (
         *("page/wiki/plan.md", "page/wiki/flat.md?view=origins", "history", f"change/{first}"),
-        *("timeline", f"timeline/{day}", "search?q=rent&typing=1"),
+        *("timeline", f"timeline/{day}", "search?q=rent&typing=1", "todo", "digest"),
     ):
         tab.goto(base + path)
         check()

@@ -57,7 +57,7 @@ def test_two_servers_do_not_apply_a_claim_twice(web, memory, serve):
 
     assert ["Took 1 claim" in text for text in said] == [True, False]
     assert said[1].startswith("Nothing was applied")
-    assert read(memory, "wiki/rent.md").count("is 900") == 1
+    assert read(memory, "wiki/rent.md").count("- Rent is 900") == 1
 
 
 def test_take_all_reaches_every_screen_and_leaves_what_is_flagged(web, memory):
@@ -72,7 +72,7 @@ def test_take_all_reaches_every_screen_and_leaves_what_is_flagged(web, memory):
     assert [answer.text.count("<article") for answer in (first, second, after)] == [30, 6, 1]
     assert words(first).index("Rent is 4000.") < words(first).index("Quay 100")
     assert "<mark>Rent is 400.</mark>" in after.text
-    assert read(memory, "wiki/quays.md").count("has a crane") == 35
+    assert read(memory, "wiki/quays.md").count("has a crane. `") == 35
 
 
 def test_a_choice_can_be_cleared_and_undone(web, memory):

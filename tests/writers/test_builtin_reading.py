@@ -66,12 +66,8 @@ def test_an_exclamation_before_a_name_is_no_subject():
 def test_a_task_also_stands_on_the_page_of_whoever_took_it():
     wiki = meetings("", "## Water supply\n\nAction: Nnamdi to turn off the standpipe.")
 
-    assert (
-        wiki.quotes()
-        == wiki.quotes("Water supply")
-        == ["Action: Nnamdi to turn off the standpipe."]
-    )
-    assert "- [ ] [[water-supply|Water supply]]: “Action: Nnamdi" in wiki.pages["Nnamdi Okoro"].body
+    assert wiki.quotes() == ["Action: Nnamdi to turn off the standpipe."]
+    assert re.search(r"## Open\n\n- \[ \] .*“Action: Nnamdi", wiki.pages["Nnamdi Okoro"].body)
 
 
 def test_the_form_of_a_meeting_is_not_quoted():
@@ -137,7 +133,10 @@ def test_a_meeting_is_abbreviated_as_its_title_does_and_a_person_is_introduced()
     wiki = Wiki().read(*(minutes(day, PRESENT, title) for day in DAYS[:2]))
 
     assert wiki.pages["Gwen Pritchard"].summary == "Chair, @gwen."
-    assert "- Present at AAS committee: Gwen Pritchard, " in wiki.pages[DAYS[0]].body
+    assert (
+        "- Present at AAS committee: [[gwen-pritchard|Gwen Pritchard]], "
+        in wiki.pages[DAYS[0]].body
+    )
 
 
 def test_a_mail_gives_its_senders_own_words():

@@ -6,7 +6,6 @@ import click
 from minne_git.cli import output, views
 from minne_git.cli.editor import keeping_work
 from minne_git.cli.options import command, open_memory, wants_json
-from minne_git.cli.review_screen import key_reader
 from minne_git.errors import MinneError
 from minne_git.memory import Memory
 from minne_git.proposals.decide import Decided
@@ -49,7 +48,7 @@ def review_command(proposal_id: str | None) -> None:
 def _run(memory: Memory, review: Review) -> Decided | None:
     from rich.console import Console
 
-    from minne_git.cli.review_screen import draw
+    from minne_git.cli.review_screen import draw, key_reader
 
     console, message = Console(highlight=False), ""
     while True:

@@ -69,6 +69,7 @@ def _digest(subjects: list[SubjectNews]) -> Iterator[output.Line]:
     yield styled(
         f"{period}: {count(len(days), 'claim')} on {count(len(subjects), 'page')}", dim=True
     )
+    sources: dict[str, int] = {}
     for subject in subjects:
         shown = subject.highlights[:_LINES_A_SUBJECT]
         left = len(subject.claims) - len(shown)
@@ -81,5 +82,6 @@ def _digest(subjects: list[SubjectNews]) -> Iterator[output.Line]:
             yield (
                 styled(f"  {news.label:<7}  ", fg=_COLOURS.get(news.kind)),
                 f"{who}{news.text} ",
-                styled(news.citation, dim=True),
+                styled(f"[{sources.setdefault(news.citation, len(sources) + 1)}]", dim=True),
             )
+    yield styled(", ".join(f"[{n}] {citation}" for citation, n in sources.items()), dim=True)

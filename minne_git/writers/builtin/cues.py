@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from minne_git.evidence.details import without_dates
 from minne_git.evidence.terms import terms
@@ -61,32 +62,42 @@ def kind_of_sentence(plain: str, *, is_promise: bool) -> Kind:
 
 def ended_by(claim: Claim, earlier: Sequence[Claim], subject: str) -> Claim | None:
     """Return the decision that this one changes, or the action that it reports as done."""
-    plain, own = words.plain(claim.text), _telling(claim, subject)
-    before = newest_first(other for other in earlier if other.date <= claim.date)
-    before = [other for other in before if other.citations != claim.citations]
-    if claim.kind == "decision" and _CHANGE.search(plain):
+    before = newest_first(
+        c for c in earlier if c.date <= claim.date and c.citations != claim.citations
+    )
+    if _changes_a_decision(claim):
 
         def likeness(other: Claim) -> int:
-            moves_its_date = _has_a_day(claim) and _has_a_day(other)
-            return len(own & _telling(other, subject)) + 2 * moves_its_date
+            shared = (_telling(claim.text) & _telling(other.text)) - terms(subject).keys()
+            return len(shared) + (2 if _has_a_day(claim) and _has_a_day(other) else 0)
 
         best = max((c for c in before if c.kind == "decision"), key=likeness, default=None)
         return best if best and likeness(best) >= 2 else None
-    if claim.kind != "action" and _DONE.search(plain) and not _NOT_DONE.search(plain):
-        for action in (other for other in before if other.kind == "action"):
-            owed = _telling(action, "")
-            if len(owed) > 1 and len(owed & _telling(claim, "")) >= _DONE_SHARE * len(owed):
-                return action
+    for action in (c for c in before if c.kind == "action" and _reports_work(claim)):
+        owed = _telling(action.text)
+        if len(owed) > 1 and len(owed & _telling(claim.text)) >= _DONE_SHARE * len(owed):
+            return action
     return None
 
 
-def _telling(claim: Claim, subject: str) -> set[str]:
-    said = without_dates(_DECIDED.sub("", words.plain(claim.text)))
-    return (
-        terms(" ".join(word for word in words.content_words(said) if word not in CALENDAR)).keys()
-        - terms(subject).keys()
-    )
+@lru_cache(maxsize=4096)
+def _telling(text: str) -> set[str]:
+    said = without_dates(_DECIDED.sub("", words.plain(text)))
+    return set(terms(" ".join(words.subject_words(said))))
 
 
 def _has_a_day(claim: Claim) -> bool:
     return any(written.day for written in find_dates(claim.text))
+
+
+def may_end_another(claim: Claim) -> bool:
+    return _changes_a_decision(claim) or _reports_work(claim)
+
+
+def _changes_a_decision(claim: Claim) -> bool:
+    return claim.kind == "decision" and bool(_CHANGE.search(words.plain(claim.text)))
+
+
+def _reports_work(claim: Claim) -> bool:
+    plain = words.plain(claim.text)
+    return claim.kind != "action" and bool(_DONE.search(plain)) and not _NOT_DONE.search(plain)

@@ -8,7 +8,7 @@ from minne_git.writers.builtin import words
 from minne_git.writers.builtin.cues import kind_of_sentence
 from minne_git.writers.builtin.filing import Quote
 from minne_git.writers.builtin.people import Person
-from minne_git.writers.builtin.subjects import Subject
+from minne_git.writers.builtin.subjects import Subject, Subjects
 from minne_git.writers.builtin.turns import Reading, Thread
 
 _MOST_LINKS = 3
@@ -82,13 +82,16 @@ def claim_of(quote: Quote, page: Subject | None) -> Claim:
 def who_it_is(reading: Reading, person: Person) -> Claim | None:
     """Make a claim of the role, handle and address that a list or a mail gives for a person."""
     handle = f"@{person.handle}" if person.handle and not person.handle.isupper() else ""
-    about = ", ".join(filter(None, [person.role, handle, person.address]))
-    return _undated(label(f"{person.name} — {about}"), reading) if about else None
+    met = (
+        f"present at {occasion(reading)}" if person in reading.attendees and not person.role else ""
+    )
+    about = ", ".join(filter(None, [label(person.role), met, label(handle), label(person.address)]))
+    return _undated(f"{label(person.name)} — {about}", reading) if about else None
 
 
-def who_was_there(reading: Reading) -> Claim:
-    names = ", ".join(label(person.name) for person in reading.attendees)
-    return _undated(f"Present at {occasion(reading)}: {names}", reading)
+def who_was_there(reading: Reading, subjects: Subjects) -> Claim:
+    names = (_name(subjects.person(one.name, reading), one.name) for one in reading.attendees)
+    return _undated(f"Present at {occasion(reading)}: {', '.join(names)}", reading)
 
 
 def _undated(text: str, reading: Reading) -> Claim:

@@ -10,7 +10,7 @@ from minne_git.pages.draft import MAX_PAGE_BYTES, Draft, Refused
 from minne_git.pages.wiki import read_subject
 from minne_git.text.folding import caseless
 from minne_git.writers.builtin import lines
-from minne_git.writers.builtin.cues import ended_by
+from minne_git.writers.builtin.cues import ended_by, may_end_another
 from minne_git.writers.builtin.filing import Quote
 from minne_git.writers.builtin.salience import Novelty
 from minne_git.writers.builtin.subjects import Subject, Subjects
@@ -44,7 +44,8 @@ class Pages:
                 self._open(subject, quote.reading)
         self._say_who_they_are()
         for reading in (reading for reading in self._readings if reading.attendees):
-            self._add(open_day(self._draft, reading.day), lines.who_was_there(reading))
+            present = lines.who_was_there(reading, self._subjects)
+            self._add(open_day(self._draft, reading.day), present)
         for quote in self._quotes:
             self._place(quote)
         self._save()
@@ -78,6 +79,9 @@ class Pages:
 
     def _with_ends(self, home: Subject, claim: Claim) -> Claim:
         assert home.path
+        if not may_end_another(claim):
+            return claim
+
         page = read_subject(home.path, self._draft.files[home.path])
         known = [*(page.claims if page else ()), *self._claims.get(home.path, ())]
         ended = {earlier for other in known for earlier in other.ends}
