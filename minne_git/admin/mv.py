@@ -248,7 +248,8 @@ def _commit_to_main(
 ) -> Moved:
     files = Overlay(tree, changes)
     update_views(files, tree, list(changes))
-    update_index(files, Overlay(tree, changes), [p for p in files.changes if p != old], None)
+    listed = Overlay(tree, {new: tree.get(new) or changes[new]})
+    update_index(files, listed, [path for path in files.changes if path != old], None)
     changes = files.changes
     after, sources = tree.with_changes(changes), source_files(repo.root)
     if errors := new_errors(

@@ -8,8 +8,9 @@ The comment names the earlier claim that this one replaces or closes.
 
 import hashlib
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Literal
 
@@ -18,7 +19,6 @@ from minne_git.formats.slugs import page_slug
 from minne_git.markdown.links import file_stem, link_to, unlinked
 from minne_git.markdown.quoting import without_comments, without_private
 from minne_git.markdown.scan import find_prose
-from minne_git.text.folding import caseless
 from minne_git.text.strings import one_line
 
 Kind = Literal["decision", "action", "status", "fact"]
@@ -43,6 +43,7 @@ _SEE = re.compile(r"(?<=”) \(see ((?:\[\[[^\[\]]*\]\]|[^()\[\]])+)\)")
 _PRESENT = re.compile(r"(- Present at .*: )([^:`]+)( `sources/[^`]*`)\Z")
 _SEEN = re.compile(r"\[\[[^\[\]]*\]\]|[^,\s][^,]*")
 _PLAIN_LINK = re.compile(rf"\[\[([^|\[\]]+)(?:\|({_NAME}))?\]\]")
+_SAME_CLAIM_FROM = 0.6
 _slug = lru_cache(maxsize=4096)(page_slug)
 
 
@@ -56,11 +57,13 @@ class Claim:
     words: str = ""  # The source's own words that support the text, unless it is a quote.
     see: tuple[str, ...] = ()  # Other subjects that it names.
     ends: tuple[str, ...] = ()  # The ids of the claims that it replaces or closes.
-    is_over: bool = False  # It is ticked or struck through.
-    ended: str = ""  # The day of the claim that replaced or closed it.
+    is_over: bool = False  # It is done or replaced.
+    is_replaced: bool = False
+    ended: str = ""  # The day of the claim that ends it, unless its line says so already.
     # Where it stands, once it has been read from a page.
     line: int = 0
     section: str = ""
+    is_marked: bool = False  # Its line says that it was closed or replaced.
     is_dated: bool = False  # It has a day of its own, and not only its source's.
 
     @property
@@ -69,9 +72,9 @@ class Claim:
 
     @property
     def person(self) -> str:
-        """The file name that the speaker's page has, or would have."""
+        """The speaker's name or link as a slug, by which their page is found."""
         if self.speaker.startswith("[["):
-            return caseless(file_stem(self.speaker[2:-2].partition("|")[0]))
+            return _slug(file_stem(self.speaker[2:-2].partition("|")[0]))
         return _slug(self.speaker) if self.speaker else ""
 
     @property
@@ -129,6 +132,8 @@ def parse_claim(line: str, day: str = "", number: int = 0, section: str = "") ->
         see=tuple(_SEEN.findall(see[1])) if see else (),
         ends=tuple(_ENDS.findall(rest)),
         is_over=found["box"] in ("x", "X") or bool(found["struck"]),
+        is_replaced=bool(found["struck"]),
+        is_marked=bool(_ENDING.search(after[0])),
         line=number,
         section=section,
         is_dated=bool(own_day),
@@ -173,8 +178,8 @@ def ticked(line: str) -> str:
     return re.sub(r"^(. )\[ \]", r"\1[x]", line)
 
 
-def with_ending(line: str, day: str) -> str:
-    """Mark a claim that a later one has ended: tick an action, and strike through any other."""
+def with_ending(line: str, day: str, *, is_replaced: bool) -> str:
+    """Mark a claim that a later one has ended: strike it through, or tick it as done."""
     found = _LINE.match(line)
     tail = re.search(r" <!--| \(?`sources/|$", line)
     if not found or not tail:
@@ -184,7 +189,7 @@ def with_ending(line: str, day: str) -> str:
         line[found.end("bullet") : tail.start()],
         line[tail.start() :],
     )
-    if found["box"]:
+    if not is_replaced:
         return f"{ticked(bullet)}{text} (closed {day}){rest}"
     return f"{bullet}~~{text}~~ (replaced {day}){rest}"
 
@@ -194,7 +199,7 @@ def without_ending(line: str) -> str:
     if "(closed " in line:
         return re.sub(rf"^(. )\[x\](.*) \(closed {_DAY}\)", r"\1[ ]\2", line)
     if "(replaced " in line:
-        return re.sub(rf"^(. )~~(.*)~~ \(replaced {_DAY}\)", r"\1\2", line)
+        return re.sub(rf"^(. (?:\[ \] )?)~~(.*)~~ \(replaced {_DAY}\)", r"\1\2", line)
     return line
 
 
@@ -237,3 +242,44 @@ def _with_names(line: str, respell: Callable[[str], str]) -> str:
         start, end = found.span("speaker")
         line = line[:start] + respell(found["speaker"]) + line[end:]
     return _SEE.sub(lambda see: f" (see {_SEEN.sub(lambda name: respell(name[0]), see[1])})", line)
+
+
+def original_of(copy: Claim, claims: Iterable[Claim]) -> Claim | None:
+    """Return the claim that this one repeats, perhaps in somewhat other words."""
+
+    def likeness(claim: Claim) -> float:
+        words = (unlinked(one.text).lower().split() for one in (claim, copy))
+        return SequenceMatcher(None, *words).ratio()
+
+    alike = (
+        c
+        for c in claims
+        if c.citations == copy.citations and (c.kind == "action") == (copy.kind == "action")
+    )
+    best = max(alike, key=likeness, default=None) if copy.citations else None
+    return best if best and likeness(best) >= _SAME_CLAIM_FROM else None
+
+
+def following_rewordings(earlier: str, body: str) -> str:
+    """Where a claim ends one that has been reworded since the `earlier` body, name that anew."""
+    if "<!-- ends " not in body:
+        return body
+    was, now = ({claim.id: claim for claim in claims_in(text)} for text in (earlier, body))
+    reworded = [claim for name, claim in now.items() if name not in was]
+    for name in {name for claim in now.values() for name in claim.ends} & (was.keys() - now.keys()):
+        if same := original_of(was[name], reworded):
+            body = body.replace(f"<!-- ends {name} -->", f"<!-- ends {same.id} -->")
+    return body
+
+
+def in_other_words(line: str, text: str) -> str:
+    """Complete a rewording with what it leaves out of the claim: its marks and its citations."""
+    claim, found = parse_claim(line), _LINE.match(line)
+    if not claim or not found or "\n" in text:
+        return text
+    if not _LINE.match(text):
+        text = f"{found['bullet']}{found['label'] or ''}{text.strip()}"
+    if not cited_in(text):
+        text = f"{text.rstrip()} {claim.cited}".rstrip()
+    lost = "".join(f" <!-- ends {name} -->" for name in claim.ends if name not in text)
+    return text.replace(" `sources/", f"{lost} `sources/", 1)

@@ -126,11 +126,15 @@ class _Index:
     @staticmethod
     def _reword(node: Block, path: str, old: Page, new: Page) -> None:
         found = _ENTRY.fullmatch(node.content)
-        in_owners_words = not found or one_line(found[2] or "") != one_line(old.summary)
-        if found and not in_owners_words:
+        if not found:
+            return
+        listed = one_line(found[2] or "")
+        is_a_view = new.marks is not None and listed.startswith("“")
+        if listed != one_line(old.summary) and not is_a_view:
+            return  # The owner has put it in their own words.
+        if (old.title, listed) != (new.title, one_line(new.summary)):
             link = found[1] if old.title == new.title else link_to(path, new.title)
-            if (old.title, old.summary) != (new.title, new.summary):
-                node.text = node.text.replace(node.content, f"{link} — {one_line(new.summary)}")
+            node.text = node.text.replace(node.content, f"{link} — {one_line(new.summary)}")
 
     def _section(self, title: str) -> Block:
         for node in self.root.walk():

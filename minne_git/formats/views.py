@@ -252,3 +252,11 @@ def with_unknown_summary(text: str) -> str:
     summary = title_as_summary(str(frontmatter.values(text).get("title")))
     marks = [*frontmatter.list_at(text, KEY), mark_of(summary)]
     return frontmatter.update(text, {"summary": summary, KEY: list(dict.fromkeys(marks))})
+
+
+def comparable_body(old: bytes | None, new: bytes | None) -> str:
+    """Return a bare page's old body. If the page gains views, so do the links on its names."""
+    page = read_page(old)
+    if page and page.marks is None and has_views(new):
+        return "\n".join(map(with_names_unlinked, page.body.split("\n")))
+    return page.body if page else ""

@@ -1,12 +1,13 @@
 """Bringing views up to date after a change, on just the pages that it can have reached."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from minne_git.formats import views
 from minne_git.formats.citations import cited_in
 from minne_git.formats.claims import Claim, ticked
-from minne_git.formats.pages import Files, Overlay, is_page
+from minne_git.formats.pages import Files, Overlay, is_page, read_page
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import file_stem
 from minne_git.pages.actions import has_lapsed
@@ -37,13 +38,18 @@ def update_views(files: Overlay, before: Files, changed: Iterable[str]) -> None:
 
 
 def carry_ticks(files: Overlay, changed: Iterable[str]) -> None:
-    """Tick each action whose copy in a view the owner has ticked, and remove that copy."""
+    """Tick each action whose copy the owner has ticked. The copy goes, unless they wrote on it."""
     for path in filter(is_page, changed):
-        subject, carried = read_subject(path, files.get(path)), set()
-        for copy in subject.claims if subject else ():
-            is_ticked = copy.section == views.OPEN and copy.is_over and copy.citations
-            if is_ticked and _tick_originals(files, copy):
-                carried.add(copy.line)
+        subject, page = read_subject(path, files.get(path)), read_page(files.get(path))
+        if not subject or not page:
+            continue
+        carried, lines = set(), [*subject.page.body.split("\n"), ""]
+        for copy in subject.claims:
+            if copy.section == views.OPEN and copy.is_over and _tick_original(files, copy):
+                unticked = re.sub(r"\[[xX]\]", "[ ]", lines[copy.line], count=1)
+                was_derived = views.mark_of(unticked) in (page.marks or ())
+                if was_derived and not lines[copy.line + 1][:1].isspace():
+                    carried.add(copy.line)
         if carried:
             files.put_text(path, _without(*_bare_lines(files, path), carried))
 
@@ -59,9 +65,9 @@ def _reached(wiki: Wiki, old: Subject | None, new: Subject | None) -> set[str]:
     was, now = ({replace(c, line=0) for c in side.claims} if side else set() for side in (old, new))
     is_same_page = old and new and _outside(old) == _outside(new)
     claims = was ^ now if is_same_page else was | now
-    stems = {claim.person for claim in claims} | {archived_stem(side.page) for side in sides}
     paths = {daily_path(claim.date) for claim in claims}
-    paths |= {wiki.by_stem[stem] for stem in stems if stem in wiki.by_stem}
+    paths |= {wiki.by_slug.get(claim.person, "") for claim in claims if claim.person}
+    paths |= {wiki.by_stem.get(archived_stem(side.page) or "", "") for side in sides}
     if len(sides) == 1 and not day_of_page(sides[0].path):
         names = sides[0].page.title, f"[[{file_stem(sides[0].path)}"
         paths |= {other.path for other in wiki.mentioning(*names)}
@@ -91,7 +97,13 @@ def _is_an_empty_day(wiki: Wiki, path: str) -> bool:
     others = (other for other in wiki.mentioning(day) if other.path != path)
     return not any(
         f"[[{day}" in other.page.body
-        or any(claim.date == day and claim.is_dated and claim.citations for claim in other.claims)
+        or any(
+            claim.date == day
+            and claim.is_dated
+            and claim.citations
+            and claim.section not in views.SECTIONS
+            for claim in other.claims
+        )
         for other in others
     )
 
@@ -101,7 +113,7 @@ def _with_lapsing_actions(wiki: Wiki, earlier_day: str) -> set[str]:
     for subject in wiki.mentioning("[ ] "):
         for claim in (claim for claim in subject.claims if claim.kind == "action"):
             if has_lapsed(claim, earlier_day) != has_lapsed(claim, wiki.latest_day):
-                paths |= {subject.path, wiki.by_stem.get(claim.person, subject.path)}
+                paths |= {subject.path, wiki.by_slug.get(claim.person, subject.path)}
     return paths
 
 
@@ -109,10 +121,12 @@ def reclaim_copies(files: Overlay, changed: Iterable[str]) -> None:
     """Where the owner changed a claim and its copy in a view alike, make the copy a view again."""
     wiki = Wiki(files)
     for subject in filter(None, map(wiki.subject, filter(is_page, changed))):
-        copies = {claim.line for claim in subject.claims if claim.section in views.SECTIONS}
+        block, lines = _bare_lines(files, subject.path)
+        # A line that the owner has written under stays theirs.
+        parents = {index - 1 for index, line in enumerate(lines) if line[:1].isspace()}
+        copies = {c.line for c in subject.claims if c.section in views.SECTIONS} - parents
         if subject.page.marks is None or not (copies or subject.page.summary):
             continue
-        block, lines = _bare_lines(files, subject.path)
         trial = Overlay(files)
         trial.put_text(
             subject.path, _without(frontmatter.update(block, {"summary": ""}), lines, copies)
@@ -133,14 +147,14 @@ def _without(block: str, lines: list[str], indexes: set[int]) -> str:
     return block + body
 
 
-def _tick_originals(files: Overlay, copy: Claim) -> bool:
-    """Tick the action that this is a copy of, and say whether there is one."""
-    found = False
-    for subject in Wiki(files).mentioning(copy.citations[0]):
-        for claim in subject.claims:
-            if claim.kind == "action" and claim.id == copy.id and claim.section != views.OPEN:
-                found = True
-                block, lines = _bare_lines(files, subject.path)
-                lines[claim.line] = ticked(lines[claim.line])
-                files.put_text(subject.path, block + "\n".join(lines))
-    return found
+def _tick_original(files: Overlay, copy: Claim) -> bool:
+    """Tick the action that this is a copy of, wherever it stands. Say whether there is one."""
+    wiki = Wiki(files)
+    if not (found := wiki.original(copy)):
+        return False
+    for subject in wiki.mentioning(copy.citations[0]):
+        for claim in (c for c in subject.claims if c.id == found[1].id and c.section != views.OPEN):
+            block, lines = _bare_lines(files, subject.path)
+            lines[claim.line] = ticked(lines[claim.line])
+            files.put_text(subject.path, block + "\n".join(lines))
+    return True

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from minne_git.formats import views
 from minne_git.formats.citations import cited_in
-from minne_git.formats.claims import Claim, with_ending, with_names_linked
+from minne_git.formats.claims import Claim, original_of, with_ending, with_names_linked
+from minne_git.formats.slugs import page_slug
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import file_stem, find_links, unlinked
 from minne_git.markdown.quoting import (
@@ -52,7 +53,9 @@ def with_views(path: str, wiki: Wiki, stems: Container[str] | None = None) -> by
     for claim in subject.claims:
         lines[claim.line] = with_names_linked(lines[claim.line], stems)
         if claim.ended:
-            lines[claim.line] = with_ending(lines[claim.line], claim.ended)
+            lines[claim.line] = with_ending(
+                lines[claim.line], claim.ended, is_replaced=claim.is_replaced
+            )
             marked.append(lines[claim.line])
     linked = {
         title: [with_names_linked(line, stems) for line in items]
@@ -103,16 +106,19 @@ def _elsewhere(subject: Subject, wiki: Wiki) -> Elsewhere:
     found, day = Elsewhere(), day_of_page(subject.path)
     if not day and subject.page.type != "person":
         return found
+    slug = page_slug(subject.stem)
     words = [day] if day else [subject.page.title, f"[[{file_stem(subject.path)}"]
     for other in wiki.mentioning(*words):
         if other.path == subject.path:
             continue
-        cited = [claim for claim in other.claims if claim.citations]
-        own = [
-            c for c in cited if (c.date == day and c.is_dated if day else c.person == subject.stem)
-        ]
+        cited = [c for c in other.claims if c.citations and c.section not in views.SECTIONS]
+        own = [c for c in cited if (c.date == day and c.is_dated if day else c.person == slug)]
         if not day:
-            found.owed += ((other, claim) for claim in open_actions(other, wiki) if claim in own)
+            found.owed += (
+                (other, c)
+                for c in open_actions(other, wiki)
+                if c.person == slug and _is_original(c, wiki)
+            )
         is_a_subject = other.page.type != "daily" and (day or not other.page.archive_of)
         if own and is_a_subject:
             found.latest.append((other, newest_first(own)[0]))
@@ -133,9 +139,15 @@ def _sections(subject: Subject, wiki: Wiki, elsewhere: Elsewhere) -> Mapping[str
         *((claim.speaker, claim) for claim in own),
         *((o.link, c) for o, c in _once(elsewhere.owed)),
     ]
+    latest = now(subject)
+    # A copy that the owner has reworded stands for its claim.
+    shown = [*latest, *(claim for _, claim in owed)]
+    repeated = {
+        original_of(c, shown) for c in subject.claims if c.section in (views.NOW, views.OPEN)
+    }
     return {
-        views.NOW: [_now_line(claim) for claim in now(subject)],
-        views.OPEN: [_open_line(label, claim) for label, claim in owed],
+        views.NOW: [_now_line(claim) for claim in latest if claim not in repeated],
+        views.OPEN: [_open_line(label, claim) for label, claim in owed if claim not in repeated],
         views.TAKES_PART: [
             f"- {other.link} ({claim.date}) {claim.cited}"
             for other, claim in elsewhere.latest[:_MOST_SUBJECTS]
@@ -182,7 +194,10 @@ def _summary(subject: Subject, elsewhere: Elsewhere) -> str:
     leading = [*now(subject), *newest_first(c for c in subject.claims if not c.is_over)]
     if not parts and leading:
         parts.append(_opening(leading[0]))
-    return shorten(" ".join(parts), _LONGEST_SUMMARY + 20) or views.title_as_summary(page.title)
+    return (
+        shorten(" ".join(parts), _LONGEST_SUMMARY + 20)
+        or f"A {page.type}; nothing more is known yet."
+    )
 
 
 def _headings(subject: Subject) -> list[str]:
@@ -209,3 +224,7 @@ def _who(claim: Claim) -> str:
     about = _text(claim).rpartition(" — ")[2].rstrip(".")
     is_a_word = about.partition(" ")[0].rstrip(",").isalpha()
     return f"{about[:1].upper() if is_a_word else about[:1]}{about[1:]}."
+
+
+def _is_original(claim: Claim, wiki: Wiki) -> bool:
+    return claim.section != views.OPEN or not wiki.original(claim)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from minne_git.formats.citations import parse_citations
-from minne_git.formats.claims import Claim, claims_in
+from minne_git.formats.claims import Claim, claims_in, original_of
 from minne_git.formats.edits import only_links
 from minne_git.formats.pages import FOLDERS, Files, Page, is_page, read_page
-from minne_git.formats.views import bare, has_views
+from minne_git.formats.slugs import page_slug
+from minne_git.formats.views import SECTIONS, bare, has_views
 from minne_git.markdown.links import file_stem, find_links, link_to
 from minne_git.text.encoding import declared_encoding
 from minne_git.text.folding import caseless
@@ -42,10 +43,11 @@ def read_subject(path: str, data: bytes | None) -> Subject | None:
     if not page or page.type == "style":
         return None
     claims = [claim for claim in claims_in(page.body) if not only_links(f"- {claim.text}")]
-    ended = {earlier: claim.date for claim in claims for earlier in claim.ends}
-    for index, claim in enumerate(claims) if ended else ():
-        if claim.id in ended and not claim.is_over:
-            claims[index] = replace(claim, is_over=True, ended=ended[claim.id])
+    enders = {earlier: claim for claim in claims for earlier in claim.ends}
+    for index, claim in enumerate(claims) if enders else ():
+        if (later := enders.get(claim.id)) and not claim.is_over and not claim.is_marked:
+            is_replaced = claim.kind != "action" or later.kind == "action"
+            claims[index] = replace(claim, is_over=True, is_replaced=is_replaced, ended=later.date)
     return Subject(path, page, tuple(claims))
 
 
@@ -98,6 +100,21 @@ class Wiki:
     @cached_property
     def _archives(self) -> list[Subject]:
         return list(filter(None, (self.subject(p) for p in self.paths if p.startswith(ARCHIVE))))
+
+    @cached_property
+    def by_slug(self) -> dict[str, str]:
+        return {page_slug(stem): path for stem, path in self.by_stem.items()}
+
+    def original(self, copy: Claim) -> tuple[Subject, Claim] | None:
+        """Return the claim that a line in a view repeats, with its page."""
+        homes = {
+            claim: subject
+            for subject in self.mentioning(*copy.citations[:1])
+            for claim in subject.claims
+            if claim.section not in SECTIONS
+        }
+        found = original_of(copy, homes)
+        return (homes[found], found) if found else None
 
 
 def _as_utf8(data: bytes) -> bytes:

@@ -15,7 +15,7 @@ from minne_git.formats.entries import archived, read_entry, retired_by
 from minne_git.formats.index import EMPTY, indexes_about, update_index
 from minne_git.formats.merge import empty_page
 from minne_git.formats.pages import INDEX, Overlay, is_page, read_page
-from minne_git.formats.views import bare, own_summary, without_old_quote
+from minne_git.formats.views import bare, comparable_body, own_summary, without_old_quote
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import unlinked
 from minne_git.markdown.quoting import as_plain_text
@@ -146,7 +146,7 @@ def _edits(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[Ki
         yield "file", Edit((), _whole_file(old), _whole_file(new), 1)
         return
     text, edits = decode(new), list[tuple[Kind, Edit]]()
-    for edit in edits_between(was.body if was else "", now.body):
+    for edit in edits_between(comparable_body(old, new), now.body):
         edits.append(("link" if edit.old is None and only_links(edit.new or "") else "text", edit))
     if old:
         edits[:0] = (("field", edit) for edit in _field_edits(decode(old), text))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from minne_git.errors import MinneError
+from minne_git.formats.claims import in_other_words
 from minne_git.formats.pages import Files
 from minne_git.proposals.apply import PendingMerges, revert_all
 from minne_git.proposals.changes import Change, changes_in, digest
@@ -150,7 +151,7 @@ def _checked_rewording(change: Change, text: str) -> str:
             hint="drop the claim, or use `minne proposals edit`",
         )
     require_no_secret(text)
-    return text.strip("\n")
+    return in_other_words(change.text, text.strip("\n"))
 
 
 def _carry_out(stack: Stack, plans: list[_Plan]) -> tuple[tuple[str, ...], tuple[str, ...]]:

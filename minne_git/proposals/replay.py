@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Protocol
 
 from minne_git.formats.citations import cited_in
+from minne_git.formats.claims import following_rewordings
 from minne_git.formats.entries import follow_entries
 from minne_git.formats.index import update_index
 from minne_git.formats.merge import empty_page, merge_file
@@ -126,6 +127,9 @@ def _merge(
         else:
             summary = frontmatter.values(decode(new[path]))["summary"] if path in new else ""
             merged = encode(frontmatter.update(decode(merged), {"summary": summary}), like=merged)
+    if merged and has_views(merged) and (proposed := read_page(new.get(path))):
+        block, body = frontmatter.split(decode(merged))
+        merged = encode(block + following_rewordings(proposed.body, body), like=merged)
     if is_page(path) and _has_lost_its_last_claim(ours, merged):
         merged = None
     if merged != ours:

@@ -5,12 +5,13 @@ from datetime import datetime
 
 from minne_git.formats import log
 from minne_git.formats.citations import cited_in
+from minne_git.formats.claims import following_rewordings
 from minne_git.formats.edits import rebuild
 from minne_git.formats.entries import archived, follow_entries, retired_by
 from minne_git.formats.index import update_index
 from minne_git.formats.merge import empty_page, merge_file, with_a_summary
 from minne_git.formats.pages import INDEX, LOG, Files, Overlay, read_page
-from minne_git.formats.views import Bare, has_views
+from minne_git.formats.views import Bare, comparable_body, has_views
 from minne_git.markdown import frontmatter
 from minne_git.pages.archive import archive_moves
 from minne_git.pages.refresh import update_views
@@ -91,7 +92,8 @@ def _page(
     was, proposed = decode(old) if old else None, decode(new or b"")
     block, body = frontmatter.split(proposed)
     chosen = {change.edit: kept.get(change.key, change.edit.old) for change in changes}
-    body = rebuild(frontmatter.body(was or ""), body, chosen.__getitem__)
+    earlier_body = comparable_body(old, new)
+    body = following_rewordings(body, rebuild(earlier_body, body, chosen.__getitem__))
     earlier = frontmatter.values(was or empty_page(proposed))
     left_out = [c.edit.section[0] for c in changes if c.kind == "field" and c.key not in kept]
     if not was and not has_views(new) and any(change.key in turned_down for change in changes):

@@ -54,7 +54,7 @@ def digest(root: Path, since: str | date | None, until: str | date | None) -> li
     last = parse_period(until, today).last.isoformat() if until is not None else today.isoformat()
     if until is not None and first > last:
         raise MinneError(f"the period starts on {first}, after it ends", hint="swap the two dates")
-    found = [pair for pair in each_once(root, list(wiki.subjects())) if _is_news(*pair)]
+    found = [pair for pair in each_once(root, wiki, wiki.subjects()) if _is_news(*pair)]
     found = [(subject, claim) for subject, claim in found if first <= claim.date <= last]
     if not first and (newest := first_time(max((claim.date for _, claim in found), default=""))):
         first = f"{newest - timedelta(days=_USUAL_DAYS - 1):%Y-%m-%d}"
@@ -71,8 +71,9 @@ def digest(root: Path, since: str | date | None, until: str | date | None) -> li
 
 def _is_news(subject: Subject, claim: Claim) -> bool:
     says_who = subject.page.type in ("person", "daily") and not claim.section
-    is_replaced = claim.is_over and claim.kind != "action"
-    return bool(claim.citations) and not is_replaced and not (says_who and claim.kind == "fact")
+    return (
+        bool(claim.citations) and not claim.is_replaced and not (says_who and claim.kind == "fact")
+    )
 
 
 def _news(subject: Subject, claim: Claim, wiki: Wiki) -> News:

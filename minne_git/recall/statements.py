@@ -1,6 +1,6 @@
 """The wiki's claims as they are in the folder now, in plain text that may leave the memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,12 +18,16 @@ def folder_wiki(root: Path) -> Wiki:
     return Wiki(Folder(root, within="wiki/") if (root / "wiki").is_dir() else {})
 
 
-def each_once(root: Path, subjects: list[Subject]) -> Iterator[tuple[Subject, Claim]]:
+def each_once(
+    root: Path, wiki: Wiki, subjects: Iterable[Subject]
+) -> Iterator[tuple[Subject, Claim]]:
     """Yield each claim with the page that it belongs to. It is over if any copy of it is."""
     found: dict[object, list[tuple[Subject, Claim]]] = {}
     for subject in (subject for subject in subjects if is_inside(root, subject.path)):
         for claim in subject.claims:
-            key = claim.id if claim.citations else (subject.path, claim.line)
+            original = wiki.original(claim) if claim.section in SECTIONS else None
+            same = original[1] if original else claim
+            key = same.id if same.citations else (subject.path, claim.line)
             found.setdefault(key, []).append((subject, claim))
     for copies in found.values():
         subject, claim = min(copies, key=_distance_from_home)
@@ -37,7 +41,7 @@ def _distance_from_home(pair: tuple[Subject, Claim]) -> tuple[bool, bool, bool]:
 
 def speaker_of(subject: Subject, claim: Claim, wiki: Wiki) -> str | None:
     """Return the full name of whoever said or owes it. On their own page, they are not named."""
-    if person := wiki.subject(wiki.by_stem.get(claim.person, "")):
+    if person := wiki.subject(wiki.by_slug.get(claim.person, "")):
         return person.page.title
     if claim.speaker:
         return plain(claim.speaker)

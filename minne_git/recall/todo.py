@@ -31,8 +31,12 @@ class Action:
 def todo(root: Path, person: str | None, *, everything: bool) -> list[Action]:
     """List the open actions: the overdue, then those with a deadline, then the newest."""
     wiki = folder_wiki(root)
-    claims = each_once(root, wiki.mentioning("[ ] ", "[x] ", "[X] "))
-    actions = [_action(subject, claim, wiki) for subject, claim in claims if claim.kind == "action"]
+    claims = each_once(root, wiki, wiki.mentioning("[ ] ", "[x] ", "[X] "))
+    actions = [
+        _action(subject, claim, wiki)
+        for subject, claim in claims
+        if claim.kind == "action" and not claim.is_replaced
+    ]
     if person:
         names = _names_for(person, root, wiki)
         actions = [action for action in actions if _is_one_of(action.owner or "", names)]

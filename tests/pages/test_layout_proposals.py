@@ -23,7 +23,7 @@ KILN = "wiki/kiln.md"
 
 def test_an_old_page_stays_as_it_is_until_its_views_are_taken(memory):
     citation = note(memory, "The kiln is hot.")
-    body = f"## Timeline\n\n### {citation.split('/')[1]}\n\n- “The kiln is hot.” `{citation}`\n"
+    body = f"## Timeline\n\n### {citation.split('/')[1]}\n\n- [[mine|Mine]]: “The kiln is hot.” `{citation}`\n"
     old = page("Kiln", body, sources=[citation])
     commit(memory, {KILN: old, "wiki/mine.md": page("Mine", "My own words.\n")})
 
@@ -33,7 +33,7 @@ def test_an_old_page_stays_as_it_is_until_its_views_are_taken(memory):
     assert (claim.path, read(memory, KILN)) == (KILN, old)
     assert not memory.apply_all().refused
     assert "## Now\n" in read(memory, KILN)
-    assert bare_wiki(memory)[KILN].replace("views: []\n", "") == old
+    assert (claim.old, read(memory, KILN).endswith(body)) == (None, True)
     assert memory.sync(lint=True).proposals == []
 
 

@@ -43,7 +43,8 @@ def propose_claims(memory, *lines, day="2026-05-04", title="Kiln", type="topic",
         writer.saw([citation])
         cited.append(f"{line} `{citation}`")
     change = {"replace": [{"old": old, "new": cited[0]}]} if old else {"claims": cited}
-    fields = {} if title.lower().replace(" ", "-") in str(wiki(memory).keys()) else {"summary": ""}
+    is_known = f"wiki/{title.lower()}.md" in wiki(memory)
+    fields = {} if is_known else {"summary": ""}
     return writer.propose([{"title": title, "type": type, **fields, **change}]).proposal
 
 
@@ -321,3 +322,70 @@ def test_a_word_that_is_replaced_all_over_a_page_leaves_its_views_derived(studio
 
     assert section(studio, KILN, "Now") == ["- 2026-05-06 **Decided:** We fire to cone 8."]
     assert "— We fire to cone 8." in read(studio, "index.md")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda line: f"{line} went by post",
+        lambda line: line.replace("chart", "chart by post"),
+        lambda line: f"{line}\n  - by post",
+    ],
+)
+def test_words_that_are_added_to_a_ticked_copy_are_kept(studio, change):
+    (line,) = (line for line in read(studio, TUVA).split("\n") if "[ ]" in line)
+    edit(studio, TUVA, line, change(line).replace("[ ]", "[x]"))
+    assert studio.todo() == []
+
+    say(studio, "The lid is heavy.")
+
+    assert "by post" in read(studio, TUVA)
+    assert "[ ]" not in "".join(wiki(studio).values())
+    assert (len(studio.todo(all=True)), stale_views(studio)) == (1, [])
+
+
+@pytest.mark.parametrize("how", ["by hand", "in review", "in plain words"])
+def test_a_rewording_does_not_part_a_claim_from_the_one_that_ends_it(studio, how):
+    propose_claims(studio, "**Decided:** We open on the first of May.")
+    if how == "by hand":
+        studio.apply_all()
+    propose_claims(studio, "We open in June.", old="first of May", day="2026-05-06")
+    *earlier, later = claims(studio)
+
+    if how == "by hand":
+        edit(studio, KILN, "first of May", "first of May, a Friday")
+        studio.apply_all()
+    elif how == "in review":
+        studio.decide(take=[later.id], edits={earlier[0].id: earlier[0].new.replace("We", "We do")})
+    else:
+        studio.decide(take=[earlier[0].id], edits={later.id: "We open in July."})
+
+    newest, *others = section(studio, KILN, "Now")
+    assert newest.startswith("- 2026-05-06 **Decided:** We open in Ju")
+    assert others == ["- 2026-05-04 **Decided:** We fire to cone 6."]
+
+
+def test_a_closed_action_can_be_unticked_and_a_postponed_one_is_not_done(studio):
+    say(studio, "Tuva sent it.", old="cone chart", day="2026-05-06")
+    edit(studio, KILN, "[x]", "[ ]")
+    say(studio, "[ ] [[Tuva Ekre]]: I will sweep on Friday.")
+    say(studio, "[ ] Tuva Ekre: I will sweep on Monday.", old="sweep on Friday", day="2026-05-06")
+
+    assert [(action.text[-7:], action.done) for action in studio.todo(all=True)] == [
+        (" 9 May.", False),
+        ("Monday.", False),
+    ]
+    assert (len(section(studio, TUVA, "Open")), read(studio, KILN).count("(closed")) == (2, 1)
+    assert "- [ ] ~~[[Tuva Ekre]]: I will sweep on Friday.~~ (replaced" in read(studio, KILN)
+
+
+def test_the_index_follows_a_merge_and_forgets_with_the_page(studio, home):
+    say(studio, "**Decided:** We hire Quorvex.", title="Oven", day="2026-05-05")
+    studio.merge_pages("Kiln", "Oven")
+    say(studio, "**Decided:** We keep the old lid.", title="Lid", day="2026-05-09")
+
+    studio.merge_pages("Lid", "Oven")
+
+    assert (stale_views(studio), studio.lint()) == ([], [])
+    studio.forget(day=parse_time("2026-05-05").date())
+    assert b"Quorvex" not in everything_stored(studio, home)

@@ -12,7 +12,7 @@ from minne_git.recall.digest import SubjectNews
 from minne_git.recall.todo import Action
 from minne_git.text.strings import count
 
-_LINES_A_SUBJECT = 6
+_LINES_A_SUBJECT = 12
 _COLOURS = {"decision": "green", "action": "yellow"}
 
 
@@ -75,7 +75,7 @@ def _digest(subjects: list[SubjectNews]) -> Iterator[output.Line]:
         left = len(subject.claims) - len(shown)
         yield (
             styled(subject.title, bold=True),
-            styled(f"  and {left} more" if left else "", dim=True),
+            styled(f"  ({count(left, 'claim')} not shown)" if left else "", dim=True),
         )
         for news in shown:
             who = f"{news.speaker}: " if news.speaker and news.kind == "action" else ""

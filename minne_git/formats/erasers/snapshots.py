@@ -92,7 +92,9 @@ class SnapshotEraser(Eraser):
                     index_line(path, page).partition("]] ")[2] for page in (was, now)
                 )
                 start = rf"\[\[{re.escape(file_stem(path))}(?:\|.*)?\]\] "
-                pattern = rf"(?m)({start}){re.escape(old_line)}(?=\r?$)"
+                # An index that is behind may still quote an earlier summary.
+                quote = "|— “[^\r\n]*" if was.marks is not None else ""
+                pattern = rf"(?m)({start})(?:{re.escape(old_line)}{quote})(?=\r?$)"
                 new = re.sub(pattern, r"\1" + new_line.replace("\\", r"\\"), new)
         return {INDEX: exact_bytes(new, index)} if new != text else {}
 
