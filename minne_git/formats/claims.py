@@ -10,7 +10,6 @@ import hashlib
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Literal
 
@@ -19,7 +18,7 @@ from minne_git.formats.slugs import page_slug
 from minne_git.markdown.links import file_stem, link_to, unlinked
 from minne_git.markdown.quoting import without_comments, without_private
 from minne_git.markdown.scan import find_prose
-from minne_git.text.strings import one_line
+from minne_git.text.strings import lazy_pattern, one_line
 
 Kind = Literal["decision", "action", "status", "fact"]
 TIMELINE, HISTORY, TO_CHECK = "Timeline", "History", "To check"
@@ -29,20 +28,20 @@ _DAY = r"\d{4}-\d\d-\d\d"
 _NAME = r"[\w@][\w'’.#&+ -]{0,80}?"
 _PROPER_NAME = r"[^\W\d_a-z][\w'’.-]*(?: [\w'’.-]+){0,3}"
 # A name that is no link counts before a quote, or as an action's owner. `Rent: 900` has none.
-_LINE = re.compile(
+_LINE = lazy_pattern(
     rf"(?P<bullet>[-*+] (?:\[(?P<box>[ xX])\] )?)(?:(?P<day>{_DAY}) )?(?P<struck>~~)?"
     r"(?P<label>\*\*(?:Decided|Status):\*\* )?"
     r"(?:(?P<speaker>\[\[(?P<target>[^|\[\]]+)(?:\|[^\[\]]+)?\]\]"
     rf"|{_NAME}(?=: “)|(?(box){_PROPER_NAME}|(?!))): )?(?P<rest>.+)"
 )
-_ENDS = re.compile(r" ?<!-- ends ([a-z]{5}) -->")
+_ENDS = lazy_pattern(r" ?<!-- ends ([a-z]{5}) -->")
 _ENDING = re.compile(rf" \((?:replaced|closed) {_DAY}\)")
-_AFTER_TEXT = re.compile(rf"(?:~~)?(?:{_ENDING.pattern})?(?: \((?P<day>{_DAY})\))?\Z")
-_WORDS = re.compile(r"(?<!”) \(“(.*)”\)\Z")
-_SEE = re.compile(r"(?<=”) \(see ((?:\[\[[^\[\]]*\]\]|[^()\[\]])+)\)")
-_PRESENT = re.compile(r"(- Present at .*: )([^:`]+)( `sources/[^`]*`)\Z")
-_SEEN = re.compile(r"\[\[[^\[\]]*\]\]|[^,\s][^,]*")
-_PLAIN_LINK = re.compile(rf"\[\[([^|\[\]]+)(?:\|({_NAME}))?\]\]")
+_AFTER_TEXT = lazy_pattern(rf"(?:~~)?(?:{_ENDING.pattern})?(?: \((?P<day>{_DAY})\))?\Z")
+_WORDS = lazy_pattern(r"(?<!”) \(“(.*)”\)\Z")
+_SEE = lazy_pattern(r"(?<=”) \(see ((?:\[\[[^\[\]]*\]\]|[^()\[\]])+)\)")
+_PRESENT = lazy_pattern(r"(- Present at .*: )([^:`]+)( `sources/[^`]*`)\Z")
+_SEEN = lazy_pattern(r"\[\[[^\[\]]*\]\]|[^,\s][^,]*")
+_PLAIN_LINK = lazy_pattern(rf"\[\[([^|\[\]]+)(?:\|({_NAME}))?\]\]")
 _SAME_CLAIM_FROM = 0.6
 _slug = lru_cache(maxsize=4096)(page_slug)
 
@@ -106,19 +105,19 @@ def claim_line(claim: Claim) -> str:
 
 def parse_claim(line: str, day: str = "", number: int = 0, section: str = "") -> Claim | None:
     """Read a list item that cites a snapshot or has a box. `day` is that of its heading."""
-    found = _LINE.match(one_line(line)) if not line[:1].isspace() else None
+    found = _LINE().match(one_line(line)) if not line[:1].isspace() else None
     cited = parse_citations(cited_in(line))
     if not found or not (cited or found["box"]):
         return None
     rest = found["rest"]
     before_citation = rest.rpartition("`sources/")[0] if cited else rest
     text = one_line(INLINE.sub("", without_comments(before_citation))).removesuffix(" (")
-    after = _AFTER_TEXT.search(text, max(len(text) - 40, 0))
+    after = _AFTER_TEXT().search(text, max(len(text) - 40, 0))
     assert after
     text = text[: after.start()]
-    if see := _SEE.search(text):
+    if see := _SEE().search(text):
         text = text.replace(see[0], "")
-    if words := _WORDS.search(text):
+    if words := _WORDS().search(text):
         text = text[: words.start()]
     labelled = (kind for kind, label in _LABELS.items() if label == found["label"])
     own_day = found["day"] or after["day"] or day
@@ -129,8 +128,8 @@ def parse_claim(line: str, day: str = "", number: int = 0, section: str = "") ->
         date=own_day or max((citation.day for citation in cited), default=""),
         speaker=found["speaker"] or "",
         words=words[1] if words else "",
-        see=tuple(_SEEN.findall(see[1])) if see else (),
-        ends=tuple(_ENDS.findall(rest)),
+        see=tuple(_SEEN().findall(see[1])) if see else (),
+        ends=tuple(_ENDS().findall(rest)),
         is_over=found["box"] in ("x", "X") or bool(found["struck"]),
         is_replaced=bool(found["struck"]),
         is_marked=bool(_ENDING.search(after[0])),
@@ -162,7 +161,7 @@ def claims_in(body: str) -> Iterator[Claim]:
 
 def statement(line: str) -> str:
     """Return a line without what says its kind and what it ends, which no source has."""
-    found = _LINE.match(line)
+    found = _LINE().match(line)
     if not found:
         return line
     said = found.start("speaker") if found["speaker"] else found.start("rest")
@@ -171,7 +170,7 @@ def statement(line: str) -> str:
 
 
 def without_ends(line: str) -> str:
-    return _ENDS.sub("", line)
+    return _ENDS().sub("", line)
 
 
 def ticked(line: str) -> str:
@@ -180,7 +179,7 @@ def ticked(line: str) -> str:
 
 def with_ending(line: str, day: str, *, is_replaced: bool) -> str:
     """Mark a claim that a later one has ended: strike it through, or tick it as done."""
-    found = _LINE.match(line)
+    found = _LINE().match(line)
     tail = re.search(r" <!--| \(?`sources/|$", line)
     if not found or not tail:
         return line
@@ -223,33 +222,41 @@ def with_names_unlinked(line: str) -> str:
     """Undo `with_names_linked`, so that a claim is the same whichever pages there are."""
 
     def plain(link: str) -> str:
-        found = _PLAIN_LINK.fullmatch(link)
+        found = _PLAIN_LINK().fullmatch(link)
         return found[2] or found[1] if found and _slug(found[2] or found[1]) == found[1] else link
 
     bare = _with_names(line, plain) if "[[" in line else line
-    if bare != line and (was := _LINE.match(line)) and (now := _LINE.match(bare)):
+    if bare != line and (was := _LINE().match(line)) and (now := _LINE().match(bare)):
         return bare if bool(was["speaker"]) == bool(now["speaker"]) else line
     return bare
 
 
 def _with_names(line: str, respell: Callable[[str], str]) -> str:
-    found = _LINE.match(line) if "`sources/" in line else None
+    found = _LINE().match(line) if "`sources/" in line else None
     if not found:
         return line
-    if present := _PRESENT.match(line):
-        return present[1] + _SEEN.sub(lambda name: respell(name[0]), present[2]) + present[3]
+    if present := _PRESENT().match(line):
+        return present[1] + _SEEN().sub(lambda name: respell(name[0]), present[2]) + present[3]
     if found["speaker"]:
         start, end = found.span("speaker")
         line = line[:start] + respell(found["speaker"]) + line[end:]
-    return _SEE.sub(lambda see: f" (see {_SEEN.sub(lambda name: respell(name[0]), see[1])})", line)
+    return _SEE().sub(
+        lambda see: f" (see {_SEEN().sub(lambda name: respell(name[0]), see[1])})", line
+    )
 
 
 def original_of(copy: Claim, claims: Iterable[Claim]) -> Claim | None:
     """Return the claim that this one repeats, perhaps in somewhat other words."""
 
+    from difflib import SequenceMatcher
+
+    from minne_git.text.words import words_in
+
+    def words(claim: Claim) -> list[str]:
+        return words_in(unlinked(claim.text))
+
     def likeness(claim: Claim) -> float:
-        words = (unlinked(one.text).lower().split() for one in (claim, copy))
-        return SequenceMatcher(None, *words).ratio()
+        return SequenceMatcher(None, words(claim), words(copy)).ratio()
 
     alike = (
         c
@@ -274,10 +281,10 @@ def following_rewordings(earlier: str, body: str) -> str:
 
 def in_other_words(line: str, text: str) -> str:
     """Complete a rewording with what it leaves out of the claim: its marks and its citations."""
-    claim, found = parse_claim(line), _LINE.match(line)
+    claim, found = parse_claim(line), _LINE().match(line)
     if not claim or not found or "\n" in text:
         return text
-    if not _LINE.match(text):
+    if not _LINE().match(text):
         text = f"{found['bullet']}{found['label'] or ''}{text.strip()}"
     if not cited_in(text):
         text = f"{text.rstrip()} {claim.cited}".rstrip()

@@ -7,7 +7,7 @@ from functools import lru_cache
 from minne_git.formats.pages import INDEX, Files, Overlay, Page, is_page, read_page
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import Block, insert, parse_lines, render
-from minne_git.markdown.links import file_stem, find_links, link_to, parse_link
+from minne_git.markdown.links import file_stem, find_links, link_to, target_of
 from minne_git.text.encoding import NotText, decode
 from minne_git.text.folding import caseless
 from minne_git.text.strings import one_line
@@ -65,7 +65,7 @@ def indexes_about(paths: list[str], before: Files, after: Files) -> tuple[bytes,
 @lru_cache(maxsize=32768)
 def _listed_name(line: str) -> str:
     found = _DESTINATION.match(line)
-    return caseless(parse_link(found[1]).target) if found else ""
+    return caseless(target_of(found[1])) if found else ""
 
 
 def index_line(path: str, page: Page) -> str:
@@ -90,9 +90,8 @@ class _Index:
         self._entries: dict[str, list[tuple[Block, Block]]] = {}
         for parent in (self.root, *self.root.walk()):
             for node in parent.children:
-                found = _ENTRY.fullmatch(node.content) if node.kind == "item" else None
-                for link in find_links(found[1]) if found else ():
-                    self._entries.setdefault(caseless(link.target), []).append((parent, node))
+                if node.kind == "item" and (name := _entry_name(node.content)):
+                    self._entries.setdefault(name, []).append((parent, node))
 
     def put(self, path: str, old: Page, new: Page) -> None:
         listed = self._listed(path, old)
@@ -148,3 +147,8 @@ class _Index:
 def _by_title(node: Block, page: Page) -> bool:
     link = next(find_links(node.content))
     return not link.label or caseless(link.label) == caseless(page.title)
+
+
+@lru_cache(maxsize=32768)
+def _entry_name(content: str) -> str:
+    return _listed_name(f"- {content}") if _ENTRY.fullmatch(content) else ""

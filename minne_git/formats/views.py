@@ -17,7 +17,7 @@ from minne_git.markdown.links import unlinked
 from minne_git.markdown.quoting import as_plain_text
 from minne_git.markdown.scan import find_prose
 from minne_git.text.encoding import decode, encode
-from minne_git.text.strings import one_line
+from minne_git.text.strings import lazy_pattern, one_line
 
 KEY = "views"
 NOW, OPEN, TAKES_PART, SUBJECTS, EARLIER = "Now", "Open", "Takes part in", "Subjects", "Earlier"
@@ -25,7 +25,7 @@ SECTIONS = (NOW, OPEN, TAKES_PART, SUBJECTS, EARLIER)
 
 # What earlier releases wrote as a summary, on pages that have no views.
 _OLD_QUOTE = re.compile(r" Latest: “.*”$")
-_OLD_SUMMARY = re.compile(
+_OLD_SUMMARY = lazy_pattern(
     r"(?:Notes on|Noted (?:in|by)|Discussed (?:in|by)|\S+, discussed (?:in|by)|Mentioned in|Attends"
     r"|A note by|Writes (?:from|in)|Talks with"
     r"|From your notes|The owner of this memory).* Latest: “.*”"
@@ -194,7 +194,7 @@ def without_old_quote(summary: str) -> str:
 
 def own_summary(summary: str) -> str:
     """Return what somebody wrote of a summary. Of an earlier release's wording, that is nothing."""
-    return "" if _OLD_SUMMARY.fullmatch(summary) else without_old_quote(summary)
+    return "" if _OLD_SUMMARY().fullmatch(summary) else without_old_quote(summary)
 
 
 def with_views_on(text: str) -> str:

@@ -120,9 +120,9 @@ def file_stem(path: str) -> str:
 
 
 def parse_link(destination: str, piped_label: str | None = None, line: int = 0) -> Link:
-    target, _, anchor = destination.removesuffix("\\").partition("#")
+    anchor = destination.removesuffix("\\").partition("#")[2]
     label = piped_label[1:].replace("\\|", "|").strip() if piped_label else ""
-    return Link(target.replace("\u00a0", " ").strip(), anchor.strip(), label, line)
+    return Link(target_of(destination), anchor.strip(), label, line)
 
 
 class _Scanner:
@@ -218,3 +218,8 @@ class _Scanner:
         self._line += self._text.count("\n", self._counted, at)
         self._counted = at
         return self._line
+
+
+def target_of(destination: str) -> str:
+    """Return the name of the file in a link's destination."""
+    return destination.removesuffix("\\").partition("#")[0].replace("\u00a0", " ").strip()

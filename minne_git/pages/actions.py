@@ -6,13 +6,14 @@ from datetime import date, timedelta
 
 from minne_git.formats.claims import Claim
 from minne_git.text.dates import WEEKDAYS, find_dates
+from minne_git.text.strings import lazy_pattern
 
 LAPSES_AFTER = timedelta(days=90)
-_BEFORE_A_DEADLINE = re.compile(
+_BEFORE_A_DEADLINE = lazy_pattern(
     r"(?i)\b(?:by|before|until|on|due|deadline|no later than)\W+"
     rf"(?:(?:is|the|{'|'.join(WEEKDAYS)})\W+)*\Z"
 )
-_NAMED_DAY = re.compile(
+_NAMED_DAY = lazy_pattern(
     rf"(?i)\b(?:(?:by|before|until|on|due|this) (?P<weekday>{'|'.join(WEEKDAYS)})"
     r"|(?P<tomorrow>tomorrow)|today|tonight)\b"
 )
@@ -23,7 +24,7 @@ def due_date(action: Claim) -> date | None:
     said = _day(action.date)
     days = []
     for written in find_dates(action.text):
-        is_deadline = _BEFORE_A_DEADLINE.search(action.text[: written.start][-60:])
+        is_deadline = _BEFORE_A_DEADLINE().search(action.text[: written.start][-60:])
         year = written.year or (said and said.year)
         if is_deadline and year and written.month and written.day and not written.is_ambiguous:
             with suppress(ValueError):
@@ -32,7 +33,8 @@ def due_date(action: Claim) -> date | None:
                 days.append(day.replace(year=year + 1) if is_next_year else day)
     if said and not days:
         days = [
-            said + timedelta(_days_ahead(found, said)) for found in _NAMED_DAY.finditer(action.text)
+            said + timedelta(_days_ahead(found, said))
+            for found in _NAMED_DAY().finditer(action.text)
         ]
     return max(days, default=None)
 

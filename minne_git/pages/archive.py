@@ -1,23 +1,20 @@
 """Moving a busy page's old months to archive pages, one a year, so that it stays short."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from datetime import timedelta
 
 from minne_git.formats.citations import cited_in
 from minne_git.formats.claims import TIMELINE
-from minne_git.formats.edits import without_lines
-from minne_git.formats.pages import Files, Overlay, is_page, read_page
-from minne_git.formats.views import KEY, Bare, bare, bare_text, line_key
+from minne_git.formats.pages import Overlay
+from minne_git.formats.views import KEY, bare_text
 from minne_git.markdown import frontmatter
 from minne_git.markdown.anchors import BLOCK_ID
-from minne_git.markdown.document import Block, insert, parse_lines, render, section_of, text_lines
+from minne_git.markdown.document import Block, insert, parse_lines, render, section_of
 from minne_git.markdown.links import file_stem, link_to
 from minne_git.markdown.quoting import as_plain_text
 from minne_git.pages.views import now, open_actions
 from minne_git.pages.wiki import ARCHIVE, Subject, Wiki, archived_stem
 from minne_git.text.dates import first_time
-from minne_git.text.encoding import decode
 from minne_git.text.folding import caseless
 
 BUSY_FROM = 150  # Claims.
@@ -105,31 +102,3 @@ def _add_to_archive(
         insert(section_of(outline, [TIMELINE]), day)
     files.put_text(path, block + render(outline))
     return True
-
-
-def archive_moves(before: Files, after: Files, paths: Iterable[str]) -> dict[str, list[str]]:
-    """Map each page that only moves lines to its archives, to those archives."""
-    changed, moves = list(paths), {}
-    archives = {path: read_page(after.get(path)) for path in changed if path.startswith(ARCHIVE)}
-    for path in changed if archives else ():
-        stem = caseless(file_stem(path))
-        own = [name for name, page in archives.items() if page and archived_stem(page) == stem]
-        if own and _lines(before, [path, *own]) == _lines(after, [path, *own]):
-            moves[path] = own
-    return moves
-
-
-def _lines(files: Files, paths: list[str]) -> list[str]:
-    pages = filter(None, (read_page(bare(files.get(path))) for path in paths))
-    return sorted(line_key(line) for page in pages for line in text_lines(page.body))
-
-
-def remove_from_archives(result: Overlay, old: Files, new: Files, paths: list[str]) -> None:
-    """Where a change removes claims that have since been archived, remove them there."""
-    wiki = Wiki(result.base)
-    for subject in filter(None, map(wiki.subject, filter(is_page, paths))):
-        for archive in wiki.archives_of(subject):
-            gone = set(_lines(old, [subject.path])) - set(_lines(new, [subject.path]))
-            if archive.path not in paths and gone.intersection(_lines(result, [archive.path])):
-                block, body = frontmatter.split(decode(Bare(result)[archive.path]))
-                result.put_text(archive.path, block + without_lines(body, gone))

@@ -19,7 +19,7 @@ from minne_git.formats.views import bare, comparable_body, own_summary, without_
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import unlinked
 from minne_git.markdown.quoting import as_plain_text
-from minne_git.pages.archive import archive_moves
+from minne_git.pages.moved import archive_moves
 from minne_git.proposals.record import cached_by_trees, changed_pages
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import NotText, decode

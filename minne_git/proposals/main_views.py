@@ -7,7 +7,6 @@ from minne_git.formats.pages import Overlay, is_page
 from minne_git.formats.views import has_views
 from minne_git.lint.layouts import LintTarget, new_errors
 from minne_git.notices import Notify
-from minne_git.pages.refresh import carry_ticks, reclaim_copies, update_views
 from minne_git.proposals.messages import APPLIED, REVERTED, VIEWS, trailers
 from minne_git.repo.disk import source_files
 from minne_git.repo.hand_edits import MainDidNotMove, advance_main, save_hand_edits
@@ -29,8 +28,12 @@ def update_mains_views(repo: Repository, *, everywhere: bool = False) -> None:
     """
     main = repo.tree(repo.main)
     known = repo.tree(None if everywhere else _last_with_fresh_views(repo))
-    files = Overlay(main)
     edited = [path for path in known.differences(main) if is_page(path)]
+    if not edited:
+        return
+    from minne_git.pages.refresh import carry_ticks, reclaim_copies, update_views
+
+    files = Overlay(main)
     if known:
         update_index(
             files, known, [p for p in edited if has_views(main.get(p) or known.get(p))], None

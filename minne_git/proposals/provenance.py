@@ -14,11 +14,10 @@ from minne_git.formats.entries import is_entry, read_entry
 from minne_git.formats.index import EMPTY
 from minne_git.formats.pages import INDEX, PROFILE, Files, Resolver, is_page, read_page
 from minne_git.formats.profile import FIELD
-from minne_git.formats.secrets import find_secrets
 from minne_git.formats.views import bare, bare_text, line_key, view_lines, without_old_quote
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import lines_in
-from minne_git.pages.archive import archive_moves
+from minne_git.pages.moved import archive_moves
 from minne_git.proposals.changes import MECHANICAL_KEYS, index_versions, short_hash
 from minne_git.proposals.messages import PROPOSAL, REVERTED, action_in, trailers
 from minne_git.proposals.record import Record, cached_by_trees, changed_pages
@@ -88,6 +87,8 @@ def lines_added(old: Tree, new: Tree) -> list[str]:
 
 
 def require_no_secret(text: str) -> None:
+    from minne_git.formats.secrets import find_secrets
+
     if found := find_secrets(text):
         raise MinneError(f"your text seems to hold a secret ({found[0].kind})", hint="take it out")
 

@@ -35,8 +35,6 @@ from minne_git.formats.views import (
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import text_lines
 from minne_git.markdown.links import Link, file_stem, find_links, link_to, rewrite_links
-from minne_git.pages.archive import remove_from_archives
-from minne_git.pages.refresh import update_views
 from minne_git.pages.wiki import ARCHIVE, daily_path, read_subject
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import decode, decode_damaged, encode
@@ -89,6 +87,9 @@ def replay(
     """
     if before.id == onto.id:
         return Replayed(after)
+    from minne_git.pages.moved import remove_from_archives
+    from minne_git.pages.refresh import update_views
+
     retired = retired or {}
     paths = [path for path in before.differences(after) if is_written_on(path, before, after)]
     moves = _moves(before, after, onto, retired)

@@ -13,8 +13,7 @@ from minne_git.formats.merge import empty_page, merge_file, with_a_summary
 from minne_git.formats.pages import INDEX, LOG, Files, Overlay, read_page
 from minne_git.formats.views import Bare, comparable_body, has_views
 from minne_git.markdown import frontmatter
-from minne_git.pages.archive import archive_moves
-from minne_git.pages.refresh import update_views
+from minne_git.pages.moved import archive_moves
 from minne_git.proposals.changes import Change, mechanical_index
 from minne_git.proposals.record import Record, changed_pages
 from minne_git.proposals.replay import carry_days, mend_links
@@ -56,6 +55,8 @@ def select(
 
 def with_root_pages(record: Record, before: Tree, result: Overlay) -> Tree:
     """Write the views, index, catalog and log for the pages that `result` changes."""
+    from minne_git.pages.refresh import update_views
+
     paths = [path for path in result.changes if path not in (INDEX, LOG)]
     if paths:
         update_views(result, before, paths)

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from minne_git.errors import MinneError
 from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA
-from minne_git.formats.secrets import find_secrets
 from minne_git.notices import Notify
 from minne_git.repo.git import GitError, run_git
 from minne_git.repo.hooks import run_post_merge
@@ -151,6 +150,8 @@ def _is_scratch(path: str) -> bool:
 
 
 def _new_secret(repo: Repository, parent: str | None, path: str) -> str | None:
+    from minne_git.formats.secrets import find_secrets
+
     file = repo.root / path
     with suppress(NotText):
         text = decode(file.read_bytes()) if file.is_file() else ""

@@ -17,7 +17,7 @@ class Trees:
     def __init__(self, git: pygit2.Repository) -> None:
         self.git = git
         self.read: Callable[[pygit2.Oid], bytes] = lru_cache(maxsize=16384)(
-            lambda blob: git[blob].read_raw()
+            lambda blob: git.odb.read(blob)[1]
         )
         # A tree remembers its look-ups, each of which parses a folder that may hold thousands.
         self.of: Callable[[str | pygit2.Oid | None], Tree] = lru_cache(maxsize=128)(self._open)
@@ -33,6 +33,7 @@ class Tree(Mapping[str, bytes]):
         self._tree = tree
         self.id = tree.id
         self._found: dict[str, pygit2.Object | None] = {}
+        self._differing: dict[pygit2.Oid | None, list[str]] = {}
 
     def with_changes(self, changes: Changes) -> "Tree":
         return self._trees.of(_write(self._trees.git, self._tree, changes))
@@ -46,7 +47,11 @@ class Tree(Mapping[str, bytes]):
 
     def differences(self, other: "Tree | None") -> Iterator[str]:
         """Yield the paths that differ, in order. Equal folders are never opened."""
-        return _differences(self._tree, other._tree if other is not None else None, "")
+        key = other.id if other is not None else None
+        if key not in self._differing:
+            theirs = other._tree if other is not None else None
+            self._differing[key] = list(_differences(self._tree, theirs, ""))
+        return iter(self._differing[key])
 
     def __getitem__(self, path: str) -> bytes:
         if "_blobs" in vars(self):
@@ -70,10 +75,12 @@ class Tree(Mapping[str, bytes]):
         return dict(_walk(self._tree, ""))
 
     def _entry(self, path: str) -> pygit2.Object | None:
-        # Each look-up by path parses every folder on the way again.
+        # A look-up by the whole path would parse every folder on the way again.
         if path not in self._found:
+            above, nested, name = path.rpartition("/")
+            folder = self._entry(above) if nested else self._tree
             try:
-                self._found[path] = self._tree[path]
+                self._found[path] = folder[name] if isinstance(folder, pygit2.Tree) else None
             except (KeyError, ValueError, pygit2.GitError):
                 self._found[path] = None
         return self._found[path]

@@ -231,7 +231,7 @@ def _highlights_by_word(text: str, terms: list[Term]) -> Iterator[Span]:
         position = places.stop
         if covered.isdisjoint(places):
             continue
-        if not UNSPACED.search(word[0]):
+        if not UNSPACED().search(word[0]):
             yield word.span()
             continue
         # A run without spaces may be a whole sentence, so only the query's part of it is marked.

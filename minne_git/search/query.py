@@ -140,4 +140,4 @@ def _together(written: str) -> Term:
 
 
 def _is_lone(word: str) -> bool:
-    return len(word) == 1 and bool(UNSPACED.match(word))
+    return len(word) == 1 and bool(UNSPACED().match(word))

@@ -11,11 +11,12 @@ from functools import cache, lru_cache
 
 from minne_git.errors import MinneError
 from minne_git.text.folding import fold
+from minne_git.text.strings import lazy_pattern
 
 TOKENIZER = "porter ascii"
 
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul: a space does not tell where a word ends.
-UNSPACED = re.compile(
+UNSPACED = lazy_pattern(
     "[\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
     "\uac00-\ud7a3\U00020000-\U0003134f]+"
 )
@@ -116,7 +117,7 @@ def _stemmer() -> sqlite3.Connection:
 @lru_cache(maxsize=16384)
 def _folded_words(run: str) -> str:
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in fold(run))
-    return UNSPACED.sub(_pairs, kept)
+    return UNSPACED().sub(_pairs, kept)
 
 
 def _pairs(found: re.Match[str]) -> str:

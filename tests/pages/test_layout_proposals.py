@@ -23,7 +23,8 @@ KILN = "wiki/kiln.md"
 
 def test_an_old_page_stays_as_it_is_until_its_views_are_taken(memory):
     citation = note(memory, "The kiln is hot.")
-    body = f"## Timeline\n\n### {citation.split('/')[1]}\n\n- [[mine|Mine]]: “The kiln is hot.” `{citation}`\n"
+    day = citation.split("/")[1]
+    body = f"## Timeline\n\n### {day}\n\n- [[mine|Mine]]: “The kiln is hot.” `{citation}`\n"
     old = page("Kiln", body, sources=[citation])
     commit(memory, {KILN: old, "wiki/mine.md": page("Mine", "My own words.\n")})
 

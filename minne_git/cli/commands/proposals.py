@@ -6,7 +6,6 @@ from typing import get_args
 import click
 
 from minne_git.cli import output, views
-from minne_git.cli.commands import sync
 from minne_git.cli.editor import keeping_work
 from minne_git.cli.options import group, open_memory
 from minne_git.proposals.apply import Applied
@@ -118,6 +117,8 @@ def edit(proposal_id: str, pages: tuple[str, ...]) -> None:
 @click.option("--writer", type=click.Choice(OPTIONS["writer"].choices), help="Default: its own.")
 def redo(proposal_id: str, writer: str | None) -> None:
     """Replace a proposal by reading its snapshots again, on the wiki as it is now."""
+    from minne_git.cli.commands import sync
+
     memory = open_memory()
     synced = memory.redo(proposal_id, writer=writer)
     output.result(synced, sync.report(memory, synced))
