@@ -85,7 +85,7 @@ def now(subject: Subject) -> list[Claim]:
         claim
         for claim in subject.claims
         if not claim.is_over and claim.kind != "action" and claim.section != views.NOW
-        if claim.is_dated or claim.kind != "fact"
+        if (claim.is_dated or claim.kind != "fact") and not claim.text.startswith("Present at ")
     )
     decisions = [claim for claim in standing if claim.kind == "decision"]
     statuses = [claim for claim in standing if claim.kind == "status"]

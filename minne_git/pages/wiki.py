@@ -116,6 +116,10 @@ class Wiki:
         found = original_of(copy, homes)
         return (homes[found], found) if found else None
 
+    def by_recency(self) -> list[tuple[str, str]]:
+        """Return each page's path after the latest day that it names, the latest first."""
+        return sorted(((_latest_day_in(data), path) for path, data in self._texts), reverse=True)
+
 
 def _as_utf8(data: bytes) -> bytes:
     is_wide = data[:1] in b"\xff\xfe\0"
@@ -135,3 +139,9 @@ def archived_stem(page: Page) -> str | None:
 def _order_of_capture(claim: Claim) -> tuple[str, int]:
     cited = parse_citations(claim.citations)
     return max(((citation.path, citation.number) for citation in cited), default=("", 0))
+
+
+@lru_cache(maxsize=8192)
+def _latest_day_in(data: bytes) -> str:
+    days = re.findall(rb"(?<!updated: )\d{4}-\d\d-\d\d", data)
+    return bytes(max(days, default=b"")).decode()

@@ -54,13 +54,12 @@ def digest(root: Path, since: str | date | None, until: str | date | None) -> li
     last = parse_period(until, today).last.isoformat() if until is not None else today.isoformat()
     if until is not None and first > last:
         raise MinneError(f"the period starts on {first}, after it ends", hint="swap the two dates")
-    found = [pair for pair in each_once(root, wiki, wiki.subjects()) if _is_news(*pair)]
-    found = [(subject, claim) for subject, claim in found if first <= claim.date <= last]
-    if not first and (newest := first_time(max((claim.date for _, claim in found), default=""))):
-        first = f"{newest - timedelta(days=_USUAL_DAYS - 1):%Y-%m-%d}"
+    first = first or _start_of_latest_week(wiki, last)
+    recent = (wiki.subject(path) for day, path in wiki.by_recency() if day >= first)
+    found = each_once(root, wiki, sorted(filter(None, recent), key=lambda subject: subject.path))
     by_subject: dict[Subject, list[News]] = {}
     for subject, claim in sorted(found, key=lambda pair: pair[1].date, reverse=True):
-        if claim.date >= first:
+        if first <= claim.date <= last and _is_news(subject, claim):
             by_subject.setdefault(subject, []).append(_news(subject, claim, wiki))
     subjects = [
         SubjectNews(subject.path, plain(subject.page.title), tuple(sorted(news, key=_rank)))
@@ -89,3 +88,15 @@ def _news(subject: Subject, claim: Claim, wiki: Wiki) -> News:
 
 def _rank(news: News) -> int:
     return list(_LABELS).index(news.kind)
+
+
+def _start_of_latest_week(wiki: Wiki, last: str) -> str:
+    newest = ""
+    for named, path in wiki.by_recency():
+        if named <= newest:
+            break
+        if subject := wiki.subject(path):
+            days = [c.date for c in subject.claims if c.date <= last and _is_news(subject, c)]
+            newest = max([newest, *days])
+    day = first_time(newest)
+    return f"{day - timedelta(days=_USUAL_DAYS - 1):%Y-%m-%d}" if day else newest

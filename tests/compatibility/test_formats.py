@@ -7,7 +7,7 @@ import pytest
 from minne_git import Memory, MinneError
 from minne_git.mcp.session import Session
 from tests.compatibility.make_memory import LETTER
-from tests.helpers import edit, errors, git, minne, read, wiki, write
+from tests.helpers import claims, edit, errors, git, minne, read, stale_views, wiki, write
 
 STORED = Path(__file__).parent / "format-1"
 REST = json.loads((STORED / "rest.json").read_text(encoding="utf-8"))
@@ -123,3 +123,22 @@ def test_a_format_that_makes_no_sense_is_refused(memory, written, reason):
 
     with pytest.raises(MinneError, match=reason):
         Memory.open(memory.root)
+
+
+def test_its_open_proposals_are_decided_claim_by_claim_and_its_pages_gain_views(old):
+    before = claims(old)
+    take = [claim for claim in before if "14 bags" in claim.new]
+    drop = [claim for claim in before if "new belt" in claim.new]
+
+    done = old.decide(take=[c.id for c in take], drop=[c.id for c in drop])
+
+    assert (done.taken, done.dropped) == (len(take), len(drop)) != (0, 0)
+    assert done.left == len(before) - len(take) - len(drop)
+    old.apply_all()
+    lines = {line for text in wiki(old).values() for line in text.split("\n") if line[:2] == "- "}
+    assert not any("## Now" in text for text in wiki(old).values())
+    old.apply(*old.sync(lint=True).proposals)
+    pages = "".join(wiki(old).values())
+    assert ("## Now" in read(old, "wiki/kiln-rota.md"), "Latest:" in pages) == (True, False)
+    assert ("new belt" in pages, lines <= set(pages.split("\n"))) == (False, True)
+    assert (errors(old), stale_views(old)) == ([], [])

@@ -91,7 +91,7 @@ def test_stdout_is_json_rpc_whatever_else_prints_or_reads(memory, tmp_path, fake
     answered = answers(stdout)
     assert sorted(answered) == [1, 2, 3, 4]
     assert "Łucja 陶芸" in answered[4]
-    assert memory.proposals()[0].pages == ("wiki/łucja.md",)
+    assert memory.proposals()[0].pages[-1] == "wiki/łucja.md"
 
 
 def test_two_servers_and_eight_captures_start_together_on_a_fresh_index(memory):

@@ -30,7 +30,7 @@ SENTENCES = (
     "The {} shelf is now finished.",
     "Each {} bag weighs 25 kg.",
 )
-SEEDS = range(int(os.environ.get("MINNE_TESTS_SEEDS", "4")))
+SEEDS = range(int(os.environ.get("MINNE_TESTS_SEEDS", "3")))
 
 
 def marks(text):

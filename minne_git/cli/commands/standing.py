@@ -84,4 +84,5 @@ def _digest(subjects: list[SubjectNews]) -> Iterator[output.Line]:
                 f"{who}{news.text} ",
                 styled(f"[{sources.setdefault(news.citation, len(sources) + 1)}]", dim=True),
             )
-    yield styled(", ".join(f"[{n}] {citation}" for citation, n in sources.items()), dim=True)
+    notes = [f"[{number}] {citation}" for citation, number in sources.items()]
+    yield from (styled(" ".join(notes[at : at + 2]), dim=True) for at in range(0, len(notes), 2))
