@@ -112,7 +112,8 @@ class Owner:
         fates |= {c.id: "drop" for c in before if c.path in gone}
         fates |= {name: "drop" for c in before if fates[c.id] == "drop" for name in c.copies}
         take, drop = ([c for c in before if fates[c.id] == fate] for fate in ("take", "drop"))
-        single = [c for c in take if marks_of([c]) and not c.copies and self.chance.random() < 0.3]
+        only_once = (c for c in take if marks_of([c]) - self.wanted and not c.copies)
+        single = [claim for claim in only_once if self.chance.random() < 0.3]
         edits = {c.id: c.new.replace("”", " at noon”") for c in single}
 
         done = self.memory.decide(
