@@ -45,13 +45,13 @@ _STEM_LENGTH = 6  # The stemmer leaves `decision` and `decisive` apart; cutting 
 @lru_cache(maxsize=256)
 def terms(text: str) -> dict[str, str]:
     """Return each term of the text, with one of the words that it came from."""
-    return {_term(word): word for word in _words(text)}
+    return {_term(word): word for word in telling_words(text)}
 
 
 @lru_cache(maxsize=256)
 def neighbours(text: str, reach: int) -> set[frozenset[str]]:
     """Return the pairs of terms that stand within `reach` of each other, in either order."""
-    found = list(map(_term, _words(text)))
+    found = list(map(_term, telling_words(text)))
     return {frozenset((a, b)) for i, a in enumerate(found) for b in found[i + 1 : i + 1 + reach]}
 
 
@@ -69,7 +69,8 @@ def is_ordinary(word: str) -> bool:
     return fold(word) in _IGNORED or weight(fold(word)) < 1
 
 
-def _words(text: str) -> list[str]:
+def telling_words(text: str) -> list[str]:
+    """Return the words that carry meaning, folded and not yet stemmed."""
     without_thousands_marks = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
     return [word for word in words_in(without_thousands_marks) if word not in _IGNORED]
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from minne_git.evidence.flags import SOURCE_GONE, Flag, flag, stored_flags
 from minne_git.evidence.judge import Evidence, judge
-from minne_git.evidence.terms import terms
+from minne_git.evidence.terms import telling_words
 from minne_git.formats.citations import Citation, cited_in
 from minne_git.formats.claims import statement, with_names_linked
 from minne_git.formats.edits import only_links
@@ -104,7 +104,7 @@ def _says_something_new(change: Change, before: Files) -> bool:
 @lru_cache(maxsize=_CLAIMS_REMEMBERED)
 def _has_new_words(written: str, old: str) -> bool:
     new = unlinked(written)
-    if only_links(written) or not terms(new):
+    if only_links(written) or not telling_words(new):
         return False
     return not is_heading(new) and new != unlinked(old)
 
