@@ -69,7 +69,9 @@ def _download(name: str, folder: Path) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    place: dict[str, Any] = {"revision": _REVISION, "endpoint": os.environ.get("HF_ENDPOINT")}
+    # The library's own default is whatever HF_ENDPOINT was when it was first imported.
+    hub = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
+    place: dict[str, Any] = {"revision": _REVISION, "endpoint": hub.rstrip("/")}
     # Offline this fails at once, where the download would keep trying for half a minute.
     get_hf_file_metadata(hf_hub_url(_REPOSITORY, name, **place), token=False)
     downloaded = hf_hub_download(
