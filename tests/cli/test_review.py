@@ -1,6 +1,7 @@
 """`minne review` in a real pseudo-terminal, read through a terminal emulator."""
 
 import os
+import signal
 import sys
 
 import pexpect
@@ -17,7 +18,13 @@ class Terminal:
         command = ["-m", "minne_git", "review", "--dir", str(memory.root)]
         env = os.environ | {"TERM": "xterm", "COLUMNS": "80", "LINES": "24"} | env
         self.child = pexpect.spawn(
-            sys.executable, command, env=env, encoding="utf-8", dimensions=(24, 80)
+            sys.executable,
+            command,
+            env=env,
+            encoding="utf-8",
+            dimensions=(24, 80),
+            # A suite that runs in the background inherits an ignored Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     @property
