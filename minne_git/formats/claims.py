@@ -1,7 +1,7 @@
 """A claim as one line of a page, from which all that is known of it can be read back.
 
     - **Decided:** [[ada-berg|Ada Berg]]: “We take the north quay.” `sources/…#2`
-    - [ ] Ada Berg: “I will pay by 1 July.” <!-- ends  kxbqa --> `sources/…#1`
+    - [ ] Ada Berg: “I will pay by 1 July.” <!-- ends kxbqa --> `sources/…#1`
 
 The comment names the earlier claim that this one replaces or closes.
 """
@@ -9,7 +9,7 @@ The comment names the earlier claim that this one replaces or closes.
 import hashlib
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -60,7 +60,7 @@ class Claim:
     is_replaced: bool = False
     ended: str = ""  # The day of the claim that ends it, unless its line says so already.
     # Where it stands, once it has been read from a page.
-    line: int = 0
+    line: int = field(default=0, compare=False)
     section: str = ""
     is_marked: bool = False  # Its line says that it was closed or replaced.
     is_dated: bool = False  # It has a day of its own, and not only its source's.
@@ -99,12 +99,18 @@ def claim_line(claim: Claim) -> str:
         parts.append(f" (“{claim.words}”)")
     if claim.see:
         parts.append(f" (see {', '.join(claim.see)})")
-    parts += (f" <!-- ends  {earlier} -->" for earlier in claim.ends)
+    parts += (f" <!-- ends {earlier} -->" for earlier in claim.ends)
     return f"{''.join(parts)} {claim.cited}".rstrip()
 
 
 def parse_claim(line: str, day: str = "", number: int = 0, section: str = "") -> Claim | None:
     """Read a list item that cites a snapshot or has a box. `day` is that of its heading."""
+    claim = _parse_line(line, day, section)
+    return claim and replace(claim, line=number)
+
+
+@lru_cache(maxsize=16384)  # A decision reads several versions of a page, which share most lines.
+def _parse_line(line: str, day: str, section: str) -> Claim | None:
     found = _LINE().match(one_line(line)) if not line[:1].isspace() else None
     cited = parse_citations(cited_in(line))
     if not found or not (cited or found["box"]):
@@ -133,7 +139,6 @@ def parse_claim(line: str, day: str = "", number: int = 0, section: str = "") ->
         is_over=found["box"] in ("x", "X") or bool(found["struck"]),
         is_replaced=bool(found["struck"]),
         is_marked=bool(_ENDING.search(after[0])),
-        line=number,
         section=section,
         is_dated=bool(own_day),
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Literal
 
 from minne_git.formats.citations import INLINE, without_citations
@@ -88,7 +89,9 @@ def _one(
     return None if text is None else replace(node, text=text, children=[])
 
 
+@lru_cache(maxsize=256)
 def _outline(body: str) -> Block:
+    """Return the body's tree, which is shared and must not be changed."""
     root = parse_lines(body)
     for parent in [root, *root.walk()]:
         _join_wrapped_lines(parent)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 from minne_git.formats import views
 from minne_git.formats.citations import cited_in
@@ -62,7 +61,7 @@ def _bare_lines(files: Files, path: str) -> tuple[str, list[str]]:
 def _reached(wiki: Wiki, old: Subject | None, new: Subject | None) -> set[str]:
     """Return the pages whose views repeat or link to something that has changed on this one."""
     sides = [side for side in (old, new) if side]
-    was, now = ({replace(c, line=0) for c in side.claims} if side else set() for side in (old, new))
+    was, now = (set(side.claims if side else ()) for side in (old, new))
     is_same_page = old and new and _outside(old) == _outside(new)
     claims = was ^ now if is_same_page else was | now
     paths = {daily_path(claim.date) for claim in claims}
