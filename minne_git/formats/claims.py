@@ -236,6 +236,11 @@ def with_names_unlinked(line: str) -> str:
     return bare
 
 
+def with_plain_names(line: str) -> str:
+    """Take the links off a claim's names, wherever they lead."""
+    return _with_names(line, unlinked)
+
+
 def _with_names(line: str, respell: Callable[[str], str]) -> str:
     found = _LINE().match(line) if "`sources/" in line else None
     if not found:

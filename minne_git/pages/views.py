@@ -183,7 +183,7 @@ def _summary(subject: Subject, elsewhere: Elsewhere) -> str:
     titles = [as_plain_text(other.page.title) for other, _ in elsewhere.latest]
     if day := first_time(day_of_page(subject.path) or ""):
         headings = [as_plain_text(title) for title in _headings(subject)]
-        about = listing([*titles, *headings])
+        about = listing(list(dict.fromkeys([*titles, *headings])))
         return f"{day:%A} {day.day} {day:%B %Y}{f': {about}' if about else ''}."
     if page.archive_of and (days := [claim.date for claim in subject.claims]):
         return f"What was said of {unlinked(page.archive_of)} from {min(days)} to {max(days)}."

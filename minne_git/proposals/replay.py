@@ -1,8 +1,7 @@
 """Making one proposal's own change on another tree. Apply, reject and revert all come to this."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from typing import Protocol
 
 from minne_git.formats.citations import cited_in
@@ -11,12 +10,10 @@ from minne_git.formats.entries import follow_entries
 from minne_git.formats.index import update_index
 from minne_git.formats.merge import empty_page, merge_file
 from minne_git.formats.merge_body import Clash
-from minne_git.formats.page_merge import join_pages
 from minne_git.formats.pages import (
     INDEX,
     Files,
     Overlay,
-    Page,
     Resolver,
     is_page,
     pages_in,
@@ -33,9 +30,9 @@ from minne_git.formats.views import (
     with_views_on,
 )
 from minne_git.markdown import frontmatter
-from minne_git.markdown.document import text_lines
-from minne_git.markdown.links import Link, file_stem, find_links, link_to, rewrite_links
+from minne_git.markdown.links import Link, file_stem, find_links, rewrite_links
 from minne_git.pages.wiki import ARCHIVE, daily_path, read_subject
+from minne_git.proposals.renames import find_moves, with_moves, with_names_as_in
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import decode, decode_damaged, encode
 from minne_git.text.folding import caseless
@@ -92,8 +89,8 @@ def replay(
 
     retired = retired or {}
     paths = [path for path in before.differences(after) if is_written_on(path, before, after)]
-    moves = _moves(before, after, onto, retired)
-    old, new = (Bare(_with_moves(side, paths, moves, onto)) for side in (before, after))
+    moves = find_moves(before, after, onto, retired)
+    old, new = (Bare(with_moves(side, paths, moves, onto)) for side in (before, after))
     paths = list(dict.fromkeys(moves.get(path, path) for path in paths))
     result = Overlay(onto)
     conflicts = [c for p in paths if p != INDEX for c in _merge(result, p, old, new, owner)]
@@ -106,11 +103,11 @@ def replay(
     stamp = max(_last_updated(new), _last_updated(onto)) or None
     update_index(result, onto, list(result.changes), stamp)
     # What is left of the index's change once its mechanical part is taken out was made by hand.
-    was, now = _with_moves(before, [INDEX], moves, onto), _with_moves(after, [INDEX], moves, onto)
-    expected = Overlay(now, {INDEX: was.get(INDEX)})
-    differing = dict.fromkeys(moves.get(path, path) for path in before.differences(after))
-    update_index(expected, was, differing, _last_updated(now) or None)
-    conflicts += _merge(result, INDEX, expected, now, None)
+    expected = Overlay(after, {INDEX: before.get(INDEX)})
+    update_index(expected, before, before.differences(after), _last_updated(after) or None)
+    if expected.get(INDEX) != after.get(INDEX):
+        was, now = (with_moves(side, [INDEX], moves, onto) for side in (expected, after))
+        conflicts += _merge(result, INDEX, was, now, None)
     return Replayed(onto.with_changes(result.changes), tuple(conflicts))
 
 
@@ -120,7 +117,8 @@ def _merge(
     ours = Bare(result).get(path)
     if owner and ours is None and path in old and path in new and owner.deleted(path):
         return [Conflict(path, Clash(WHOLE_PAGE, None, WHOLE_PAGE))]
-    merged, clashes = merge_file(path, old.get(path), ours, new.get(path))
+    base, theirs = (with_names_as_in(ours, side.get(path)) for side in (old, new))
+    merged, clashes = merge_file(path, base, ours, theirs)
     real = [clash for clash in clashes if clash.key != "summary"]
     if merged and len(real) < len(clashes) and owner:
         if owner.wrote_summary(path):
@@ -136,71 +134,6 @@ def _merge(
     if merged != ours:
         result.put(path, merged)
     return [Conflict(path, _placed(clash, result.base.get(path))) for clash in real]
-
-
-def _moves(before: Tree, after: Tree, onto: Tree, retired: Files) -> dict[str, str]:
-    """Map each page of the change to where it is now, if the owner has renamed or merged it."""
-    differing = [path for path in after.differences(onto) if is_page(path)]
-    arrived = pages_in(
-        {p: onto[p] for p in differing if p in onto and p not in after and p not in before}
-    )
-    absent = pages_in(
-        {p: retired.get(p) or after[p] for p in differing if p in after and p not in onto}
-        | {p: data for p, data in retired.items() if p in before and p not in onto}
-    )
-    changed = pages_in({p: onto[p] for p in differing if p in onto}) if retired else {}
-    merged = {
-        path: other
-        for path, page in absent.items()
-        for other, candidate in changed.items()
-        if path in retired and _is_alias(page, candidate)
-        if not _is_alias(page, read_page(before.get(other)))
-    }
-    return merged | {
-        path: other
-        for path, page in absent.items()
-        for other, candidate in arrived.items()
-        if caseless(path) == caseless(other)
-        or caseless(page.title) in map(caseless, (candidate.title, *candidate.aliases))
-        or (path in retired and _holds_most_of(candidate, page))
-    }
-
-
-def _is_alias(page: Page, of: Page | None) -> bool:
-    return of is not None and caseless(page.title) in map(caseless, of.aliases)
-
-
-def _holds_most_of(candidate: Page, page: Page) -> bool:
-    lines = set(text_lines(page.body))
-    return 2 * len(lines & set(candidate.body.split("\n"))) > len(lines)
-
-
-def _with_moves(files: Tree, touched: list[str], moves: dict[str, str], onto: Tree) -> Files:
-    if not moves:
-        return files
-    resolver, moved = Resolver(files), Overlay(files)
-
-    def repointed(path: str, label_of: Callable[[Link], str]) -> list[str]:
-        def repoint(link: Link) -> str | None:
-            target = moves.get(resolver.find(link.target) or "")
-            return link_to(target, label_of(link), link.anchor) if target else None
-
-        return rewrite_links(moved.text(path), repoint).split("\n")
-
-    for path in (path for path in touched if read_page(files.get(path))):
-        # `minne mv` keeps a link's wording, whereas Obsidian lets a bare link show the new name.
-        ours, obsidians = (repointed(path, attrgetter(name)) for name in ("shown", "label"))
-        page = read_page(onto.get(moves.get(path, path)))
-        present = set(page.body.split("\n")) if page else set()
-        lines = zip(ours, obsidians, strict=True)
-        moved.put_text(path, "\n".join(bare if bare in present else kept for kept, bare in lines))
-    for path, target in moves.items():
-        if read_page(files.get(path)) and read_page(moved.get(target)):
-            moved.put_text(target, join_pages(moved.text(path), moved.text(target))[0])
-        elif path in files:
-            moved.put(target, moved[path])
-        moved.put(path, None)
-    return moved
 
 
 def mend_links(result: Overlay, new: Files) -> None:

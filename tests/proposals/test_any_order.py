@@ -94,6 +94,25 @@ class Owner:
             write(self.memory.root, {path: pages[path].replace(line, line.replace("[ ]", "[x]"))})
             self.ticked |= marks(line)
 
+    def rename(self):
+        if pages := self.subject_pages():
+            before = claims(self.memory)
+            self.memory.move_page(self.chance.choice(pages), self.word("Name"))
+            assert len(claims(self.memory)) <= len(before)
+
+    def merge(self):
+        pages = [path for path in self.subject_pages() if "type: person" not in self.text(path)]
+        if len(pages) > 1:
+            before = claims(self.memory)
+            self.memory.merge_pages(*self.chance.sample(pages, 2))
+            assert len(claims(self.memory)) <= len(before)
+
+    def subject_pages(self):
+        return [path for path in wiki(self.memory) if "/daily/" not in path]
+
+    def text(self, path):
+        return read(self.memory, path)
+
     def apply(self):
         if proposals := self.memory.proposals():
             chosen = self.chance.choice(proposals).id
@@ -201,6 +220,7 @@ def test_the_promises_hold_after_every_step(memory, fake_clock, seed):
     owner = Owner(memory, fake_clock, seed)
     steps = [owner.run_pass] * 4 + [owner.hand_edit, owner.decide] * 2
     steps += [owner.apply, owner.reject, owner.revert, owner.reopen, owner.tick]
+    steps += [owner.rename, owner.merge]
     opening = [owner.run_pass, owner.run_pass, owner.decide]
     for step in [*opening, *owner.chance.choices(steps, k=24)]:
         try:

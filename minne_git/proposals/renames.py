@@ -1,0 +1,126 @@
+"""Making a change fit pages that the owner has renamed or merged since it was made."""
+
+from collections.abc import Callable
+from operator import attrgetter
+
+from minne_git.formats.claims import with_plain_names
+from minne_git.formats.page_merge import join_pages, retitled
+from minne_git.formats.pages import (
+    Files,
+    Overlay,
+    Page,
+    Resolver,
+    is_page,
+    pages_in,
+    read_page,
+)
+from minne_git.formats.views import (
+    has_views,
+)
+from minne_git.markdown import frontmatter
+from minne_git.markdown.document import text_lines
+from minne_git.markdown.links import Link, link_to, rewrite_links
+from minne_git.repo.tree import Tree
+from minne_git.text.encoding import decode, encode
+from minne_git.text.folding import caseless
+
+
+def find_moves(before: Tree, after: Tree, onto: Tree, retired: Files) -> dict[str, str]:
+    """Map each page of the change to where it is now, if the owner has renamed or merged it."""
+    differing = [path for path in after.differences(onto) if is_page(path)]
+    arrived = pages_in(
+        {p: onto[p] for p in differing if p in onto and p not in after and p not in before}
+    )
+    absent = pages_in(
+        {p: retired.get(p) or after[p] for p in differing if p in after and p not in onto}
+        | {p: data for p, data in retired.items() if p in before and p not in onto}
+    )
+    changed = pages_in({p: onto[p] for p in differing if p in onto}) if retired else {}
+    merged = {
+        path: other
+        for path, page in absent.items()
+        for other, candidate in changed.items()
+        if path in retired and _is_alias(page, candidate)
+        if not _is_alias(page, read_page(before.get(other)))
+    }
+    return merged | {
+        path: other
+        for path, page in absent.items()
+        for other, candidate in arrived.items()
+        if caseless(path) == caseless(other)
+        or caseless(page.title) in map(caseless, (candidate.title, *candidate.aliases))
+        or (path in retired and _holds_most_of(candidate, page))
+    }
+
+
+def _is_alias(page: Page, of: Page | None) -> bool:
+    return of is not None and caseless(page.title) in map(caseless, of.aliases)
+
+
+def _holds_most_of(candidate: Page, page: Page) -> bool:
+    lines = set(text_lines(page.body))
+    return 2 * len(lines & set(candidate.body.split("\n"))) > len(lines)
+
+
+def with_moves(files: Files, touched: list[str], moves: dict[str, str], onto: Tree) -> Files:
+    """Return the files as if the pages had always been where `moves` says."""
+    if not moves:
+        return files
+    moved = Overlay(files)
+    _repoint_links(moved, touched, moves, onto)
+    titles = {page.title for page in map(read_page, map(files.get, moves)) if page}
+    for path, target in moves.items():
+        if read_page(files.get(path)) and read_page(moved.get(target)):
+            moved.put_text(target, join_pages(moved.text(path), moved.text(target))[0])
+        elif path in files:
+            moved.put(target, moved[path])
+        moved.put(path, None)
+    for target in set(moves.values()):
+        page, current = read_page(moved.get(target)), read_page(onto.get(target))
+        if page and current:
+            moved.put_text(target, _with_owners_title(moved.text(target), page, current, titles))
+    return moved
+
+
+def _repoint_links(files: Overlay, touched: list[str], moves: dict[str, str], onto: Tree) -> None:
+    resolver = Resolver(files.base)
+
+    def repointed(path: str, label_of: Callable[[Link], str]) -> list[str]:
+        def repoint(link: Link) -> str | None:
+            target = moves.get(resolver.find(link.target) or "")
+            return link_to(target, label_of(link), link.anchor) if target else None
+
+        return rewrite_links(files.text(path), repoint).split("\n")
+
+    for path in (path for path in touched if read_page(files.get(path))):
+        # `minne mv` keeps a link's wording, whereas Obsidian lets a bare link show the new name.
+        ours, obsidians = (repointed(path, attrgetter(name)) for name in ("shown", "label"))
+        page = read_page(onto.get(moves.get(path, path)))
+        present = set(page.body.split("\n")) if page else set()
+        lines = zip(ours, obsidians, strict=True)
+        files.put_text(path, "\n".join(bare if bare in present else kept for kept, bare in lines))
+
+
+def _with_owners_title(text: str, page: Page, current: Page, old_titles: set[str]) -> str:
+    """Give the page its current title, and leave out the aliases that the move gave it.
+
+    Both are the owner's doing, so the change must neither make them nor undo them.
+    """
+    if _is_alias(page, current):
+        text = retitled(text, current.title)
+    aliases = [name for name in page.aliases if name not in old_titles]
+    if aliases == frontmatter.list_at(text, "aliases"):
+        return text
+    return frontmatter.update(text, {"aliases": aliases})
+
+
+def with_names_as_in(ours: bytes | None, page: bytes | None) -> bytes | None:
+    """Link the names in a page's claims as our version does.
+
+    A name that was plain text may have got a page since, and that page another name.
+    """
+    if not ours or not page or not has_views(ours) or not read_page(page):
+        return page
+    linked = {with_plain_names(line): line for line in decode(ours).split("\n") if "[[" in line}
+    lines = (linked.get(line, line) for line in decode(page).split("\n"))
+    return encode("\n".join(lines), like=page)
