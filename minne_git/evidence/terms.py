@@ -39,6 +39,7 @@ _EVERYDAY = """
 # Everyday words for one thing, which no stemmer joins.
 _BASE_FORMS = {"dad": "father", "mom": "mother", "mum": "mother", "kid": "child", "kids": "child"}
 _BASE_FORMS |= dict.fromkeys(("pic", "pics", "picture", "pictures"), "photo")
+_BASE_FORMS |= dict.fromkeys(("attendees", "attendance", "participants"), "present")
 _STEM_LENGTH = 6  # The stemmer leaves `decision` and `decisive` apart; cutting joins most such.
 
 

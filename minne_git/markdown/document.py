@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from minne_git.markdown.line_roles import Role, line_roles
@@ -20,6 +20,9 @@ MAX_DEPTH = 40  # Deeper list items are treated as siblings.
 
 Kind = Literal["root", "heading", "item", "paragraph", "code"]
 
+_KINDS: dict[Role, Kind] = {"heading": "heading", "fence": "code"}
+_LONGEST_PRE, _LONGEST_REST = 200, 20  # Lines.
+_OPENS_PRE = re.compile(r"\s*<pre[ >]")
 _HASHES = re.compile(r" *(#{1,6})(?:[ \t]|$)")
 _ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
 _QUOTE_MARKS = re.compile(r"(?:>+(?:\s+|$))+")
@@ -186,18 +189,42 @@ def _blocks(body: str, *, join_wrapped: bool) -> Iterator[Block]:
     lines, roles = body.split("\n"), line_roles(body)
     if not lines[-1]:
         lines.pop()
-    start = 0
+    start, is_in_list = 0, False
     while start < len(lines):
         end = start + 1
         while end < len(lines) and _belongs_to(lines[start], lines[end], roles[end]):
             end += 1
-        own_lines = lines[start:end]
-        if roles[start] in ("heading", "fence"):
-            kind: Kind = "heading" if roles[start] == "heading" else "code"
-            yield Block(kind, "\n".join(own_lines), start + 1)
+        kind = _KINDS.get(roles[start])
+        if join_wrapped and (first := lines[start]).strip():
+            is_in_list = bool(_ITEM.match(first)) or (is_in_list and first[0].isspace())
+            if not kind and not is_in_list:
+                kind, end = _as_meant(lines, start, end)
+        if kind:
+            yield Block(kind, "\n".join(lines[start:end]), start + 1)
         elif lines[start].strip():
-            yield from _prose_blocks(own_lines, start + 1, join_wrapped)
+            yield from _prose_blocks(lines[start:end], start + 1, join_wrapped)
         start = end
+
+
+def _as_meant(lines: list[str], start: int, end: int) -> tuple[Kind | None, int]:
+    """Look again at a paragraph. Return `code` if that is what it is, and where it really ends.
+
+    mistune is told to take HTML and indented text for prose, which in notes they mostly are.
+    """
+    from minne_git.text.wrapping import ends_sentence, is_wrapped_dash
+
+    if _OPENS_PRE.match(lines[start]):
+        for at, line in enumerate(lines[start : start + _LONGEST_PRE], start):
+            if "</pre>" in line:
+                return "code", at + 1
+    is_set_off = start > 1 and not lines[start - 1].strip() and _indent(lines[start - 2]) < 4
+    if is_set_off and all(_indent(line) >= 4 for line in lines[start:end]):
+        return None if ends_sentence(lines[end - 1].rstrip()) else "code", end
+    rest = list(takewhile(str.strip, lines[end : end + _LONGEST_REST]))
+    is_one_item = 0 < len(rest) < _LONGEST_REST and not any(map(_ITEM.match, rest[1:]))
+    if is_one_item and is_wrapped_dash(lines[end - 1].rstrip(), rest[0], rest[-1].rstrip()):
+        return None, end + len(rest)
+    return None, end
 
 
 def _belongs_to(first: str, line: str, role: Role) -> bool:

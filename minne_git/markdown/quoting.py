@@ -8,11 +8,12 @@ from minne_git.markdown.scan import fenced
 from minne_git.text.sentences import cut
 from minne_git.text.strings import one_line, printable
 
-# Left alone: code spans, and links to the web. Escaped: whatever would become a link into the
-# wiki, a citation, an image, HTML or an Obsidian comment.
+# Left alone: code spans, and links to the web or for mail. Escaped: whatever would become a
+# link into the wiki, a citation, an image, HTML or an Obsidian comment.
 _ACTIVE = re.compile(
     r"(?P<harmless>(?<![`\\])`(?!sources/)[^`]{1,200}`(?!`|sources/)|<https?://[^\s<>`]+>"
-    r"|(?<![!\[])\[[^\[\]`<>\\]{1,200}\]\(https?://[^\s()`<>]+\))"
+    r"|(?<![!\[])\[[^\[\]`<>\\]{1,200}\]"
+    r"\((?:https?://|mailto:)(?:[^\s()`<>]|\([^\s()`<>]*\))++\))"
     r"|`|\[(?=\[)|(?<=[\[!])\[|\](?=[(\[])|<(?=[A-Za-z/!?])|%(?=%)|(?<=%)%"
     r"|\\(?=[`\[\]<%\\]|$)"
 )

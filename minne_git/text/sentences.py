@@ -11,10 +11,13 @@ from minne_git.text.strings import lazy_pattern
 
 LINK_OR_CODE = (
     r"`[^`]{1,300}`|\[\[[^\[\]]{1,300}\]\]"
-    r"|\[(?:[^\[\]]|\[[^\[\]]{0,80}\]){0,400}+\]\([^()]{0,2000}\)"
+    r"|\[(?:[^\[\]]|\[[^\[\]]{0,80}\]){0,400}+\]\((?:[^()]|\([^()]{0,200}\)){0,2000}+\)"
 )
-# Words in brackets, or in quotation marks after which the sentence goes on.
-_ASIDE = r"""\([^()]{0,200}[^().!?]\)|(?<!\S)["“][^\s"“”][^"“”]{0,120}["”](?=,? [a-z])"""
+# Words in brackets that are no sentence, or in brackets or quotation marks before more of one.
+_ASIDE = (
+    r"\([^()]{0,200}[^().!?]\)"
+    r"""|(?:\([^()]{1,200}\)|(?<!\S)["“][^\s"“”][^"“”]{0,120}["”])(?=,? [a-z])"""
+)
 # Closing quotes, emphasis and footnote marks belong to the sentence before them.
 _STOP = r"""[.!?]++["'”’)*_]*+(?: ?\[\^?\d[\d, ]{0,30}\])*+(?= ++[^a-z])|[。！？]++[」』”]?"""
 _STOP_OR_SKIP = lazy_pattern(rf"(?P<stop>{_STOP})|{LINK_OR_CODE}|{_ASIDE}")
@@ -22,7 +25,10 @@ _ABBREVIATION = lazy_pattern(
     r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|[Vv]s|[Ee]\.g|[Ii]\.e|cf|ca|approx|incl)\Z"
 )
 # As in `No. 4`, `Sept. 5` and `5. September`. The bar stands for the full stop.
-_NUMBERED = lazy_pattern(rf"(?i)\b(?:no|nr|{MONTH_NAME})(?<!\w{{5}})\| \d|\d\| (?:{MONTH_NAME})\b")
+_BEFORE_A_NUMBER = rf"no|nr|sec|ch|fig|vol|art|pp?|mon|tues?|wed|thur?|fri|{MONTH_NAME}"
+_NUMBERED = lazy_pattern(
+    rf"(?i)\b(?:(?:{_BEFORE_A_NUMBER})(?<!\w{{5}})|thurs)\| \d|\d\| (?:{MONTH_NAME})\b"
+)
 # Where to cut a long text, the best place first.
 _CUTS = (
     r"\n\n(?=\S)",  # A paragraph.
@@ -67,11 +73,11 @@ def cut(text: str, limit: int) -> Iterator[str]:
 
 def _stops(line: str) -> Iterator[int]:
     for found in _STOP_OR_SKIP().finditer(line):
-        if found["stop"] and not _is_inside_sentence(line, *found.span()):
+        if found["stop"] and not is_inside_sentence(line, *found.span()):
             yield found.end()
 
 
-def _is_inside_sentence(line: str, start: int, end: int) -> bool:
+def is_inside_sentence(line: str, start: int, end: int) -> bool:
     """Say whether this stop is an ellipsis, or marks an abbreviation or a number."""
     if line[start:end] != ".":
         return line[start:end] == "..."

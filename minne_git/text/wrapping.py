@@ -6,9 +6,9 @@ lines, and those must stay apart.
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 
-from minne_git.text.sentences import LINK_OR_CODE
+from minne_git.text.sentences import LINK_OR_CODE, is_inside_sentence
 from minne_git.text.words import STOP_WORDS
 
 _NARROWEST, _WIDEST, _NEVER_WRAPPED = 24, 80, 130  # Columns.
@@ -40,9 +40,10 @@ def wrapped_lines(lines: Sequence[str], *, is_item: bool = False) -> set[int]:
     """
     # As in `These people get keys:`, with the rest of the sentence on the last line.
     has_lead_in = len(lines) > 1 and lines[-2].endswith(":") and lines[-2].count(" ") > 2
-    if all(map(_ends_sentence, lines)) and not has_lead_in:
+    is_a_sentence_a_line = all(map(ends_sentence, lines)) and not has_lead_in
+    if is_a_sentence_a_line and not any(starmap(_only_seems_to_end, pairwise(lines))):
         return set()
-    is_prose = is_item or _ends_sentence(lines[-1])
+    is_prose = is_item or ends_sentence(lines[-1])
     is_chat = bool(_HANDLE.match(lines[0]) or _LABEL.match(lines[0]))
     # An address cannot be wrapped, so its line says nothing about the width.
     longest = max((len(line) for line in lines if "://" not in line), default=_WIDEST)
@@ -54,15 +55,16 @@ def wrapped_lines(lines: Sequence[str], *, is_item: bool = False) -> set[int]:
         return wrapped  # Jotted lines, or a program's output.
     for index, (above, line) in enumerate(pairwise(lines), 1):
         is_full = _is_full(above, line, width)
-        if _NOT_PROSE.match(line) or _NOT_PROSE.match(above) or " | " in line:
-            goes_on = False
+        is_after_other = index - 1 not in wrapped and _NOT_PROSE.match(above)
+        if _NOT_PROSE.match(line) or is_after_other or " | " in line:
+            goes_on = is_wrapped_dash(above, line, lines[-1])
         elif _UNFINISHED.search(above[-8:]) or _is_inside_brackets(above, line):
             goes_on = True
         elif _LABEL.match(line) or (is_chat and _HANDLE.match(line)):
             # In the middle of a wrapped sentence, it only looks like a label.
-            is_mid_sentence = index - 1 in wrapped and is_full and not _ends_sentence(above)
+            is_mid_sentence = index - 1 in wrapped and is_full and not ends_sentence(above)
             goes_on = is_mid_sentence and not is_chat
-        elif _ends_sentence(above):
+        elif ends_sentence(above):
             goes_on = is_full or (has_lead_in and index == len(lines) - 1)
         elif line[:1].islower() or line[:1] == "(":
             goes_on = is_full or is_prose or above.endswith(",")
@@ -73,6 +75,17 @@ def wrapped_lines(lines: Sequence[str], *, is_item: bool = False) -> set[int]:
     return wrapped
 
 
+def is_wrapped_dash(above: str, line: str, last: str) -> bool:
+    """Say whether a line that looks like a list item goes on with the sentence above it.
+
+    `last` is the paragraph's last line.
+    """
+    is_cut_off = len(above) >= _NARROWEST and above[-1].isalnum()
+    has_no_room = len(above) + 2 >= min(len(line), _WIDEST) * _RAGGED
+    goes_on = line.startswith("- ") and line[2:3].islower()
+    return goes_on and is_cut_off and has_no_room and ends_sentence(last)
+
+
 def _is_full(above: str, line: str, width: float) -> bool:
     """Say whether the line above had no room left for this line's first word."""
     if len(above) >= _NEVER_WRAPPED and "://" not in above:
@@ -80,7 +93,7 @@ def _is_full(above: str, line: str, width: float) -> bool:
     return len(above) + 1 + len(line.partition(" ")[0]) > width
 
 
-def _ends_sentence(line: str) -> bool:
+def ends_sentence(line: str) -> bool:
     return bool(_SENTENCE_END.search(line[-5:]))
 
 
@@ -98,6 +111,13 @@ def _lines_inside_links(lines: Sequence[str]) -> set[int]:
         position = link.start()
         inside.update(range(line + 1, line + 1 + link[0].count("\n")))
     return inside
+
+
+def _only_seems_to_end(above: str, line: str) -> bool:
+    """Say whether the full stop above marks an abbreviation, or ends words in brackets."""
+    if _is_inside_brackets(above, line) or (above[-1] in ')"”' and line[:1].islower()):
+        return True
+    return is_inside_sentence(f"{above} {line}", len(above) - 1, len(above))
 
 
 def _is_inside_brackets(above: str, line: str) -> bool:

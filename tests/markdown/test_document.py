@@ -37,6 +37,7 @@ replace the roof this year.
 """
 LINES = ["", "", "text", "  more", "# One", "## Two", "- item", "  - inner", "1. first", "> quote"]
 ODD_LINES = ["```", "  ```", "~~~", "---", "===", "-", ">", "\t- tab", "<div>", "\u00a0", "> # q"]
+ODD_LINES += ["<pre>", "</pre>", "    run()", "It is a line that was cut off", "- and ends."]
 
 
 def shape(block):

@@ -182,3 +182,66 @@ def test_a_lead_in_keeps_a_list_of_any_shape(memory, text):
     (claim,) = [c for found in memory.inbox() for c in found.claims if "“" in c.new]
 
     assert re.search("We decided on two hosts.*alpha.*omega”", claim.new)
+
+
+def quotes_of(text):
+    return Wiki().read(minutes("2026-05-04", text)).quotes()
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "We agreed to keep the margin at 30 percent - a figure that Ada proposed - until March.",
+        "We approved a budget of 400 euros (see sec. 4. It lists the items.) and it is final.",
+        "We agreed to ask the bank for the 9000 euros that Dr. Weiss offered.",
+        "We agreed to follow [the plan. Part two](https://example.org/a_(b).html) until 5 May.",
+        "We agreed to write to [the board](mailto:board@example.org) on Thurs. 5 May at noon.",
+    ],
+)
+def test_a_dash_a_bracket_or_a_link_does_not_cut_a_wrapped_sentence(sentence):
+    for width in range(30, 81):
+        wrapped = textwrap.fill(sentence, width, break_long_words=False, break_on_hyphens=False)
+
+        assert quotes_of(wrapped) == [sentence], width
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "    # We decided to cap this at 400 rows.\n    run(400)",
+        "<pre>\nWe decided on 400 rows.\n\nWe agreed on 3 columns.\n</pre>",
+    ],
+)
+def test_code_that_has_no_fence_is_not_quoted(code):
+    assert quotes_of(f"Here is the script\n\n{code}\n\n{SENTENCES[0]}") == [SENTENCES[0]]
+
+
+def test_prose_that_is_set_off_by_an_indent_is_quoted():
+    assert quotes_of(f"From the board\n\n    {SENTENCES[0]}") == [SENTENCES[0]]
+
+
+def test_a_long_outline_is_not_run_together():
+    points = [f"We agreed to order {number} sacks of stoneware from Alta." for number in (12, 34)]
+    outline = (
+        f"- These are our standing items:\n  - Clay\n    - {points[0]}\n    - Nobody has a key\n"
+        f"  - Glazes and oxides\n    - {points[1]}\n    - The scales are with the neighbour"
+    )
+
+    assert set(points) <= set(quotes_of(outline))
+
+
+def test_a_lead_in_keeps_its_list_when_it_is_captured_for_a_page(memory):
+    propose(memory, "We decided on 2 suppliers:\n\n* Holm Mill\n* Ek Dairy", to="Flour")
+
+    (claim,) = [c for found in memory.inbox() for c in found.claims]
+
+    assert "“We decided on 2 suppliers: * Holm Mill * Ek Dairy”" in claim.new
+    assert claim.flags == ()
+
+
+def test_a_list_of_attendees_bears_out_who_was_present(memory):
+    text = "Attendees:\n- Ada Berg\n- Nils Moe\n\nAda Berg: We decided to buy 40 cones."
+    propose(memory, text, app="Notes", window="Studio meeting")
+
+    assert any("Present at" in c.new for found in memory.inbox() for c in found.claims)
+    assert flags(memory) == []

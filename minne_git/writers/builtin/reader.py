@@ -56,6 +56,7 @@ _BRACKETED = re.compile(rf"{_STAMP}[\[<]([^\[\]<>]{{2,30}})[\]>]:? +")
 _KEPT_READINGS = 300
 _LONGEST_ITEM_TITLE = 7
 _LONGEST_LIST = 20  # Items that may be quoted together with their lead-in.
+_LONGEST_OUTLINE = 200  # Characters of such a list, if it is nested.
 _SHORTEST_LEAD_IN = 3  # Words. Fewer are a label, such as `Action items:`.
 _BOLD_LINE = re.compile(r"(?m)^\*\*(?!(?:[^\s*:]+ ){3,}[^\s*:]+\**:)([^*:\n]{2,80}):?\*\*:? *$")
 _OTHER_MARKER = re.compile(r"\s*(?:•|[a-z]\)) ")
@@ -187,8 +188,15 @@ def _read(snapshot: Snapshot, earlier_parts: list[Reading]) -> Reading:
 def _whole(text: str) -> list[Turn]:
     """Every paragraph and item of a text that the owner asked to keep."""
     lines: list[str] = []
-    for block in parse_document(text).walk():
-        lines += map(one_line, block.text.split("\n")) if block.kind == "code" else [block.prose]
+    listed: set[Block] = set()
+    blocks = list(parse_document(text).walk())
+    for at, block in enumerate(blocks):
+        if block.kind == "code":
+            lines += map(one_line, block.text.split("\n"))
+        elif block not in listed:
+            items = _introduced_list(block, block.prose, blocks[at + 1 : at + _LONGEST_LIST + 2])
+            lines.append(" ".join([block.prose, *(one_line(item.text) for item in items)]))
+            listed.update(items)
     worded = [line for line in lines if re.search(r"\w", line)] or [one_line(text)]
     return [Turn(piece.strip()) for line in worded if line for piece in cut(line, LONGEST_QUOTE)]
 
@@ -288,7 +296,7 @@ class _Reader:
             )
             running = speaker if runs_on and not self._present else None
             turns = len(self._reading.turns)
-            items = self._introduced_list(node, nodes[at + 1 : at + _LONGEST_LIST + 2])
+            items = self._list_of(node, nodes[at + 1 : at + _LONGEST_LIST + 2])
             place, speaker = self._paragraph(node, place, outer, running, items)
             if any(turn.list_length for turn in self._reading.turns[turns : turns + 1]):
                 listed.update(items)
@@ -353,17 +361,24 @@ class _Reader:
         self._present += people
         self._speakers.expect(people)
 
-    def _introduced_list(self, node: Block, following: list[Block]) -> list[Block]:
-        """Return the items that finish a sentence such as `We chose three fields:`, if any do."""
-        said = self._speakers.split(node.prose)[1]
-        if not said.rstrip("*_").endswith(":") or len(words.tokens(said)) < _SHORTEST_LEAD_IN:
-            return []
-        items = node.children
-        if node.kind == "paragraph":
-            items = list(
-                takewhile(lambda b: b.kind == "item" or _OTHER_MARKER.match(b.text), following)
-            )
-        items = [inner for item in items for inner in (item, *item.walk())]
-        is_plain = all(item.is_prose and not self._speakers.split(item.prose)[0] for item in items)
-        length = len(sentences_in(said)[-1]) + sum(len(one_line(item.text)) + 1 for item in items)
-        return items if is_plain and len(items) <= _LONGEST_LIST and length <= LONGEST_QUOTE else []
+    def _list_of(self, node: Block, following: list[Block]) -> list[Block]:
+        """Return the list that a paragraph leads into, unless its items are turns of their own."""
+        items = _introduced_list(node, self._speakers.split(node.prose)[1], following)
+        return [] if any(self._speakers.split(item.prose)[0] for item in items) else items
+
+
+def _introduced_list(node: Block, said: str, following: list[Block]) -> list[Block]:
+    """Return the items that finish a sentence such as `We chose three fields:`, if any do."""
+    if not said.rstrip("*_").endswith(":") or len(words.tokens(said)) < _SHORTEST_LEAD_IN:
+        return []
+    outer = node.children if node.kind == "item" else []
+    if node.kind == "paragraph":
+        outer = list(
+            takewhile(lambda b: b.kind == "item" or _OTHER_MARKER.match(b.text), following)
+        )
+    items = list(dict.fromkeys(inner for item in outer for inner in (item, *item.walk())))
+    length = len(sentences_in(said)[-1]) + sum(len(one_line(item.text)) + 1 for item in items)
+    # On one line, nothing shows what belongs to what, so only a short outline can be followed.
+    longest = _LONGEST_OUTLINE if any(item.children for item in items) else LONGEST_QUOTE
+    is_plain = all(item.is_prose for item in items)
+    return items if is_plain and len(items) <= _LONGEST_LIST and length <= longest else []
