@@ -3,7 +3,7 @@
 Usage: python benchmarks/against.py OTHER_CHECKOUT [SNAPSHOTS...]
 
 Each job is a whole process, and the two checkouts take turns. In this one's copy, every page has
-views.
+views. Whatever the other checkout depends on must be installed here too.
 """
 
 import compileall

@@ -367,7 +367,7 @@ class Memory:
         """List the open actions, overdue first. `all` adds those that are done or have lapsed."""
         from minne_git.recall.todo import todo
 
-        return todo(self.root, person, everything=all)
+        return todo(self.root, person, notify, everything=all)
 
     def digest(
         self, *, since: str | date | None = None, until: str | date | None = None

@@ -63,6 +63,8 @@ def claim_text(claim: Claim, new: str | None = None) -> list[Part]:
 def remarks(claim: Claim) -> Iterator[tuple[Part, ...]]:
     if claim.kind == "file" and claim.section:
         yield (styled(claim.section[0], dim=True),)
+    if claim.moved_from:
+        yield (styled(f"moves here from {claim.moved_from}", dim=True),)
     for words in claim.ends:
         yield (styled(f"ends: {words}", fg="yellow"),)
     for flag in claim.flags:

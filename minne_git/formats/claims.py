@@ -39,6 +39,7 @@ _ENDING = re.compile(rf" \((?:replaced|closed) {_DAY}\)")
 _AFTER_TEXT = lazy_pattern(rf"(?:~~)?(?:{_ENDING.pattern})?(?: \((?P<day>{_DAY})\))?\Z")
 _WORDS = lazy_pattern(r"(?<!”) \(“(.*)”\)\Z")
 _SEE = lazy_pattern(r"(?<=”) \(see ((?:\[\[[^\[\]]*\]\]|[^()\[\]])+)\)")
+_OCCASION = lazy_pattern(r"(?<=”) \(on .*\)\Z")
 _PRESENT = lazy_pattern(r"(- Present at .*: )([^:`]+)( `sources/[^`]*`)\Z")
 _SEEN = lazy_pattern(r"\[\[[^\[\]]*\]\]|[^,\s][^,]*")
 _PLAIN_LINK = lazy_pattern(rf"\[\[([^|\[\]]+)(?:\|({_NAME}))?\]\]")
@@ -174,12 +175,24 @@ def statement(line: str) -> str:
     return f"- {day}{without_ends(line[said:])}"
 
 
+def identity_of(line: str) -> str:
+    """Return a claim's words and citations, which stay the same when it moves to another page."""
+    claim = parse_claim(line)
+    if not claim:
+        return one_line(unlinked(without_ending(line)))
+    return f"{_OCCASION().sub('', unlinked(claim.text))} {claim.cited}"
+
+
 def without_ends(line: str) -> str:
     return _ENDS().sub("", line)
 
 
 def ticked(line: str) -> str:
     return re.sub(r"^(. )\[ \]", r"\1[x]", line)
+
+
+def unticked(line: str) -> str:
+    return re.sub(r"^(. )\[[xX]\]", r"\1[ ]", line)
 
 
 def with_ending(line: str, day: str, *, is_replaced: bool) -> str:

@@ -13,7 +13,7 @@ from minne_git.markdown.document import Block, insert, parse_lines, render, sect
 from minne_git.markdown.links import file_stem, link_to
 from minne_git.markdown.quoting import as_plain_text
 from minne_git.pages.views import now, open_actions
-from minne_git.pages.wiki import ARCHIVE, Subject, Wiki, archived_stem
+from minne_git.pages.wiki import ARCHIVE, Subject, Wiki, archived_stem, enders_of
 from minne_git.text.dates import first_time
 from minne_git.text.folding import caseless
 
@@ -56,9 +56,8 @@ def _movable_days(subject: Subject, wiki: Wiki, timeline: Block) -> list[Block]:
     }
     # A claim stays on one page with the claim that ends it, or it would stand again.
     dates = {claim.id: claim.date for claim in subject.claims}
-    pairs = [
-        (c.date, dates[earlier]) for c in subject.claims for earlier in c.ends if earlier in dates
-    ]
+    ended = enders_of(subject.claims).items()
+    pairs = [(later.date, dates[earlier]) for earlier, later in ended if earlier in dates]
     while parted := [p for p in pairs if len({day[:4] if day in days else "" for day in p}) > 1]:
         for date in {date for pair in parted for date in pair}:
             days.pop(date, None)

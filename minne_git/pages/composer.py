@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from minne_git.formats import views
-from minne_git.formats.claims import TIMELINE, Claim, Kind, claim_line, parse_claim
+from minne_git.formats.claims import TIMELINE, Claim, Kind, claim_line, claims_in, parse_claim
+from minne_git.formats.edits import without_lines
 from minne_git.formats.pages import SUBJECT_TYPES
 from minne_git.markdown.document import Block, insert, parse_lines, render, section_of
 from minne_git.pages.draft import Draft, Written, as_item
@@ -33,7 +34,7 @@ def add_claims(draft: Draft, page: str, claims: Iterable[Claim]) -> Written:
     path, body = draft.body_of(page)
     outline, present = parse_lines(body), set(body.split("\n"))
     is_a_day, days = draft.pages[path].type == "daily", set()
-    for claim in claims:
+    for claim in _with_chains_joined(claims, body):
         line = views.as_written(as_item(claim_line(claim)))
         if line not in present:
             present.add(line)
@@ -43,6 +44,14 @@ def add_claims(draft: Draft, page: str, claims: Iterable[Claim]) -> Written:
     for day in sorted(filter(None, days)):
         open_day(draft, day)
     return written
+
+
+def remove_claims(draft: Draft, page: str, claims: Iterable[Claim]) -> Written:
+    """Take claims off a page. One that the same proposal adds to another page has moved."""
+    path, body = draft.body_of(page)
+    lines, leaving = body.split("\n"), {claim.id for claim in claims}
+    keys = {views.line_key(lines[claim.line]) for claim in claims_in(body) if claim.id in leaving}
+    return draft.save_body(path, without_lines(body, keys))
 
 
 def add_lines(draft: Draft, page: str, lines: Sequence[str], section: Sequence[str]) -> Written:
@@ -72,6 +81,27 @@ def open_day(draft: Draft, day: str) -> str:
 
 def is_day(text: str) -> bool:
     return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", text) and first_time(text))
+
+
+def _with_chains_joined(claims: Iterable[Claim], body: str) -> list[Claim]:
+    """Where a claim replaces one that replaced another, have it name the first of them all."""
+    new = list(claims)
+    if not any(claim.ends for claim in new):
+        return new
+    known = {claim.id: claim for claim in claims_in(body)}
+
+    def first_of_chain(name: str) -> tuple[str, ...]:
+        ended = known.get(name)
+        if not ended or not ended.ends:
+            return (name,)
+        # What replaces a report that an action is done does not itself close the action.
+        closes = (known[first].kind == "action" for first in ended.ends if first in known)
+        return (name,) if ended.kind != "action" and any(closes) else ended.ends
+
+    for index, claim in enumerate(new):
+        firsts = (first for name in claim.ends for first in first_of_chain(name))
+        known[claim.id] = new[index] = replace(claim, ends=tuple(dict.fromkeys(firsts)))
+    return new
 
 
 def _place(outline: Block, claim: Claim, is_a_day: bool) -> Block:

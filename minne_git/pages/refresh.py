@@ -1,11 +1,10 @@
 """Bringing views up to date after a change, on just the pages that it can have reached."""
 
-import re
 from collections.abc import Iterable
 
 from minne_git.formats import views
 from minne_git.formats.citations import cited_in
-from minne_git.formats.claims import Claim, ticked
+from minne_git.formats.claims import Claim, ticked, unticked
 from minne_git.formats.pages import Files, Overlay, is_page, read_page
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import file_stem
@@ -45,8 +44,7 @@ def carry_ticks(files: Overlay, changed: Iterable[str]) -> None:
         carried, lines = set(), [*subject.page.body.split("\n"), ""]
         for copy in subject.claims:
             if copy.section == views.OPEN and copy.is_over and _tick_original(files, copy):
-                unticked = re.sub(r"\[[xX]\]", "[ ]", lines[copy.line], count=1)
-                was_derived = views.mark_of(unticked) in (page.marks or ())
+                was_derived = views.mark_of(unticked(lines[copy.line])) in (page.marks or ())
                 if was_derived and not lines[copy.line + 1][:1].isspace():
                     carried.add(copy.line)
         if carried:

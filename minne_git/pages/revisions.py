@@ -17,6 +17,7 @@ from minne_git.markdown.links import link_to, unlinked
 from minne_git.markdown.quoting import as_plain_text, unescaped, without_private
 from minne_git.pages.composer import add_claims
 from minne_git.pages.draft import Draft, Refused, Written, as_item
+from minne_git.pages.wiki import enders_of
 from minne_git.text.folding import caseless
 from minne_git.text.strings import shorten
 
@@ -154,7 +155,7 @@ def _contradictions(page: Page) -> Iterator[str]:
     """Yield a note for each two claims that differ only in a number or a `not`."""
     latest: dict[frozenset[str], tuple[Block, set[str]]] = {}
     claims = list(claims_in(page.body))
-    ended = {earlier for claim in claims for earlier in claim.ends}
+    ended = enders_of(claims)
     over = {claim.line + 1 for claim in claims if claim.is_over or claim.id in ended}
     for _, node in current_claims(parse_lines(without_private(page.body))):
         if node.line in over:

@@ -1,8 +1,8 @@
 """What each view shows. A view repeats or links approved words, and adds none."""
 
 import re
-from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from minne_git.formats import views
 from minne_git.formats.citations import cited_in
@@ -28,7 +28,9 @@ NOW_LINES = 5
 _NEWS_LINES = 3  # Of those, for what is no decision.
 _MOST_SUBJECTS = 50
 _LONGEST_SUMMARY = 160
-_LINK_TO_A_FILE = re.compile(r"(?<!\\)\[([^\[\]]*)\]\((?!https?://)[^()]*\)")
+# Only its host is short enough for a summary.
+_ADDRESS = re.compile(r"<?https?://(?:www\.)?([\w.-]*\w)(?:[^\s”>]*[^\s”>.,;:)])?>?")
+_LINK_TO_A_FILE = re.compile(r"(?<!\\)\[([^\[\]]*)\]\((?!https?://|mailto:)[^()]*\)")
 
 
 @dataclass
@@ -106,7 +108,7 @@ def _elsewhere(subject: Subject, wiki: Wiki) -> Elsewhere:
     found, day = Elsewhere(), day_of_page(subject.path)
     if not day and subject.page.type != "person":
         return found
-    slug = page_slug(subject.stem)
+    slug, filed = page_slug(subject.stem), set[str]()
     words = [day] if day else [subject.page.title, f"[[{file_stem(subject.path)}"]
     for other in wiki.mentioning(*words):
         if other.path == subject.path:
@@ -114,14 +116,14 @@ def _elsewhere(subject: Subject, wiki: Wiki) -> Elsewhere:
         cited = [c for c in other.claims if c.citations and c.section not in views.SECTIONS]
         own = [c for c in cited if (c.date == day and c.is_dated if day else c.person == slug)]
         if not day:
-            found.owed += (
-                (other, c)
-                for c in open_actions(other, wiki)
-                if c.person == slug and _is_original(c, wiki)
-            )
+            found.owed += ((other, c) for c in _owed_on(other, wiki) if c.person == slug)
+            if other.page.type != "daily":
+                filed.update(claim.id for claim in own)
         is_a_subject = other.page.type != "daily" and (day or not other.page.archive_of)
         if own and is_a_subject:
             found.latest.append((other, newest_first(own)[0]))
+    # An earlier release left a copy on the day's page when it filed a claim.
+    found.owed = [(o, c) for o, c in found.owed if o.page.type != "daily" or c.id not in filed]
     found.latest.sort(key=lambda pair: pair[1].date, reverse=True)
     found.owed.sort(key=lambda pair: pair[1].date, reverse=True)
     return found
@@ -137,7 +139,7 @@ def _sections(subject: Subject, wiki: Wiki, elsewhere: Elsewhere) -> Mapping[str
     own = (claim for claim in open_actions(subject, wiki) if claim.section != views.OPEN)
     owed = [
         *((claim.speaker, claim) for claim in own),
-        *((o.link, c) for o, c in _once(elsewhere.owed)),
+        *((o.link, c) for o, c in elsewhere.owed),
     ]
     latest = now(subject)
     # A copy that the owner has reworded stands for its claim.
@@ -156,11 +158,12 @@ def _sections(subject: Subject, wiki: Wiki, elsewhere: Elsewhere) -> Mapping[str
     }
 
 
-def _once(owed: Iterable[tuple[Subject, Claim]]) -> list[tuple[Subject, Claim]]:
-    """Leave out the copy on a day's page of an action that has since been filed."""
-    pairs = list(owed)
-    filed = {claim.id for other, claim in pairs if other.page.type != "daily"}
-    return [(o, claim) for o, claim in pairs if o.page.type != "daily" or claim.id not in filed]
+def _owed_on(subject: Subject, wiki: Wiki) -> list[Claim]:
+    """Return a page's open actions, in the owner's words if they have reworded one under Open."""
+    actions = open_actions(subject, wiki)
+    originals = {copy: wiki.original(copy) for copy in actions if copy.section == views.OPEN}
+    reworded = {found[1]: copy.text for copy, found in originals.items() if found}
+    return [replace(c, text=reworded.get(c, c.text)) for c in actions if not originals.get(c)]
 
 
 def _now_line(claim: Claim) -> str:
@@ -195,7 +198,7 @@ def _summary(subject: Subject, elsewhere: Elsewhere) -> str:
     if not parts and leading:
         parts.append(_opening(leading[0]))
     return (
-        shorten(" ".join(parts), _LONGEST_SUMMARY + 20)
+        shorten(" ".join(dict.fromkeys(parts)), _LONGEST_SUMMARY + 20)
         or f"A {page.type}; nothing more is known yet."
     )
 
@@ -210,7 +213,8 @@ def _says_who(claim: Claim) -> bool:
 
 def _opening(claim: Claim) -> str:
     """Return as many of a claim's sentences as fit in a summary, or else as many words."""
-    text = re.sub(r"\[([^\[\]]*)\]\(http[^)]*\)|<?https?://[^\s”]+", r"\1", _text(claim))
+    text = re.sub(r"\[([^\[\]]*)\]\((?:http|mailto:)\S*\)|\*\*", r"\1", _text(claim))
+    text = _ADDRESS.sub(r"\1", text)
     quoted = re.fullmatch(r"“(.*)”(?: \(on .*\))?", text)
     sentences = sentences_in(one_line(quoted[1] if quoted else text))
     while len(sentences) > 1 and len(" ".join(sentences)) > _LONGEST_SUMMARY:
@@ -224,7 +228,3 @@ def _who(claim: Claim) -> str:
     about = _text(claim).rpartition(" — ")[2].rstrip(".")
     is_a_word = about.partition(" ")[0].rstrip(",").isalpha()
     return f"{about[:1].upper() if is_a_word else about[:1]}{about[1:]}."
-
-
-def _is_original(claim: Claim, wiki: Wiki) -> bool:
-    return claim.section != views.OPEN or not wiki.original(claim)

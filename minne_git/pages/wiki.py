@@ -43,12 +43,29 @@ def read_subject(path: str, data: bytes | None) -> Subject | None:
     if not page or page.type == "style":
         return None
     claims = [claim for claim in claims_in(page.body) if not only_links(f"- {claim.text}")]
-    enders = {earlier: claim for claim in claims for earlier in claim.ends}
+    enders = enders_of(claims)
     for index, claim in enumerate(claims) if enders else ():
         if (later := enders.get(claim.id)) and not claim.is_over and not claim.is_marked:
             is_replaced = claim.kind != "action" or later.kind == "action"
             claims[index] = replace(claim, is_over=True, is_replaced=is_replaced, ended=later.date)
     return Subject(path, page, tuple(claims))
+
+
+def enders_of(claims: Iterable[Claim]) -> dict[str, Claim]:
+    """Map the id of each claim that is ended to the claim that ends it.
+
+    Of claims that name the same one, each also ends the one before it. So a chain of changes
+    holds whichever of them are taken.
+    """
+    enders: dict[str, Claim] = {}
+    following: dict[str, list[Claim]] = {}
+    for claim in newest_first(claim for claim in claims if claim.ends):
+        for first in claim.ends:
+            chain = following.setdefault(first, [])
+            if later := next((c for c in reversed(chain) if c.citations != claim.citations), None):
+                enders[claim.id] = later
+            chain.append(claim)
+    return enders | {first: chain[-1] for first, chain in following.items()}
 
 
 def daily_path(day: str) -> str:

@@ -94,7 +94,8 @@ def _revert_commit(stack: Stack, record: Record, tip: str) -> str:
     record.require_exists(repo)
     before, after = record.trees(repo)
     main = repo.tree(tip)
-    replayed = replay(after, before, main, retired=stack.retired_since(record.commit))
+    retired = stack.retired_since(record.commit)
+    replayed = replay(after, before, main, retired=retired, is_undoing=True)
     if problem := _LintGate(repo, main).problem(replayed):
         raise MinneError(
             f"reverting {record.id} {problem}",

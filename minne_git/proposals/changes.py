@@ -3,13 +3,14 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
 from minne_git.formats import views
 from minne_git.formats.citations import cited_in, without_citations
+from minne_git.formats.claims import identity_of
 from minne_git.formats.edits import Edit, edits_between, only_links
 from minne_git.formats.entries import archived, read_entry, retired_by
 from minne_git.formats.index import EMPTY, indexes_about, update_index
@@ -40,6 +41,7 @@ class Change:
     edit: Edit  # For a field, its section is the key.
     # Stays the same through a restack, and differs as soon as the words do.
     key: str
+    origin: "Change | None" = None  # If the claim moves here, its removal from another page.
 
     @property
     def text(self) -> str:
@@ -75,7 +77,29 @@ def changes_in(before: Tree, after: Tree) -> list[Change]:
     for path, archives in to_archives.items():
         text = f"Move old months, unchanged, to {listing(archives, 8)}"
         changes.append(Change(path, "file", Edit((), None, text, 1), short_hash(path, text)))
-    return changes + list(_index_change(before, after))
+    return _with_moves_joined(changes) + list(_index_change(before, after))
+
+
+def _with_moves_joined(changes: list[Change]) -> list[Change]:
+    """Make one change of a claim's removal from one page and its addition to another."""
+    lines = [change for change in changes if change.kind == "text" and "\n" not in change.text]
+    removals = {identity_of(c.text): c for c in lines if not c.edit.new and cited_in(c.text)}
+    origins = {}
+    for change in lines if removals else ():
+        removal = removals.get(identity_of(change.text))
+        if removal and not change.edit.old and removal.path != change.path:
+            origins[change.key] = removals.pop(identity_of(change.text))
+    joined = {origin.key for origin in origins.values()}
+    return [
+        replace(change, origin=origins[change.key]) if change.key in origins else change
+        for change in changes
+        if change.key not in joined
+    ]
+
+
+def with_origins(changes: Iterable[Change]) -> list[Change]:
+    """Return the changes with both halves of each move."""
+    return [half for change in changes for half in (change, change.origin) if half]
 
 
 def mechanical_index(before: Tree, after: Tree) -> bytes | None:
@@ -110,7 +134,8 @@ def changes_to(path: str, old: bytes | None, new: bytes | None) -> tuple[Change,
 @cached_by_trees
 def digest(before: Tree, after: Tree) -> str:
     """Hash what a proposal says. The value is the same whichever commit it sits on."""
-    parts = [part for c in changes_in(before, after) for part in (c.key, *c.edit.section)]
+    changes = with_origins(changes_in(before, after))
+    parts = [part for c in changes for part in (c.key, *c.edit.section)]
     for path in changed_pages(before, after):
         page = read_page(after.get(path))
         # A new page without views comes with its summary, which is no claim of its own.

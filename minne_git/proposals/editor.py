@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 
 from minne_git.errors import MinneError
+from minne_git.formats.claims import following_rewordings
 from minne_git.formats.entries import ARCHIVE, is_entry
 from minne_git.formats.pages import Files, Overlay, read_page
 from minne_git.formats.views import Bare
+from minne_git.markdown import frontmatter
 from minne_git.proposals.changes import digest
 from minne_git.proposals.inbox import Seen
 from minne_git.proposals.provenance import lines_added, require_no_secret
@@ -91,7 +93,8 @@ def _edited_page(path: str, text: str, before: Tree, proposed: Files) -> bytes |
     require_no_secret("\n".join(set(text.split("\n")) - set(was.split("\n"))))
     if not is_entry(path) and read_page(text.encode()) and text.rstrip("\n") != was.rstrip("\n"):
         old = decode(Bare(before)[path]) if read_page(before.get(path)) else None
-        text = with_sources(old, text, was)
+        block, body = frontmatter.split(text)
+        text = with_sources(old, block + following_rewordings(frontmatter.body(was), body), was)
     return encode(text, like=proposed[path])
 
 

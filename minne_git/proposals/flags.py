@@ -16,7 +16,7 @@ from minne_git.formats.snapshots import Snapshot
 from minne_git.formats.views import bare, line_key
 from minne_git.markdown.document import is_heading
 from minne_git.markdown.links import unlinked
-from minne_git.proposals.changes import Change, changes_in
+from minne_git.proposals.changes import Change, changes_in, with_origins
 from minne_git.proposals.provenance import owners_lines_removed
 from minne_git.proposals.record import IMPORT_WRITER, MERGE_WRITER, STYLE_WRITER, Record
 from minne_git.repo.ledger import Ledger
@@ -52,7 +52,8 @@ def check_proposal(repo: Repository, record: Record) -> list[CheckedChange]:
         if [found.code for found in flags] == ["no_source"] and _once_existed(change, ledger):
             # The source has expired or is on another machine, so the stored verdict stands.
             flags = stored_flags((record.flags or {}).get(change.key, []))
-        if any(path == change.path and _is_lost_in(change, line) for path, _, line in owners):
+        halves = with_origins([change])
+        if any(path == c.path and _is_lost_in(c, line) for path, _, line in owners for c in halves):
             flags += (flag("owners_line"),)
         if record.writer == MERGE_WRITER:
             flags = (flag("machines"), *flags)

@@ -11,8 +11,8 @@ from minne_git.formats.claims import parse_claim
 from minne_git.formats.pages import Files, read_page
 from minne_git.formats.views import bare, without_old_quote
 from minne_git.markdown.links import unlinked
-from minne_git.pages.wiki import read_subject
-from minne_git.proposals.changes import Change, Kind, digest, short_hash
+from minne_git.pages.wiki import enders_of, read_subject
+from minne_git.proposals.changes import Change, Kind, digest, short_hash, with_origins
 from minne_git.proposals.flags import CheckedChange, check_proposal
 from minne_git.proposals.record import BRANCHES, Record
 from minne_git.proposals.replay import WHOLE_PAGE, Conflict
@@ -74,6 +74,7 @@ class Claim:
     copies: tuple[str, ...] = ()  # The same claim on other pages. Dropping one drops them all.
     version: str = ""  # Names all that its proposal said when it was shown.
     ends: tuple[str, ...] = ()  # The words of the earlier claims that it replaces or closes.
+    moved_from: str | None = None  # The page that it leaves if it is taken.
 
 
 @dataclass(frozen=True)
@@ -130,19 +131,10 @@ def claim_id(record: Record, change: Change) -> str:
 def _claim(
     record: Record, version: str, found: CheckedChange, conflicts: Iterable[Conflict], after: Files
 ) -> Claim:
-    change, flags = found.change, found.flags
-    for conflict in conflicts:
-        lines = f"{change.edit.old}\n{change.edit.new}".split("\n")
-        is_deleted = conflict.clash.base == WHOLE_PAGE
-        if conflict.path == change.path and is_deleted:
-            flags += (flag("conflict", "has been deleted"),)
-        elif conflict.path == change.path and (
-            change.kind == "file" or conflict.clash.base in lines
-        ):
-            now = (
-                f"now says: {conflict.clash.ours}" if conflict.clash.ours else "has lost this line"
-            )
-            flags += (flag("conflict", now),)
+    change = found.change
+    clashes = (
+        _flag_of(conflict, half) for conflict in conflicts for half in with_origins([change])
+    )
     return Claim(
         id=claim_id(record, change),
         proposal=record.id,
@@ -152,10 +144,23 @@ def _claim(
         old=change.edit.old,
         new=change.edit.new,
         evidence=found.evidence,
-        flags=flags,
+        flags=(*found.flags, *filter(None, clashes)),
         version=version,
         ends=_ended_by(change, after),
+        moved_from=change.origin.path if change.origin else None,
     )
+
+
+def _flag_of(conflict: Conflict, change: Change) -> Flag | None:
+    """Return a flag if the conflict is over what this change would replace."""
+    clash, lines = conflict.clash, f"{change.edit.old}\n{change.edit.new}".split("\n")
+    if conflict.path != change.path:
+        return None
+    if clash.base == WHOLE_PAGE:
+        return flag("conflict", "has been deleted")
+    if change.kind == "file" or clash.base in lines:
+        return flag("conflict", f"now says: {clash.ours}" if clash.ours else "has lost this line")
+    return None
 
 
 def _ended_by(change: Change, after: Files) -> tuple[str, ...]:
@@ -163,4 +168,10 @@ def _ended_by(change: Change, after: Files) -> tuple[str, ...]:
     subject = read_subject(change.path, after.get(change.path)) if claim else None
     if not claim or not subject:
         return ()
-    return tuple(unlinked(earlier.said) for earlier in subject.claims if earlier.id in claim.ends)
+    enders = enders_of(subject.claims)
+    ended = ((earlier, enders[earlier.id]) for earlier in subject.claims if earlier.id in enders)
+    return tuple(
+        unlinked(earlier.said)
+        for earlier, later in ended
+        if (later.ends, later.citations) == (claim.ends, claim.citations)
+    )

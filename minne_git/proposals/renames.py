@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from operator import attrgetter
 
-from minne_git.formats.claims import with_plain_names
+from minne_git.formats.claims import unticked, with_plain_names, without_ends
 from minne_git.formats.page_merge import join_pages, retitled
 from minne_git.formats.pages import (
     Files,
@@ -13,9 +13,6 @@ from minne_git.formats.pages import (
     is_page,
     pages_in,
     read_page,
-)
-from minne_git.formats.views import (
-    has_views,
 )
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import text_lines
@@ -114,13 +111,29 @@ def _with_owners_title(text: str, page: Page, current: Page, old_titles: set[str
     return frontmatter.update(text, {"aliases": aliases})
 
 
-def with_names_as_in(ours: bytes | None, page: bytes | None) -> bytes | None:
-    """Link the names in a page's claims as our version does.
+def with_lines_as_in(
+    ours: bytes | None, old: bytes | None, new: bytes | None, *, ticks: bool
+) -> tuple[bytes | None, bytes | None]:
+    """Return both sides of a change to a page, with its claims written as ours now are.
 
-    A name that was plain text may have got a page since, and that page another name.
+    A name may have become a link since, and what a claim ends may have been reworded. With `ticks`,
+    a box that has been ticked is no difference either.
     """
-    if not ours or not page or not has_views(ours) or not read_page(page):
-        return page
-    linked = {with_plain_names(line): line for line in decode(ours).split("\n") if "[[" in line}
-    lines = (linked.get(line, line) for line in decode(page).split("\n"))
-    return encode("\n".join(lines), like=page)
+    was, current = read_page(old), read_page(ours)
+    if not was or not current or current.marks is None:
+        return old, new
+
+    def key(line: str) -> str:
+        return without_ends(with_plain_names(unticked(line) if ticks else line))
+
+    earlier, present = set(was.body.split("\n")), set(current.body.split("\n"))
+    now = {key(line): line for line in present - earlier}
+    respelled = {line: now[key(line)] for line in earlier - present if key(line) in now}
+
+    def respell(page: bytes | None) -> bytes | None:
+        if not page or not respelled or not read_page(page):
+            return page
+        lines = (respelled.get(line, line) for line in decode(page).split("\n"))
+        return encode("\n".join(lines), like=page)
+
+    return respell(old), respell(new)

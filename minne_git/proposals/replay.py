@@ -31,8 +31,9 @@ from minne_git.formats.views import (
 )
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import Link, file_stem, find_links, rewrite_links
-from minne_git.pages.wiki import ARCHIVE, daily_path, read_subject
-from minne_git.proposals.renames import find_moves, with_moves, with_names_as_in
+from minne_git.pages.moved import follow_moved_claims, keep_ticks, pages_left
+from minne_git.pages.wiki import daily_path, read_subject
+from minne_git.proposals.renames import find_moves, with_lines_as_in, with_moves
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import decode, decode_damaged, encode
 from minne_git.text.folding import caseless
@@ -76,15 +77,16 @@ def replay(
     *,
     retired: Files | None = None,
     owner: OwnersEdits | None = None,
+    is_undoing: bool = False,
 ) -> Replayed:
     """Make on `onto` the change from `before` to `after`, and compute the views again.
 
     `retired` holds the pages that the owner has renamed, deleted or dropped since the change was
     made. With `owner`, no part of the change is passed over in silence: it lands, or conflicts.
+    `is_undoing` says that the change is a revert, which a ticked box does not stand in the way of.
     """
     if before.id == onto.id:
         return Replayed(after)
-    from minne_git.pages.moved import remove_from_archives
     from minne_git.pages.refresh import update_views
 
     retired = retired or {}
@@ -93,9 +95,17 @@ def replay(
     old, new = (Bare(with_moves(side, paths, moves, onto)) for side in (before, after))
     paths = list(dict.fromkeys(moves.get(path, path) for path in paths))
     result = Overlay(onto)
-    conflicts = [c for p in paths if p != INDEX for c in _merge(result, p, old, new, owner)]
-    if onto.folder(ARCHIVE.rstrip("/")):
-        remove_from_archives(result, old, new, paths)
+    pages, conflicts = [path for path in paths if path != INDEX], list[Conflict]()
+    for path in pages:
+        conflicts += _merge(result, path, old, new, owner, is_undoing=is_undoing)
+    pages += follow_moved_claims(result, old, new, pages, is_undoing=is_undoing)
+    if is_undoing:
+        keep_ticks(result, pages)
+    # A person keeps their page when a quote of theirs moves on to its subject.
+    kept = set() if is_undoing else pages_left(old, new, pages)
+    for path in filter(is_page, set(pages) - kept):
+        if _has_lost_its_last_claim(Bare(onto).get(path), Bare(result).get(path)):
+            result.put(path, None)
     mend_links(result, new)
     carry_days(result, new, retired)
     follow_entries(result, paths)
@@ -112,12 +122,18 @@ def replay(
 
 
 def _merge(
-    result: Overlay, path: str, old: Files, new: Files, owner: OwnersEdits | None
+    result: Overlay,
+    path: str,
+    old: Files,
+    new: Files,
+    owner: OwnersEdits | None,
+    *,
+    is_undoing: bool = False,
 ) -> list[Conflict]:
     ours = Bare(result).get(path)
     if owner and ours is None and path in old and path in new and owner.deleted(path):
         return [Conflict(path, Clash(WHOLE_PAGE, None, WHOLE_PAGE))]
-    base, theirs = (with_names_as_in(ours, side.get(path)) for side in (old, new))
+    base, theirs = with_lines_as_in(ours, old.get(path), new.get(path), ticks=is_undoing)
     merged, clashes = merge_file(path, base, ours, theirs)
     real = [clash for clash in clashes if clash.key != "summary"]
     if merged and len(real) < len(clashes) and owner:
@@ -129,8 +145,6 @@ def _merge(
     if merged and has_views(merged) and (proposed := read_page(new.get(path))):
         block, body = frontmatter.split(decode(merged))
         merged = encode(block + following_rewordings(proposed.body, body), like=merged)
-    if is_page(path) and _has_lost_its_last_claim(ours, merged):
-        merged = None
     if merged != ours:
         result.put(path, merged)
     return [Conflict(path, _placed(clash, result.base.get(path))) for clash in real]

@@ -14,7 +14,7 @@ from minne_git.formats.pages import INDEX, LOG, Files, Overlay, read_page
 from minne_git.formats.views import Bare, comparable_body, has_views
 from minne_git.markdown import frontmatter
 from minne_git.pages.moved import archive_moves
-from minne_git.proposals.changes import Change, mechanical_index
+from minne_git.proposals.changes import Change, mechanical_index, with_origins
 from minne_git.proposals.record import Record, changed_pages
 from minne_git.proposals.replay import carry_days, mend_links
 from minne_git.repo.tree import Tree
@@ -35,7 +35,9 @@ def select(
     """Return `before` with only the changes in `kept`, each with the text given there."""
     result, old, new = Overlay(before), Bare(before), Bare(after)
     by_page: dict[str, list[Change]] = {}
-    for change in changes:
+    moved = (change.origin for change in changes if change.key in kept)
+    kept = {**kept, **{origin.key: None for origin in moved if origin}}
+    for change in with_origins(changes):
         by_page.setdefault(change.path, []).append(change)
     for path, on_page in by_page.items():
         if path != INDEX and any(change.key in kept for change in on_page):

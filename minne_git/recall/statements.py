@@ -31,7 +31,10 @@ def each_once(
             found.setdefault(key, []).append((subject, claim))
     for copies in found.values():
         subject, claim = min(copies, key=_distance_from_home)
-        yield subject, replace(claim, is_over=any(copy.is_over for _, copy in copies))
+        # A line in a view is still there only if the owner has changed it, so its words count.
+        reworded = (copy.text for _, copy in copies if copy.section in SECTIONS)
+        is_over = any(copy.is_over for _, copy in copies)
+        yield subject, replace(claim, text=next(reworded, claim.text), is_over=is_over)
 
 
 def _distance_from_home(pair: tuple[Subject, Claim]) -> tuple[bool, bool, bool]:

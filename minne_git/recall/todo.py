@@ -1,6 +1,8 @@
 """`minne todo`: who owes what."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from minne_git import clock
@@ -8,6 +10,7 @@ from minne_git.formats.claims import Claim
 from minne_git.formats.pages import pages_in
 from minne_git.formats.profile import read_owner
 from minne_git.formats.slugs import name_key
+from minne_git.notices import Notify
 from minne_git.pages.actions import due_date, has_lapsed
 from minne_git.pages.wiki import Subject, Wiki
 from minne_git.recall.statements import each_once, folder_wiki, plain, speaker_of
@@ -28,7 +31,7 @@ class Action:
     citation: str | None
 
 
-def todo(root: Path, person: str | None, *, everything: bool) -> list[Action]:
+def todo(root: Path, person: str | None, notify: Notify, *, everything: bool) -> list[Action]:
     """List the open actions: the overdue, then those with a deadline, then the newest."""
     wiki = folder_wiki(root)
     claims = each_once(root, wiki, wiki.mentioning("[ ] ", "[x] ", "[X] "))
@@ -38,8 +41,11 @@ def todo(root: Path, person: str | None, *, everything: bool) -> list[Action]:
         if claim.kind == "action" and not claim.is_replaced
     ]
     if person:
-        names = _names_for(person, root, wiki)
-        actions = [action for action in actions if _is_one_of(action.owner or "", names)]
+        people = _people(wiki, actions)
+        names = _names_for(person, root, people)
+        if not names:
+            notify(_nobody_called(person, people))
+        actions = [action for action in actions if name_key(action.owner or "") in names]
     actions.sort(key=lambda action: action.date or "", reverse=True)
     actions.sort(key=lambda action: (action.done, action.lapsed, not action.due, action.due or ""))
     return [action for action in actions if everything or not (action.done or action.lapsed)]
@@ -61,18 +67,38 @@ def _action(subject: Subject, claim: Claim, wiki: Wiki) -> Action:
     )
 
 
-def _names_for(person: str, root: Path, wiki: Wiki) -> set[str]:
-    """Return the keys of a name, of the title that it is an alias of, and for `me` the owner's."""
-    names = {key := name_key(person)}
+def _people(wiki: Wiki, actions: list[Action]) -> dict[str, list[str]]:
+    """Map everyone who has a page or owes something to the spellings of their name."""
+    people = {action.owner: [action.owner] for action in actions if action.owner}
+    pages = (page for page in pages_in(wiki.files).values() if page.type == "person")
+    return people | {page.title: [page.title, *page.aliases] for page in pages}
+
+
+def _names_for(person: str, root: Path, people: dict[str, list[str]]) -> set[str]:
+    """Return the keys of the names that `person` can mean."""
+
+    def called(key: str, is_alike: Callable[[str, str], bool]) -> set[str]:
+        return {
+            name_key(name)
+            for name, spellings in people.items()
+            if key and any(_has_words(spelling, key, is_alike) for spelling in spellings)
+        }
+
+    key = name_key(person)
     if key == "me":
-        names.update(read_owner(Folder(root)).names)
-    for page in pages_in(wiki.files).values():
-        if page.type == "person" and key in map(name_key, page.aliases):
-            names.add(name_key(page.title))
-    return names - {""}
+        own = (called(name, str.__eq__) for name in read_owner(Folder(root)).names)
+        return {key}.union(*own)
+    # Whole words go first, so that `Ann` is not also Anna.
+    return called(key, str.__eq__) or called(key, str.startswith)
 
 
-def _is_one_of(owner: str, names: set[str]) -> bool:
-    """Say whether a name is the owner's, or a part of it."""
-    words = set(name_key(owner).split("-"))
-    return any(words.issuperset(name.split("-")) for name in names)
+def _has_words(name: str, key: str, is_alike: Callable[[str, str], bool]) -> bool:
+    words = name_key(name).split("-")
+    return all(any(is_alike(word, part) for word in words) for part in key.split("-"))
+
+
+def _nobody_called(person: str, names: Iterable[str]) -> str:
+    by_word = {word: name for name in names for word in name_key(name).split("-")}
+    close = get_close_matches(name_key(person).partition("-")[0], by_word, n=1)
+    guess = f" Did you mean {by_word[close[0]]}?" if close else ""
+    return f"The wiki knows nobody called `{person}`.{guess}"

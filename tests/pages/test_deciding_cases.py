@@ -168,3 +168,56 @@ def test_the_demo_says_where_things_stand(week):
     told = minne(week, "digest").stdout
     assert len(told.splitlines()) < 24
     assert ("21 April" in told, "14 April" in told) == (True, False)
+
+
+@pytest.fixture
+def orders(memory, fake_clock):
+    """Three proposals, each of which changes the decision before it."""
+    said = ["order 400 kg", "change the order to 500 kg", "change the order to 600 kg"]
+    proposals = []
+    for words in said:
+        fake_clock.advance(days=7)
+        proposals.append(propose(memory, f"We decided to {words} of rye flour.", to="Flour"))
+    return proposals
+
+
+def standing_orders(memory):
+    now = read(memory, "wiki/flour.md").partition("## Timeline")[0].partition("## Now")[2]
+    return re.findall(r"(\d+) kg", now)
+
+
+def test_review_shows_the_latest_decision_that_a_claim_replaces(memory, orders):
+    ended = [re.findall(r"(\d+) kg", " ".join(claim.ends)) for claim in claims(memory)]
+
+    assert ended == [[], ["400"], ["500"]]
+
+
+@pytest.mark.parametrize(("left_out", "stands"), [(0, "600"), (1, "600"), (2, "500")])
+def test_only_the_latest_of_a_chain_stands_whichever_is_left_out(memory, orders, left_out, stands):
+    memory.reject(orders[left_out])
+    memory.apply_all()
+    assert standing_orders(memory) == [stands]
+
+    (again,) = memory.reopen(orders[left_out])
+    memory.apply_all()
+    assert standing_orders(memory) == ["600"]
+
+    memory.revert(again.id)
+    assert standing_orders(memory) == [stands]
+
+
+def test_a_decision_that_is_reworded_in_the_editor_stays_replaced(memory, orders):
+    memory.edit(orders[1], lambda text: text.replace("400 kg of rye", "400 kg of organic rye"))
+    memory.apply_all()
+
+    assert standing_orders(memory) == ["600"]
+
+
+def test_a_part_of_a_proposal_counts_only_its_own_flags(memory, model):
+    body = "- The rent is 9000. {cite}\n- The hall seats 80. {cite}"
+    propose_body(memory, model, "Hall", body, source="The rent is 900. The hall seats 80.")
+
+    memory.decide(drop=saying(memory, "seats 80"))
+
+    flagged = {found.status: found.flagged for found in memory.proposals("all")}
+    assert flagged == {"pending": 1, "rejected": 0}

@@ -389,3 +389,31 @@ def test_the_index_follows_a_merge_and_forgets_with_the_page(studio, home):
     assert (stale_views(studio), studio.lint()) == ([], [])
     studio.forget(day=parse_time("2026-05-05").date())
     assert b"Quorvex" not in everything_stored(studio, home)
+
+
+@pytest.mark.parametrize("name", ["ekr", "tuva", "Ekre", "Holm"])
+def test_todo_finds_a_person_by_part_of_any_of_their_names(studio, name):
+    studio.move_page("Tuva Ekre", "Tuva Holm")
+
+    assert [action.owner for action in studio.todo(name)] == ["Tuva Holm"]
+
+
+def test_todo_says_when_it_knows_nobody_of_a_name(studio):
+    done = minne(studio, "todo", "tuav", "--json")
+
+    assert (done.exit_code, done.stdout.strip()) == (0, "[]")
+    assert "nobody called `tuav`. Did you mean Tuva Ekre?" in done.stderr
+
+
+def test_an_action_that_the_owner_rewords_under_open_is_owed_in_those_words(studio):
+    edit(studio, KILN, "by 9 May. (2026-05-04)", "by 19 May. (2026-05-04)")
+    say(studio, "Clay is dear.", title="Clay")
+
+    assert [action.due for action in studio.todo()] == ["2026-05-19"]
+    assert ["by 19 May" in line for line in section(studio, TUVA, "Open")] == [True]
+
+
+def test_a_summary_keeps_the_host_of_an_address_and_no_emphasis(memory):
+    say(memory, "**Status:** The **notes** have moved to https://www.example.org/a/b?c=1.")
+
+    assert "summary: The notes have moved to example.org.\n" in read(memory, KILN)

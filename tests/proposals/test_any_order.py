@@ -54,6 +54,7 @@ class Owner:
         self.serial = 0
         self.open, self.wanted, self.never_taken = set(), set(), set()
         self.applied, self.undone = {}, {}  # The words of each decided proposal.
+        self.moved = {}  # Of those, the words that it only moved to another page.
         self.dropped_pages, self.ticked = set(), set()
 
     def word(self, kind):
@@ -118,7 +119,7 @@ class Owner:
             chosen = self.chance.choice(proposals).id
             before, own = claims(self.memory), claims(self.memory, chosen)
             self.memory.apply(chosen)
-            self.landed(chosen, marks_of(own))
+            self.landed(chosen, claims(self.memory, chosen))
             self.require_left(before, own)
 
     def decide(self):
@@ -130,6 +131,8 @@ class Owner:
         }
         fates |= {c.id: "drop" for c in before if c.path in gone}
         fates |= {name: "drop" for c in before if fates[c.id] == "drop" for name in c.copies}
+        moves = (c for c in before if c.moved_from and fates[c.id] == "take")
+        fates |= {name: "take" for claim in moves for name in claim.copies}
         take, drop = ([c for c in before if fates[c.id] == fate] for fate in ("take", "drop"))
         only_once = (c for c in take if marks_of([c]) - self.wanted and not c.copies)
         single = [claim for claim in only_once if self.chance.random() < 0.3]
@@ -149,7 +152,7 @@ class Owner:
         )
         self.require_left(before, [*take, *drop])
         for part in done.applied:
-            self.landed(part, marks_of(claims(self.memory, part)))
+            self.landed(part, claims(self.memory, part))
         for part in done.rejected:
             self.undone[part] = marks_of(claims(self.memory, part))
         assert marks_of(take) <= self.wanted
@@ -170,12 +173,14 @@ class Owner:
             self.require_left(before, own)
 
     def revert(self):
-        # A line that the owner has ticked since is a conflict, which other tests cover.
-        if names := [name for name, words in self.applied.items() if not words & self.ticked]:
-            chosen, before = self.chance.choice(names), claims(self.memory)
+        if self.applied:
+            chosen, before = self.chance.choice(list(self.applied)), claims(self.memory)
             self.memory.revert(chosen)
             self.undone[chosen] = words = self.applied.pop(chosen)
-            self.wanted -= words - {word for others in self.applied.values() for word in others}
+            others = (self.applied[name] - self.moved[name] for name in self.applied)
+            gone = words - self.moved[chosen] - set().union(*others)
+            self.wanted -= gone
+            self.ticked -= gone
             self.require_left(before, [])
 
     def reopen(self):
@@ -188,8 +193,9 @@ class Owner:
             self.dropped_pages -= {claim.path for claim in own}
             self.dropped_pages = {path for path in self.dropped_pages if "/daily/" not in path}
 
-    def landed(self, proposal, words):
-        self.applied[proposal] = words
+    def landed(self, proposal, landed):
+        self.applied[proposal] = words = marks_of(landed)
+        self.moved[proposal] = marks_of(claim for claim in landed if claim.moved_from)
         self.wanted |= words
         self.never_taken -= words
         self.open -= words - marks_of(claims(self.memory))  # It may wait on another page too.
@@ -239,9 +245,11 @@ def test_forty_stacked_passes_with_a_quarter_rejected_apply_without_a_conflict(m
     for _ in range(10):
         owner.reject()
 
+    waiting = claims(memory)
+
     applied = memory.apply_all()
 
     assert (len(applied.applied), applied.refused) == (30, ())
-    owner.landed("all", set(owner.open))
+    owner.landed("all", waiting)
     owner.check()
     assert git(memory, "rev-list", "--first-parent", "--count", "main") == "31"

@@ -23,7 +23,7 @@ def todo_command(words: tuple[str, ...], everything: bool) -> None:
     """List who owes what, overdue first.
 
     To close an action, tick its box on any page that shows it. One that nobody has mentioned for
-    90 days lapses. PERSON may be part of a name, an alias, or `me`.
+    90 days lapses. PERSON may be the start of any word of a name or alias, or `me`.
     """
     person = " ".join(words)
     actions = open_memory().todo(person or None, all=everything)

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 from minne_git.evidence.terms import terms
 from minne_git.formats.citations import INLINE
+from minne_git.formats.claims import Claim
 from minne_git.markdown.links import file_stem
 from minne_git.pages.draft import Draft
 from minne_git.writers.builtin import words
@@ -68,6 +69,7 @@ class Quote:
     home: Subject | None = None
     person: Subject | None = None  # Whose words or doing it is.
     is_promise: bool = False
+    origin: tuple[str, Claim] | None = None  # The page and claim that it has been until now.
 
 
 class Filing:

@@ -7,16 +7,20 @@ came before it.
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from minne_git.formats.citations import cited_in, parse_citations
+from minne_git.formats.claims import Claim
 from minne_git.formats.snapshots import Snapshot
+from minne_git.formats.views import SECTIONS
 from minne_git.markdown.quoting import unescaped
 from minne_git.pages.draft import Draft
+from minne_git.pages.wiki import read_subject
 from minne_git.writers.builtin.subjects import Subject
 from minne_git.writers.builtin.turns import Reading, Sentence, document_of
 
 _LINES_PER_NAME = 20
-_QUOTED = re.compile(r"“(.*)”.*`(sources/[^`\s]*)`")
+_QUOTE = re.compile(r"“(.*)”(?: \(on .*\))?")
 
 
 def related(draft: Draft, recent: Sequence[Snapshot], unknown: Iterable[Subject]) -> list[Snapshot]:
@@ -39,18 +43,33 @@ def related(draft: Draft, recent: Sequence[Snapshot], unknown: Iterable[Subject]
     return [found[citation] for citation in sorted(found) if citation not in new]
 
 
-def waiting(draft: Draft, readings: Sequence[Reading]) -> Iterator[tuple[Reading, Sentence]]:
-    """What earlier passes left unassigned, or with its speaker for want of a better page.
+class Waiting(NamedTuple):
+    reading: Reading
+    sentence: Sentence
+    path: str
+    claim: Claim
 
-    It is taken from the pages, so a quote that the owner turned down does not return.
+
+def waiting(draft: Draft, readings: Sequence[Reading]) -> Iterator[Waiting]:
+    """Yield what earlier passes left unassigned, or with its speaker for want of a better page.
+
+    It is taken from the pages, so a quote that the owner turned down does not return. One that
+    they have ticked or written on stays where it is.
     """
     by_citation = {str(reading.snapshot.citation): reading for reading in readings}
-    for page in draft.pages.values():
-        if page.type in ("daily", "person") and not by_citation.keys().isdisjoint(page.sources):
-            for written, citation in _QUOTED.findall(page.body):
-                reading = by_citation.get(citation)
-                if reading and (sentence := _locate(unescaped(written), reading)):
-                    yield reading, sentence
+    for path, page in draft.pages.items():
+        if page.type not in ("daily", "person") or by_citation.keys().isdisjoint(page.sources):
+            continue
+        lines = [*page.body.split("\n"), ""]
+        subject = read_subject(path, draft.files[path])
+        for claim in subject.claims if subject else ():
+            quoted = _QUOTE.fullmatch(claim.text)
+            reading = by_citation.get(claim.citations[0]) if len(claim.citations) == 1 else None
+            is_tied = claim.is_over or claim.ends or lines[claim.line + 1][:1].isspace()
+            if not quoted or not reading or is_tied or claim.section in SECTIONS:
+                continue
+            if sentence := _locate(unescaped(quoted[1]), reading):
+                yield Waiting(reading, sentence, path, claim)
 
 
 def _locate(quote: str, reading: Reading) -> Sentence | None:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 from minne_git.formats.claims import Claim
-from minne_git.pages.composer import add_claims, open_day
+from minne_git.pages.composer import add_claims, open_day, remove_claims
 from minne_git.pages.draft import MAX_PAGE_BYTES, Draft, Refused
-from minne_git.pages.wiki import read_subject
+from minne_git.pages.wiki import enders_of, read_subject
 from minne_git.text.folding import caseless
 from minne_git.writers.builtin import lines
 from minne_git.writers.builtin.cues import ended_by, may_end_another
@@ -17,6 +18,7 @@ from minne_git.writers.builtin.subjects import Subject, Subjects
 from minne_git.writers.builtin.turns import Reading
 
 _FULL_PAGE = MAX_PAGE_BYTES * 3 // 4  # The rest is room for one batch, and for the owner.
+_RECOGNISED_BY = 100  # Characters, since what was turned down is kept shortened.
 
 
 class Pages:
@@ -32,6 +34,7 @@ class Pages:
         self._readings = readings
         self._quotes = sorted(quotes, key=lambda quote: quote.reading.snapshot.time)
         self._claims: dict[str, list[Claim]] = {}
+        self._leaving: dict[str, list[Claim]] = {}
         self._opened: dict[Subject, Reading] = {}  # New pages, and where each was first needed.
 
     def write(self) -> None:
@@ -71,11 +74,27 @@ class Pages:
         home, day = quote.home, quote.reading.day
         if home and home.path and self._has_room(home.path):
             if self._novelty.is_new_to_page(quote.sentence, home.path):
-                self._add(home.path, self._with_ends(home, lines.claim_of(quote, home)))
+                self._file(quote, home.path, self._with_ends(home, lines.claim_of(quote, home)))
                 if home.type != "person":
                     home.aliases += [n.written for n in quote.mentioned if n.subject is home]
-        elif self._novelty.is_new_to_page(quote.sentence, self._draft.find(day) or day):
+        elif not quote.origin and self._novelty.is_new_to_page(
+            quote.sentence, self._draft.find(day) or day
+        ):
             self._add(open_day(self._draft, day), lines.claim_of(quote, None))
+
+    def _file(self, quote: Quote, path: str, claim: Claim) -> None:
+        """Add a claim, or move it here unless the owner has turned that down."""
+        if quote.origin:
+            left, earlier = quote.origin
+            words = earlier.text[:_RECOGNISED_BY]
+            if any(line.startswith(f"{path}: ") and words in line for line in self._declined):
+                return
+            self._leaving.setdefault(left, []).append(earlier)
+        self._add(path, claim)
+
+    @cached_property
+    def _declined(self) -> list[str]:
+        return self._draft.declined()
 
     def _with_ends(self, home: Subject, claim: Claim) -> Claim:
         assert home.path
@@ -84,7 +103,7 @@ class Pages:
 
         page = read_subject(home.path, self._draft.files[home.path])
         known = [*(page.claims if page else ()), *self._claims.get(home.path, ())]
-        ended = {earlier for other in known for earlier in other.ends}
+        ended = enders_of(known)
         standing = [c for c in known if c.kind in ("decision", "action") and not c.is_over]
         earlier = ended_by(claim, [c for c in standing if c.id not in ended], home.title)
         return replace(claim, ends=(earlier.id,)) if earlier else claim
@@ -96,6 +115,8 @@ class Pages:
         self._claims.setdefault(path, []).append(claim)
 
     def _save(self) -> None:
+        for path, claims in self._leaving.items():
+            remove_claims(self._draft, path, claims)
         for path, claims in self._claims.items():
             add_claims(self._draft, path, claims)
         for subject, reading in self._opened.items():

@@ -1,6 +1,7 @@
 """One batch, from snapshots to filed quotes. `pages.py` then writes them down."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from minne_git.pages.draft import Draft
 from minne_git.writers.builtin import history
@@ -38,12 +39,12 @@ class BuiltinWriter:
         salience = Salience([*recent, *batch])
         kept = [(r, sentence) for r in new for sentence in _news(r, salience, novelty)]
         waiting = list(history.waiting(draft, earlier))
-        filed = Filing(draft, subjects, self._rules).file([*waiting, *kept])
-        picked_up = [
-            quote
-            for quote in filed[: len(waiting)]
-            if quote.home and not quote.home.path and documents & {*quote.home.sightings.values()}
-        ]
+        sentences = [(left.reading, left.sentence) for left in waiting]
+        filed = Filing(draft, subjects, self._rules).file([*sentences, *kept])
+        picked_up = []
+        for quote, left in zip(filed, waiting, strict=False):
+            if quote.home and not quote.home.path and documents & {*quote.home.sightings.values()}:
+                picked_up.append(replace(quote, origin=(left.path, left.claim)))
         Pages(draft, subjects, novelty, new, [*picked_up, *filed[len(waiting) :]]).write()
 
 
