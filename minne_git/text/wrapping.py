@@ -65,7 +65,8 @@ def wrapped_lines(lines: Sequence[str], *, is_item: bool = False) -> set[int]:
             is_mid_sentence = index - 1 in wrapped and is_full and not ends_sentence(above)
             goes_on = is_mid_sentence and not is_chat
         elif ends_sentence(above):
-            goes_on = is_full or (has_lead_in and index == len(lines) - 1)
+            follows_lead_in = has_lead_in and index == len(lines) - 1
+            goes_on = is_full or follows_lead_in or _only_seems_to_end(above, line)
         elif line[:1].islower() or line[:1] == "(":
             goes_on = is_full or is_prose or above.endswith(",")
         else:

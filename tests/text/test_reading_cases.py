@@ -245,3 +245,9 @@ def test_a_list_of_attendees_bears_out_who_was_present(memory):
 
     assert any("Present at" in c.new for found in memory.inbox() for c in found.claims)
     assert flags(memory) == []
+
+
+def test_a_line_that_ends_in_an_abbreviation_goes_on_however_short_it_is():
+    lines = ["We agreed to ask Dr.", "Weiss at the bank for two offers by 20 November."]
+
+    assert quotes_of("\n".join(lines)) == [" ".join(lines)]
