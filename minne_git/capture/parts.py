@@ -7,9 +7,11 @@ from itertools import groupby
 
 from minne_git.markdown.document import Line, lines_in
 from minne_git.markdown.quoting import cut_privately
+from minne_git.markdown.scan import open_fence
 
 # What a model is sent of one snapshot at a time, so that a part is read in one piece.
 PART_CHARACTERS = 4000
+_LONGEST_FENCE = 30  # Characters, with its indent.
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,22 @@ def _pieces_of_section(members: list[Paragraph]) -> Iterator[str]:
         text = f"{first.headings[-1]}\n\n{text}"
     for paragraph in members[1:]:
         if len(text) + len(paragraph.text) > PART_CHARACTERS:
-            yield from cut_privately(text, PART_CHARACTERS)
+            yield from _cut(text)
             text = ""
         text += paragraph.text
-    yield from cut_privately(text, PART_CHARACTERS)
+    yield from _cut(text)
+
+
+def _cut(text: str) -> Iterator[str]:
+    """Cut a long text. A code block that is cut gets a fence on both sides, and so stays code."""
+    if len(text) <= PART_CHARACTERS or not re.search("```|~~~", text):
+        yield from cut_privately(text, PART_CHARACTERS)
+        return
+    *pieces, last = cut_privately(text, PART_CHARACTERS - 2 * (_LONGEST_FENCE + 2))
+    reopening = ""
+    for piece in pieces:
+        piece = reopening + piece
+        fence = open_fence(piece)
+        reopening = f"{fence}\n" if 0 < len(fence) <= _LONGEST_FENCE else ""
+        yield piece.removesuffix("\n") + f"\n{reopening}" if reopening else piece
+    yield reopening + last

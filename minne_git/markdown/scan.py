@@ -203,10 +203,23 @@ def fenced(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
     """Pair each line with whether it belongs to a code fence, the fence's own lines included."""
     opening = ""
     for line in lines:
-        found = _ANY_FENCE().match(line) if "```" in line or "~~~" in line else None
-        inside = bool(opening or found)
-        if found and not opening:
-            opening = found[1]
-        elif found and found[1].startswith(opening) and not found[2].strip():
-            opening = ""
-        yield line, inside
+        was_open, opening = opening, _fence_after(line, opening)
+        yield line, bool(was_open or opening)
+
+
+def open_fence(text: str) -> str:
+    """Return the indent and marks of a code fence that the text leaves open, if there is one."""
+    opening = ""
+    for line in text.split("\n"):
+        opening = _fence_after(line, opening)
+    return opening
+
+
+def _fence_after(line: str, opening: str) -> str:
+    found = _ANY_FENCE().match(line) if "```" in line or "~~~" in line else None
+    if not found:
+        return opening
+    if not opening:
+        return re.sub(r"[^>\t]", " ", line[: found.start(1)]) + found[1]
+    closes = found[1].startswith(opening.lstrip("> \t")) and not found[2].strip()
+    return "" if closes else opening

@@ -251,3 +251,18 @@ def test_a_line_that_ends_in_an_abbreviation_goes_on_however_short_it_is():
     lines = ["We agreed to ask Dr.", "Weiss at the bank for two offers by 20 November."]
 
     assert quotes_of("\n".join(lines)) == [" ".join(lines)]
+
+
+@pytest.mark.parametrize("indent", ["", "  ", "> "])
+def test_a_code_block_that_spans_snapshots_stays_code(memory, tmp_path, indent):
+    rows = [f"{indent}We decided on {number} rows for table {number}." for number in range(300)]
+    code = "\n".join([f"{indent}```text", *rows, f"{indent}```"])
+    write(tmp_path, {"2026-05-04.md": f"- The log\n\n{code}\n\n{SENTENCES[0]}\n"})
+
+    assert memory.import_paths(tmp_path / "2026-05-04.md").captured > 2
+    memory.sync(drain=True)
+
+    said = [claim.new for found in memory.inbox() for claim in found.claims]
+    assert re.findall("“(.*)”", "\n".join(said)) == [SENTENCES[0]]
+    stored = "".join(file.read_text() for file in memory.root.glob("sources/*/*.md"))
+    assert all(f"{row}\n" in stored for row in rows)
