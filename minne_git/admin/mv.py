@@ -31,6 +31,7 @@ from minne_git.markdown.links import PlacedLink, file_stem, for_cell, link_to
 from minne_git.notices import Notify
 from minne_git.pages.refresh import update_views
 from minne_git.proposals.main_views import save_edits_and_views
+from minne_git.proposals.messages import VIEWS
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.disk import source_files
 from minne_git.repo.hand_edits import advance_main, hand_edits, why_cannot_commit
@@ -261,7 +262,8 @@ def _commit_to_main(
             ),
             hint="give another name, or mend those lines first",
         )
-    commit = repo.write_commit(after, [repo.main], f"{_line(subject)}\n", repo.owner())
+    message = f"{_line(subject)}\n\n{VIEWS}: updated\n"
+    commit = repo.write_commit(after, [repo.main], message, repo.owner())
     advance_main(repo, commit)
     with open_stack(repo) as stack:
         stack.restack()

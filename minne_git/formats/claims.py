@@ -298,8 +298,12 @@ def following_rewordings(earlier: str, body: str) -> str:
     reworded = [claim for name, claim in now.items() if name not in was]
     for name in {name for claim in now.values() for name in claim.ends} & (was.keys() - now.keys()):
         if same := original_of(was[name], reworded):
-            body = body.replace(f"<!-- ends {name} -->", f"<!-- ends {same.id} -->")
+            body = renaming_ends(body, name, same.id)
     return body
+
+
+def renaming_ends(body: str, old_id: str, new_id: str) -> str:
+    return body.replace(f"<!-- ends {old_id} -->", f"<!-- ends {new_id} -->")
 
 
 def in_other_words(line: str, text: str) -> str:

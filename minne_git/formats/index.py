@@ -31,7 +31,8 @@ def update_index(files: Overlay, before: Files, paths: Iterable[str], today: str
         return
     block, body = frontmatter.split(files.text(INDEX))
     index = _Index(body)
-    for path in pages:
+    # Removals go first, or a renamed page would take its old line for its own, and then lose it.
+    for path in sorted(pages, key=files.__contains__):
         old, new = read_page(before.get(path)), read_page(files.get(path))
         if path not in files:
             index.remove(path, old)
@@ -106,6 +107,7 @@ class _Index:
 
     def remove(self, path: str, old: Page | None) -> None:
         for parent, node in self._listed(path, old):
+            self._entries[_entry_name(node.content)].remove((parent, node))
             if node in parent.children:
                 at = parent.children.index(node)
                 parent.children[at : at + 1] = node.children

@@ -10,7 +10,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from minne_git.formats.citations import cited_in
-from minne_git.formats.claims import short_id, with_names_unlinked, without_ending
+from minne_git.formats.claims import (
+    parse_claim,
+    renaming_ends,
+    short_id,
+    with_names_unlinked,
+    without_ending,
+)
 from minne_git.formats.pages import FOLDERS, Files, is_page, read_page
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import unlinked
@@ -168,18 +174,18 @@ def _sections(body: str) -> Iterator[tuple[str, int, int]]:
 
 
 def keeping_views(old: str, new: str) -> str:
-    """Return an edit that moved no line, with the lines that were derived still marked so."""
+    """Return an edit that moved no line, with what was derived or ended before still so."""
     was, now = (read_page(text.encode(errors="replace")) for text in (old, new))
     if not was or not now or not was.marks:
         return new
-    pairs = list(zip(was.body.split("\n"), now.body.split("\n"), strict=False))
-    derived = derived_lines(was.body, set(was.marks))
-    edited = [
-        (was.summary, now.summary),
-        *(pairs[index] for index in derived if index < len(pairs)),
-    ]
-    renewed = {mark_of(before): mark_of(after) for before, after in edited}
-    return frontmatter.update(new, {KEY: [renewed.get(mark, mark) for mark in was.marks]})
+    block, body = frontmatter.split(new)
+    earlier = was.body.split("\n")
+    for before, after in zip(earlier, body.split("\n"), strict=False):
+        if before != after and (one := parse_claim(before)) and (other := parse_claim(after)):
+            body = renaming_ends(body, one.id, other.id)
+    edited = [(was.summary, now.summary), *zip(earlier, body.split("\n"), strict=False)]
+    renewed = {mark_of(before): mark_of(after) for before, after in edited if before != after}
+    return frontmatter.update(block + body, {KEY: [renewed.get(mark, mark) for mark in was.marks]})
 
 
 def title_as_summary(title: str) -> str:

@@ -141,6 +141,11 @@ def _without(block: str, lines: list[str], indexes: set[int]) -> str:
     body = "\n".join(line for index, line in enumerate(lines) if index not in indexes)
     for title in views.SECTIONS if indexes else ():
         body = views.without_empty_section(body, title)
+    unused = set(cited_in("\n".join(lines[index] for index in indexes))) - set(cited_in(body))
+    sources = frontmatter.list_at(block, "sources")
+    if unused.intersection(sources[1:]):  # The first is where the subject was first seen.
+        kept = [*sources[:1], *(citation for citation in sources[1:] if citation not in unused)]
+        block = frontmatter.update(block, {"sources": kept})
     return block + body
 
 

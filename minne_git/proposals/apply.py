@@ -95,7 +95,7 @@ def _revert_commit(stack: Stack, record: Record, tip: str) -> str:
     before, after = record.trees(repo)
     main = repo.tree(tip)
     retired = stack.retired_since(record.commit)
-    replayed = replay(after, before, main, retired=retired, is_undoing=True)
+    replayed = replay(after, before, main, retired=retired, kind="revert")
     if problem := _LintGate(repo, main).problem(replayed):
         raise MinneError(
             f"reverting {record.id} {problem}",

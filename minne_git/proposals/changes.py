@@ -10,7 +10,7 @@ from typing import Literal
 
 from minne_git.formats import views
 from minne_git.formats.citations import cited_in, without_citations
-from minne_git.formats.claims import identity_of
+from minne_git.formats.claims import identity_of, original_of, parse_claim
 from minne_git.formats.edits import Edit, edits_between, only_links
 from minne_git.formats.entries import archived, read_entry, retired_by
 from minne_git.formats.index import EMPTY, indexes_about, update_index
@@ -84,17 +84,30 @@ def _with_moves_joined(changes: list[Change]) -> list[Change]:
     """Make one change of a claim's removal from one page and its addition to another."""
     lines = [change for change in changes if change.kind == "text" and "\n" not in change.text]
     removals = {identity_of(c.text): c for c in lines if not c.edit.new and cited_in(c.text)}
+    additions = [change for change in lines if not change.edit.old] if removals else []
     origins = {}
-    for change in lines if removals else ():
+    for change in additions:
         removal = removals.get(identity_of(change.text))
-        if removal and not change.edit.old and removal.path != change.path:
+        if removal and removal.path != change.path:
             origins[change.key] = removals.pop(identity_of(change.text))
+    for removal in removals.values():  # The owner may have reworded it on its way.
+        others = (c for c in additions if c.key not in origins and c.path != removal.path)
+        if reworded := _rewording_of(removal, others):
+            origins[reworded.key] = removal
     joined = {origin.key for origin in origins.values()}
     return [
         replace(change, origin=origins[change.key]) if change.key in origins else change
         for change in changes
         if change.key not in joined
     ]
+
+
+def _rewording_of(removal: Change, additions: Iterable[Change]) -> Change | None:
+    cited, old = cited_in(removal.text), parse_claim(removal.text)
+    alike = (change for change in additions if cited_in(change.text) == cited)
+    candidates = {claim: change for change in alike if (claim := parse_claim(change.text))}
+    found = old and original_of(old, candidates)
+    return candidates[found] if found else None
 
 
 def with_origins(changes: Iterable[Change]) -> list[Change]:

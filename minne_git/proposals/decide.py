@@ -108,19 +108,14 @@ def _assign(
             f"`{unknown[0]}` is no open claim or page; it may have changed since it was shown",
             hint="run `minne review` to see what is open now",
         )
-    refused, moving = set(), set()
+    refused = set()
     for name, (plan, change) in claims.items():
         was_shown = shown is None or plan.record.id in shown
         for_page = fates.get(change.path, "leave") if was_shown else "leave"
         plan.fates[change.key] = fates.get(name, for_page)
         if plan.fates[change.key] == "drop" or name in edits:
             refused.add(change.fingerprint)
-        elif plan.fates[change.key] == "take" and change.origin:
-            moving.add((change.origin.path, change.fingerprint))
     for name, (plan, change) in claims.items():
-        # A claim that still waits on the page that it moves from must land there first.
-        if (change.path, change.fingerprint) in moving and plan.fates[change.key] == "leave":
-            plan.fates[change.key] = "take"
         is_copy = change.fingerprint is not None and change.fingerprint in refused
         if is_copy and name not in fates:
             plan.fates[change.key] = "drop"

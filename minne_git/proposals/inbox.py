@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from minne_git.errors import MinneError
 from minne_git.evidence.flags import Flag, flag
 from minne_git.evidence.judge import Evidence
-from minne_git.formats.claims import parse_claim
+from minne_git.formats.claims import identity_of, parse_claim
 from minne_git.formats.pages import Files, read_page
 from minne_git.formats.views import bare, without_old_quote
 from minne_git.markdown.links import unlinked
@@ -131,7 +131,8 @@ def claim_id(record: Record, change: Change) -> str:
 def _claim(
     record: Record, version: str, found: CheckedChange, conflicts: Iterable[Conflict], after: Files
 ) -> Claim:
-    change = found.change
+    change, origin = found.change, found.change.origin
+    is_reworded = origin and identity_of(origin.text) != identity_of(change.text)
     clashes = (
         _flag_of(conflict, half) for conflict in conflicts for half in with_origins([change])
     )
@@ -141,13 +142,13 @@ def _claim(
         path=change.path,
         kind=change.kind,
         section=change.edit.section,
-        old=change.edit.old,
+        old=origin.text if origin and is_reworded else change.edit.old,
         new=change.edit.new,
         evidence=found.evidence,
         flags=(*found.flags, *filter(None, clashes)),
         version=version,
         ends=_ended_by(change, after),
-        moved_from=change.origin.path if change.origin else None,
+        moved_from=origin.path if origin else None,
     )
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from minne_git.errors import MinneError
 from minne_git.evidence.judge import Evidence, judge
 from minne_git.formats.citations import Citation, cited_in
+from minne_git.formats.claims import unticked
 from minne_git.formats.entries import is_entry, read_entry
 from minne_git.formats.index import EMPTY
 from minne_git.formats.pages import INDEX, PROFILE, Files, Resolver, is_page, read_page
@@ -37,12 +38,12 @@ VIEW = "view"
 def blame(repo: Repository, commit: str | None, path: str) -> dict[int, str]:
     """Return the commit that wrote each line, as of `commit` or else of the folder.
 
-    A commit that only linked, marked or restored a line did not write it.
+    A commit that only linked, marked, ticked or restored a line did not write it.
     """
     rows = _blame_at(repo.root, commit, path) if commit else _blame(repo.root, None, path)
     authors = {}
     for number, (author, text) in rows.items():
-        while earlier := _earlier_author(repo, author, path, line_key(text)):
+        while earlier := _earlier_author(repo, author, path, _key(text)):
             author = earlier
         authors[number] = author
     return authors
@@ -268,12 +269,16 @@ def _earlier_author(repo: Repository, commit: str, path: str, key: str) -> str |
     if not source or not key or key not in _line_keys(repo.tree(source).get(path)):
         return None
     rows = _blame_at(repo.root, source, path).values()
-    return next((author for author, text in rows if line_key(text) == key), None)
+    return next((author for author, text in rows if _key(text) == key), None)
 
 
 @lru_cache(maxsize=512)
 def _line_keys(data: bytes | None) -> frozenset[str]:
-    return frozenset(map(line_key, decode_damaged(data or b"").split("\n")))
+    return frozenset(map(_key, decode_damaged(data or b"").split("\n")))
+
+
+def _key(line: str) -> str:
+    return unticked(line_key(line))
 
 
 def _as_a_view(origin: Origin) -> Origin:

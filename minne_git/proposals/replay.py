@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Literal, Protocol
 
 from minne_git.formats.citations import cited_in
 from minne_git.formats.claims import following_rewordings
@@ -31,9 +31,9 @@ from minne_git.formats.views import (
 )
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import Link, file_stem, find_links, rewrite_links
-from minne_git.pages.moved import follow_moved_claims, keep_ticks, pages_left
 from minne_git.pages.wiki import daily_path, read_subject
-from minne_git.proposals.renames import find_moves, with_lines_as_in, with_moves
+from minne_git.proposals.moves import Moves
+from minne_git.proposals.renames import find_renames, with_lines_as_in, with_renames
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import decode, decode_damaged, encode
 from minne_git.text.folding import caseless
@@ -77,13 +77,12 @@ def replay(
     *,
     retired: Files | None = None,
     owner: OwnersEdits | None = None,
-    is_undoing: bool = False,
+    kind: Literal["proposal", "revert", "pull"] = "proposal",
 ) -> Replayed:
     """Make on `onto` the change from `before` to `after`, and compute the views again.
 
     `retired` holds the pages that the owner has renamed, deleted or dropped since the change was
     made. With `owner`, no part of the change is passed over in silence: it lands, or conflicts.
-    `is_undoing` says that the change is a revert, which a ticked box does not stand in the way of.
     """
     if before.id == onto.id:
         return Replayed(after)
@@ -91,19 +90,19 @@ def replay(
 
     retired = retired or {}
     paths = [path for path in before.differences(after) if is_written_on(path, before, after)]
-    moves = find_moves(before, after, onto, retired)
-    old, new = (Bare(with_moves(side, paths, moves, onto)) for side in (before, after))
-    paths = list(dict.fromkeys(moves.get(path, path) for path in paths))
+    renames = find_renames(before, after, onto, retired)
+    old, new = (Bare(with_renames(side, paths, renames, onto)) for side in (before, after))
+    paths = list(dict.fromkeys(renames.get(path, path) for path in paths))
     result = Overlay(onto)
     pages, conflicts = [path for path in paths if path != INDEX], list[Conflict]()
+    moves = Moves(old, new, Bare(onto), pages, before.differences(onto))
+    sides = moves.aligned(has_landed=kind != "proposal")
+    may_be_ticked = moves.leaving if kind == "revert" else moves.moving
     for path in pages:
-        conflicts += _merge(result, path, old, new, owner, is_undoing=is_undoing)
-    pages += follow_moved_claims(result, old, new, pages, is_undoing=is_undoing)
-    if is_undoing:
-        keep_ticks(result, pages)
+        conflicts += _merge(result, path, *sides, owner, may_be_ticked)
     # A person keeps their page when a quote of theirs moves on to its subject.
-    kept = set() if is_undoing else pages_left(old, new, pages)
-    for path in filter(is_page, set(pages) - kept):
+    left = moves.finish(result)
+    for path in filter(is_page, set(result.changes) - (set() if kind == "revert" else left)):
         if _has_lost_its_last_claim(Bare(onto).get(path), Bare(result).get(path)):
             result.put(path, None)
     mend_links(result, new)
@@ -116,7 +115,7 @@ def replay(
     expected = Overlay(after, {INDEX: before.get(INDEX)})
     update_index(expected, before, before.differences(after), _last_updated(after) or None)
     if expected.get(INDEX) != after.get(INDEX):
-        was, now = (with_moves(side, [INDEX], moves, onto) for side in (expected, after))
+        was, now = (with_renames(side, [INDEX], renames, onto) for side in (expected, after))
         conflicts += _merge(result, INDEX, was, now, None)
     return Replayed(onto.with_changes(result.changes), tuple(conflicts))
 
@@ -127,13 +126,12 @@ def _merge(
     old: Files,
     new: Files,
     owner: OwnersEdits | None,
-    *,
-    is_undoing: bool = False,
+    may_be_ticked: Container[str] = (),
 ) -> list[Conflict]:
     ours = Bare(result).get(path)
     if owner and ours is None and path in old and path in new and owner.deleted(path):
         return [Conflict(path, Clash(WHOLE_PAGE, None, WHOLE_PAGE))]
-    base, theirs = with_lines_as_in(ours, old.get(path), new.get(path), ticks=is_undoing)
+    base, theirs = with_lines_as_in(ours, old.get(path), new.get(path), may_be_ticked)
     merged, clashes = merge_file(path, base, ours, theirs)
     real = [clash for clash in clashes if clash.key != "summary"]
     if merged and len(real) < len(clashes) and owner:

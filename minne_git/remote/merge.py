@@ -81,14 +81,16 @@ def _merge_trees(
     # the side that it lands on.
     if _retired(base, ours) and not _retired(base, theirs):
         ours, theirs = theirs, ours
-    replayed = replay(base, ours, theirs, retired=_retired(base, theirs))
+    replayed = replay(base, ours, theirs, retired=_retired(base, theirs), kind="pull")
     tree, other_way = replayed.tree, replayed.tree
     # An editor's own settings are nothing to review.
     if clashing := {c.path for c in replayed.conflicts if not is_hidden(c.path)}:
-        reverse = replay(base, theirs, ours, retired=_retired(base, ours)).tree
-        other_way = _with_files(
-            tree, {path: reverse.get(path, ours.get(path)) for path in clashing}
-        )
+        reverse = replay(base, theirs, ours, retired=_retired(base, ours), kind="pull")
+        if reverse.conflicts:
+            versions = {path: reverse.tree.get(path, ours.get(path)) for path in clashing}
+            other_way = _with_files(tree, versions)
+        else:  # They moved a claim that was ticked here.
+            tree = other_way = reverse.tree
     if broken := _broken_by_merging(repo, tree, ours, theirs):
         held = {path: theirs.get(path) for path in broken if path != INDEX}
         tree = _with_files(tree, held)

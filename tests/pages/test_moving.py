@@ -82,13 +82,54 @@ def test_a_dropped_move_is_not_proposed_again(memory, meet, second):
     assert ("2 drivers" in offered, PROMISE in offered) == (True, False)
 
 
-def test_a_claim_that_still_waits_on_the_day_lands_once(memory, meet, first):
-    meet("We decided to spend 300 euros on the van.")
+def test_a_move_that_lands_before_its_claim_leaves_no_second_copy(memory, meet, first):
+    memory.apply(meet("We decided to spend 300 euros on the van."))
 
-    memory.decide(take=[VAN])
+    assert PROMISE not in " ".join(claim.new for claim in claims(memory))
+    memory.apply_all()
+    assert homes(memory) == [VAN]
+
+
+def test_a_claim_that_is_reopened_beneath_its_move_lands_once(memory, first, second):
+    memory.revert(first)
+    memory.reopen(first)
+
     memory.apply_all()
 
     assert homes(memory) == [VAN]
+
+
+def test_a_reworded_move_is_still_one_decision(memory, second):
+    memory.edit(second, lambda text: text.replace("book the van", "book the big van"))
+    move = the_move(memory)
+    assert (PROMISE in move.old, "big van" in move.new) == (True, True)
+
+    memory.decide(drop=[move.id])
+    memory.apply_all()
+
+    assert homes(memory) == [DAY]
+
+
+def test_a_tick_moves_with_its_action(memory, second):
+    edit(memory, DAY, "- [ ]", "- [x]")
+
+    assert memory.apply_all().refused == ()
+
+    assert homes(memory) == [VAN]
+    assert "[ ]" not in "".join(wiki(memory).values())
+
+
+def test_a_forgotten_phrase_leaves_a_moved_action_closed_by_its_report(memory, meet, second):
+    report = meet("I booked the van at the Holm garage for 280 euros.")
+    memory.apply_all()
+
+    memory.forget(text="20 November")
+    assert memory.todo() == []
+
+    memory.revert(report)
+    assert [action.page for action in memory.todo()] == [VAN]
+    memory.revert(second)
+    assert [action.page for action in memory.todo()] == [DAY]
 
 
 def test_a_moved_action_is_closed_everywhere(memory, meet, second):

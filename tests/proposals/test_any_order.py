@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 from minne_git import MinneError
+from minne_git.formats.claims import claims_in
 from tests.helpers import (
     bare_wiki,
     claims,
@@ -131,8 +132,6 @@ class Owner:
         }
         fates |= {c.id: "drop" for c in before if c.path in gone}
         fates |= {name: "drop" for c in before if fates[c.id] == "drop" for name in c.copies}
-        moves = (c for c in before if c.moved_from and fates[c.id] == "take")
-        fates |= {name: "take" for claim in moves for name in claim.copies}
         take, drop = ([c for c in before if fates[c.id] == fate] for fate in ("take", "drop"))
         only_once = (c for c in take if marks_of([c]) - self.wanted and not c.copies)
         single = [claim for claim in only_once if self.chance.random() < 0.3]
@@ -157,7 +156,7 @@ class Owner:
             self.undone[part] = marks_of(claims(self.memory, part))
         assert marks_of(take) <= self.wanted
         assert "".join(bare_wiki(self.memory).values()).count("at noon") >= len(edits)
-        self.open = marks_of(c for c in before if fates[c.id] == "leave")
+        self.open &= marks_of(c for c in before if fates[c.id] == "leave")
         self.dropped_pages |= {page.path for page in pages if page.is_new and page.path in gone}
 
     def reject(self):
@@ -189,7 +188,8 @@ class Owner:
             own = claims(self.memory, chosen)
             self.memory.reopen(chosen)
             self.undone.pop(chosen)
-            self.open |= marks_of(own)
+            stands_already = self.wanted - marks_of(claims(self.memory))
+            self.open |= marks_of(own) - stands_already
             self.dropped_pages -= {claim.path for claim in own}
             self.dropped_pages = {path for path in self.dropped_pages if "/daily/" not in path}
 
@@ -198,14 +198,14 @@ class Owner:
         self.moved[proposal] = marks_of(claim for claim in landed if claim.moved_from)
         self.wanted |= words
         self.never_taken -= words
-        self.open -= words - marks_of(claims(self.memory))  # It may wait on another page too.
+        self.open -= words - marks_of(claims(self.memory))  # It may still wait to be moved.
 
     def require_left(self, before, decided):
         """No decision creates a claim, and no statement goes undecided."""
         expected = Counter(map(gist, before)) - Counter(map(gist, decided))
         left = Counter(map(gist, claims(self.memory)))
         assert left - expected == Counter()
-        assert not marks(str(expected - left))
+        assert marks(str(expected - left)) <= marks_of(decided)  # A copy goes with its claim.
 
     def check(self):
         memory = self.memory
@@ -214,6 +214,9 @@ class Owner:
         assert errors(memory) == []
         assert not re.search(r"^(<{7}|={7}|>{7})", shown, re.MULTILINE)
         assert marks(written) == marks(shown) == self.wanted
+        standing = (c for text in bare_wiki(memory).values() for c in claims_in(text))
+        homes = Counter(word for c in standing if c.section != "Open" for word in marks(c.text))
+        assert [word for word, pages in homes.items() if pages > 1] == []
         assert marks_of(claims(memory)) == self.open
         assert not marks(history(memory)) & self.never_taken
         assert not self.dropped_pages & wiki(memory).keys()

@@ -63,3 +63,14 @@ def test_a_revert_finds_a_name_that_has_since_been_linked_and_renamed(memory, me
     memory.revert(first)
 
     assert "Present at" not in wiki(memory).get("wiki/daily/2026-08-18.md", "")
+
+
+@pytest.mark.usefixtures("two_pages")
+def test_the_index_follows_a_rename_by_hand_after_one_by_command(memory, meet):
+    memory.move_page("Clay order", "Supplies")
+    (memory.root / "wiki/supplies.md").rename(memory.root / "wiki/stock.md")
+
+    memory.apply(meet(Kiln_rota="We decided to paint 3 doors."))
+
+    index = read(memory, "index.md")
+    assert ("[[supplies" in index, index.count("[[stock")) == (False, 1)

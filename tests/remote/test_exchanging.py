@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 
@@ -316,3 +317,29 @@ def test_a_claim_that_two_machines_took_in_different_words_lands_once(pair, on_t
     assert (on_the_desk or "weekly") in written
     (other,) = claims(laptop)
     assert ("every Friday" in other.new, other.flags[0].code) == (True, "machines")
+
+
+@pytest.mark.parametrize("first_to_push", [0, 1])
+@pytest.mark.parametrize("meanwhile", ["tick", "revert"])
+def test_a_claim_that_one_machine_moves_follows_what_the_other_did(
+    pair, fake_clock, meanwhile, first_to_push
+):
+    desk, laptop = pair
+    opening = "Attendees: Marta Lind, Joy Okoro\n\n## Van hire\n\nMarta Lind:"
+    first = propose(desk, f"{opening} I will book the van by 20 November.", app="Notes")
+    desk.apply(first)
+    exchange(desk, laptop)
+    fake_clock.advance(days=1)
+    desk.apply(propose(desk, f"{opening} We decided to spend 300 euros on it.", app="Notes"))
+    assert [action.page for action in desk.todo()] == ["wiki/van-hire.md"]
+
+    if meanwhile == "tick":
+        edit(laptop, "wiki/daily/2026-08-17.md", "- [ ]", "- [x]")
+    else:
+        laptop.revert(first)
+    exchange(pair[first_to_push], pair[1 - first_to_push])
+
+    require_converged(desk, laptop)
+    assert (desk.proposals(), laptop.proposals()) == ([], [])
+    lines = re.findall(r"- \[(.)\] .*book the van", "".join(wiki(desk).values()))
+    assert lines == (["x"] if meanwhile == "tick" else [])
