@@ -108,6 +108,8 @@ class _Merger:
                 self.clashes.append(Clash(old.text, ours.text, None, ours.line))
                 return ours
             return None
+        if ours.level > 1 and ours.children and theirs.children and not merged.children:
+            return None  # Each side has removed the lines that the other kept.
         if key_of(theirs) not in (key_of(old), key_of(ours)):
             if key_of(ours) != key_of(old):
                 self.clashes.append(Clash(old.text, ours.text, theirs.text, ours.line))

@@ -109,3 +109,11 @@ def test_log_entries_are_added_in_order_of_time_and_removed_whole():
     base, ours, theirs = ((head + entries).encode() for entries in (a, a + c, b))
 
     assert merge_file("log.md", base, ours, theirs) == ((head + b + c).encode(), [])
+
+
+def test_a_section_goes_when_the_two_sides_together_empty_it():
+    base, ours, theirs = (
+        f"# Kiln\n\n## Costs\n\n{items}" for items in ("- a\n- b\n", "- a\n", "- b\n")
+    )
+
+    assert merge_bodies(base, ours, theirs) == ("# Kiln\n", [])
