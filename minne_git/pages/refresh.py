@@ -20,10 +20,12 @@ def update_views(files: Overlay, before: Files, changed: Iterable[str]) -> None:
     if not paths:
         return
     old, wiki = Wiki(before), Wiki(files)
-    stale = set(paths)
+    stale, names = set(paths), list[str]()
     for path in paths:
         _drop_unused_sources(files, old.subject(path), wiki.subject(path))
         stale |= _reached(wiki, old.subject(path), wiki.subject(path))
+        names += _names_if_come_or_gone(old.subject(path), wiki.subject(path))
+    stale |= {other.path for other in wiki.mentioning(*names, besides=stale)}
     if empty := [path for path in stale if _is_an_empty_day(wiki, path)]:
         for path in empty:
             files.put(path, None)
@@ -57,7 +59,7 @@ def _bare_lines(files: Files, path: str) -> tuple[str, list[str]]:
 
 
 def _reached(wiki: Wiki, old: Subject | None, new: Subject | None) -> set[str]:
-    """Return the pages whose views repeat or link to something that has changed on this one."""
+    """Return the pages whose views repeat something that has changed on this one."""
     sides = [side for side in (old, new) if side]
     was, now = (set(side.claims if side else ()) for side in (old, new))
     is_same_page = old and new and _outside(old) == _outside(new)
@@ -65,10 +67,15 @@ def _reached(wiki: Wiki, old: Subject | None, new: Subject | None) -> set[str]:
     paths = {daily_path(claim.date) for claim in claims}
     paths |= {wiki.by_slug.get(claim.person, "") for claim in claims if claim.person}
     paths |= {wiki.by_stem.get(archived_stem(side.page) or "", "") for side in sides}
-    if len(sides) == 1 and not day_of_page(sides[0].path):
-        names = sides[0].page.title, f"[[{file_stem(sides[0].path)}"
-        paths |= {other.path for other in wiki.mentioning(*names)}
     return paths
+
+
+def _names_if_come_or_gone(old: Subject | None, new: Subject | None) -> list[str]:
+    """Return what other pages call a subject that has just got or lost its page."""
+    subject = old or new
+    if not subject or (old and new) or day_of_page(subject.path):
+        return []
+    return [subject.page.title, f"[[{file_stem(subject.path)}"]
 
 
 def _outside(subject: Subject) -> tuple[str, str, str]:

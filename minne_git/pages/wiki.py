@@ -1,7 +1,7 @@
 """The claims of a whole wiki, read only as far as a question needs."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -101,10 +101,11 @@ class Wiki:
     def subjects(self) -> Iterator[Subject]:
         return filter(None, map(self.subject, self.paths))
 
-    def mentioning(self, *words: str) -> list[Subject]:
+    def mentioning(self, *words: str, besides: Container[str] = ()) -> list[Subject]:
         """Return the pages whose text may hold one of the words. No other page is parsed."""
         wanted = [word.encode(errors="replace") for word in words]
-        paths = {path for word in wanted for path, data in self._texts if word in data}
+        texts = [(path, data) for path, data in self._texts if path not in besides] if words else []
+        paths = {path for word in wanted for path, data in texts if word in data}
         return list(filter(None, map(self.subject, sorted(paths))))
 
     @cached_property
