@@ -39,7 +39,7 @@ _ENDING = re.compile(rf" \((?:replaced|closed) {_DAY}\)")
 _AFTER_TEXT = lazy_pattern(rf"(?:~~)?(?:{_ENDING.pattern})?(?: \((?P<day>{_DAY})\))?\Z")
 _WORDS = lazy_pattern(r"(?<!”) \(“(.*)”\)\Z")
 _SEE = lazy_pattern(r"(?<=”) \(see ((?:\[\[[^\[\]]*\]\]|[^()\[\]])+)\)")
-_OCCASION = lazy_pattern(r"(?<=”) \(on .*\)\Z")
+_QUOTE = lazy_pattern(r"“(.*)”(?: \(on .*\))?")
 _PRESENT = lazy_pattern(r"(- Present at .*: )([^:`]+)( `sources/[^`]*`)\Z")
 _SEEN = lazy_pattern(r"\[\[[^\[\]]*\]\]|[^,\s][^,]*")
 _PLAIN_LINK = lazy_pattern(rf"\[\[([^|\[\]]+)(?:\|({_NAME}))?\]\]")
@@ -175,12 +175,10 @@ def statement(line: str) -> str:
     return f"- {day}{without_ends(line[said:])}"
 
 
-def identity_of(line: str) -> str:
-    """Return a claim's words and citations, which stay the same when it moves to another page."""
-    claim = parse_claim(line)
-    if not claim:
-        return one_line(unlinked(without_ending(line)))
-    return f"{_OCCASION().sub('', unlinked(claim.text))} {claim.cited}"
+def quote_in(text: str) -> str | None:
+    """Return the quoted words, if a claim's text is a quote and at most says what it was on."""
+    found = _QUOTE().fullmatch(text)
+    return found[1] if found else None
 
 
 def without_ends(line: str) -> str:

@@ -28,6 +28,7 @@ from minne_git.text.strings import lazy_pattern, one_line
 KEY = "views"
 NOW, OPEN, TAKES_PART, SUBJECTS, EARLIER = "Now", "Open", "Takes part in", "Subjects", "Earlier"
 SECTIONS = (NOW, OPEN, TAKES_PART, SUBJECTS, EARLIER)
+_OCCASION = lazy_pattern(r"(?<=”) \(on .*\)\Z")
 
 # What earlier releases wrote as a summary, on pages that have no views.
 _OLD_QUOTE = re.compile(r" Latest: “.*”$")
@@ -90,6 +91,14 @@ def as_written(line: str) -> str:
 def line_key(line: str) -> str:
     """Return what stays the same of a line, whatever views and renames do to it."""
     return one_line(unlinked(without_ending(line)))
+
+
+def identity_of(line: str) -> str:
+    """Return a claim's words and citations, which stay the same when it moves to another page."""
+    claim = parse_claim(line)
+    if not claim:
+        return line_key(line)
+    return f"{_OCCASION().sub('', unlinked(claim.text))} {claim.cited}"
 
 
 class Bare(Mapping[str, bytes]):
@@ -180,9 +189,10 @@ def keeping_views(old: str, new: str) -> str:
         return new
     block, body = frontmatter.split(new)
     earlier = was.body.split("\n")
-    for before, after in zip(earlier, body.split("\n"), strict=False):
-        if before != after and (one := parse_claim(before)) and (other := parse_claim(after)):
-            body = renaming_ends(body, one.id, other.id)
+    if "<!-- ends " in body:
+        for before, after in zip(earlier, body.split("\n"), strict=False):
+            if before != after and (one := parse_claim(before)) and (other := parse_claim(after)):
+                body = renaming_ends(body, one.id, other.id)
     edited = [(was.summary, now.summary), *zip(earlier, body.split("\n"), strict=False)]
     renewed = {mark_of(before): mark_of(after) for before, after in edited if before != after}
     return frontmatter.update(block + body, {KEY: [renewed.get(mark, mark) for mark in was.marks]})

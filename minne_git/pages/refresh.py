@@ -22,9 +22,10 @@ def update_views(files: Overlay, before: Files, changed: Iterable[str]) -> None:
     old, wiki = Wiki(before), Wiki(files)
     stale, names = set(paths), list[str]()
     for path in paths:
-        _drop_unused_sources(files, old.subject(path), wiki.subject(path))
-        stale |= _reached(wiki, old.subject(path), wiki.subject(path))
-        names += _names_if_come_or_gone(old.subject(path), wiki.subject(path))
+        was, now = old.subject(path), wiki.subject(path)
+        _drop_unused_sources(files, was, now)
+        stale |= _reached(wiki, was, now)
+        names += _names_if_come_or_gone(was, now)
     stale |= {other.path for other in wiki.mentioning(*names, besides=stale)}
     if empty := [path for path in stale if _is_an_empty_day(wiki, path)]:
         for path in empty:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from minne_git.formats import views
 from minne_git.formats.citations import cited_in
-from minne_git.formats.claims import Claim, original_of, with_ending, with_names_linked
+from minne_git.formats.claims import Claim, original_of, quote_in, with_ending, with_names_linked
 from minne_git.formats.slugs import page_slug
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import file_stem, find_links, unlinked
@@ -122,7 +122,7 @@ def _elsewhere(subject: Subject, wiki: Wiki) -> Elsewhere:
         is_a_subject = other.page.type != "daily" and (day or not other.page.archive_of)
         if own and is_a_subject:
             found.latest.append((other, newest_first(own)[0]))
-    # An earlier release left a copy on the day's page when it filed a claim.
+    # An action that stands on a day's page and on its subject's is owed once.
     found.owed = [(o, c) for o, c in found.owed if o.page.type != "daily" or c.id not in filed]
     found.latest.sort(key=lambda pair: pair[1].date, reverse=True)
     found.owed.sort(key=lambda pair: pair[1].date, reverse=True)
@@ -215,12 +215,12 @@ def _opening(claim: Claim) -> str:
     """Return as many of a claim's sentences as fit in a summary, or else as many words."""
     text = re.sub(r"\[([^\[\]]*)\]\((?:http|mailto:)\S*\)|\*\*", r"\1", _text(claim))
     text = _ADDRESS.sub(r"\1", text)
-    quoted = re.fullmatch(r"“(.*)”(?: \(on .*\))?", text)
-    sentences = sentences_in(one_line(quoted[1] if quoted else text))
+    quote = quote_in(text)
+    sentences = sentences_in(one_line(text if quote is None else quote))
     while len(sentences) > 1 and len(" ".join(sentences)) > _LONGEST_SUMMARY:
         sentences.pop()
     words = shorten(" ".join(sentences), _LONGEST_SUMMARY)
-    return f"“{words}”" if quoted else words
+    return words if quote is None else f"“{words}”"
 
 
 def _who(claim: Claim) -> str:

@@ -10,13 +10,19 @@ from typing import Literal
 
 from minne_git.formats import views
 from minne_git.formats.citations import cited_in, without_citations
-from minne_git.formats.claims import identity_of, original_of, parse_claim
+from minne_git.formats.claims import original_of, parse_claim
 from minne_git.formats.edits import Edit, edits_between, only_links
 from minne_git.formats.entries import archived, read_entry, retired_by
 from minne_git.formats.index import EMPTY, indexes_about, update_index
 from minne_git.formats.merge import empty_page
 from minne_git.formats.pages import INDEX, Overlay, is_page, read_page
-from minne_git.formats.views import bare, comparable_body, own_summary, without_old_quote
+from minne_git.formats.views import (
+    bare,
+    comparable_body,
+    identity_of,
+    own_summary,
+    without_old_quote,
+)
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import unlinked
 from minne_git.markdown.quoting import as_plain_text
@@ -115,10 +121,10 @@ def with_origins(changes: Iterable[Change]) -> list[Change]:
     return [half for change in changes for half in (change, change.origin) if half]
 
 
-def mechanical_index(before: Tree, after: Tree) -> bytes | None:
+def mechanical_index(before: Tree, after: Tree, today: str | None = None) -> bytes | None:
     """Return index.md as it would be if it only followed the pages."""
     expected = Overlay(after, {INDEX: before.get(INDEX)})
-    update_index(expected, before, before.differences(after), None)
+    update_index(expected, before, before.differences(after), today)
     return expected.get(INDEX)
 
 

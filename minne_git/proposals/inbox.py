@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from minne_git.errors import MinneError
 from minne_git.evidence.flags import Flag, flag
 from minne_git.evidence.judge import Evidence
-from minne_git.formats.claims import identity_of, parse_claim
+from minne_git.formats.claims import parse_claim
 from minne_git.formats.pages import Files, read_page
-from minne_git.formats.views import bare, without_old_quote
+from minne_git.formats.views import bare, identity_of, without_old_quote
 from minne_git.markdown.links import unlinked
 from minne_git.pages.wiki import enders_of, read_subject
 from minne_git.proposals.changes import Change, Kind, digest, short_hash, with_origins

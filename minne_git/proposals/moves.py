@@ -1,12 +1,13 @@
 """Keeping each claim on one page, when a change is made on a tree in which claims have moved."""
 
 from collections.abc import Container, Iterable
+from itertools import product
 
 from minne_git.formats.citations import cited_in
-from minne_git.formats.claims import identity_of, ticked, unticked
+from minne_git.formats.claims import ticked, unticked
 from minne_git.formats.edits import without_lines
 from minne_git.formats.pages import Files, Overlay, is_page, read_page
-from minne_git.formats.views import Bare, line_key
+from minne_git.formats.views import Bare, identity_of, line_key
 from minne_git.markdown import frontmatter
 from minne_git.text.encoding import decode
 
@@ -27,8 +28,9 @@ class Moves:
         self._removed = {path: _only_in(old, new, path) for path in paths}
         self._added = {path: _only_in(new, old, path) for path in paths}
         self.leaving = _all(self._removed)
-        self.moving = self.leaving & _all(self._added)
-        cited = set(cited_in(" ".join(self.leaving | _all(self._added))))
+        coming = _all(self._added)
+        self.moving = self.leaving & coming
+        cited = set(cited_in(" ".join(self.leaving | coming)))
         arrived = {path: _only_in(current, old, path, cited) for path in others if cited}
         self._arrived = {path: claims for path, claims in arrived.items() if claims}
         self._missing = {
@@ -45,19 +47,21 @@ class Moves:
         """
         old, new = Overlay(self._old), Overlay(self._new)
         called_off = _all(self._missing) & self.moving if has_landed else set()
+        not_here = _all(self._arrived) | called_off
         for path in self._removed:
-            _remove(old, path, self._missing.get(path, set()) & (_all(self._arrived) | called_off))
+            _remove(old, path, self._missing.get(path, set()) & not_here)
             _remove(new, path, self._added[path] & called_off)
         return old, new
 
     def finish(self, result: Overlay) -> set[str]:
         """Do the rest on the merged pages. Return the pages that a claim has left for another."""
         left = {path for path, claims in self._removed.items() if claims & self.moving}
+        unwanted = _all(self._missing) - self.moving
         for path, claims in self._arrived.items():
-            _remove(result, path, claims & (_all(self._missing) - self.moving))
-        for path, added in self._added.items():
-            for other, arrived in self._arrived.items():
-                for claim in added & arrived if other != path else ():
+            _remove(result, path, claims & unwanted)
+        for path, other in product(self._added, self._arrived):
+            if path != other:
+                for claim in self._added[path] & self._arrived[other]:
                     left |= _keep_one(result, claim, path, other)
         self._keep_ticks(result)
         return left
@@ -69,11 +73,16 @@ class Moves:
         pages = {*self._removed, *self._arrived}
         lines = (line for path in pages for line in _cited_lines(self._current, path))
         done = {identity_of(line) for line in lines if unticked(line) != line}
-        for path in pages if done else ():
+        for path in pages:
             placed = self._added.get(path, set()) | self._arrived.get(path, set())
-            for claim, line in _claims(Bare(result), path).items() if placed & done else ():
-                if claim in placed & done and ticked(line) != line:
-                    result.put_text(path, decode(Bare(result)[path]).replace(line, ticked(line)))
+            if placed & done:
+                _tick(result, path, placed & done)
+
+
+def _tick(files: Overlay, path: str, claims: set[str]) -> None:
+    for claim, line in _claims(Bare(files), path).items():
+        if claim in claims and ticked(line) != line:
+            files.put_text(path, decode(Bare(files)[path]).replace(line, ticked(line)))
 
 
 def _keep_one(result: Overlay, claim: str, *paths: str) -> set[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container
 from operator import attrgetter
 
-from minne_git.formats.claims import identity_of, unticked, with_plain_names, without_ends
+from minne_git.formats.claims import unticked, with_plain_names, without_ends
 from minne_git.formats.page_merge import join_pages, retitled
 from minne_git.formats.pages import (
     Files,
@@ -14,6 +14,7 @@ from minne_git.formats.pages import (
     pages_in,
     read_page,
 )
+from minne_git.formats.views import identity_of
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import text_lines
 from minne_git.markdown.links import Link, link_to, rewrite_links

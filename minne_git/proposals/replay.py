@@ -32,6 +32,7 @@ from minne_git.formats.views import (
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import Link, file_stem, find_links, rewrite_links
 from minne_git.pages.wiki import daily_path, read_subject
+from minne_git.proposals.changes import mechanical_index
 from minne_git.proposals.moves import Moves
 from minne_git.proposals.renames import find_renames, with_lines_as_in, with_renames
 from minne_git.repo.tree import Tree
@@ -96,13 +97,14 @@ def replay(
     result = Overlay(onto)
     pages, conflicts = [path for path in paths if path != INDEX], list[Conflict]()
     moves = Moves(old, new, Bare(onto), pages, before.differences(onto))
-    sides = moves.aligned(has_landed=kind != "proposal")
+    base, theirs = moves.aligned(has_landed=kind != "proposal")
     may_be_ticked = moves.leaving if kind == "revert" else moves.moving
     for path in pages:
-        conflicts += _merge(result, path, *sides, owner, may_be_ticked)
-    # A person keeps their page when a quote of theirs moves on to its subject.
+        conflicts += _merge(result, path, base, theirs, owner, may_be_ticked)
     left = moves.finish(result)
-    for path in filter(is_page, set(result.changes) - (set() if kind == "revert" else left)):
+    # A person keeps their page when a quote of theirs moves on to its subject.
+    kept = set() if kind == "revert" else left
+    for path in filter(is_page, set(result.changes) - kept):
         if _has_lost_its_last_claim(Bare(onto).get(path), Bare(result).get(path)):
             result.put(path, None)
     mend_links(result, new)
@@ -112,10 +114,10 @@ def replay(
     stamp = max(_last_updated(new), _last_updated(onto)) or None
     update_index(result, onto, list(result.changes), stamp)
     # What is left of the index's change once its mechanical part is taken out was made by hand.
-    expected = Overlay(after, {INDEX: before.get(INDEX)})
-    update_index(expected, before, before.differences(after), _last_updated(after) or None)
-    if expected.get(INDEX) != after.get(INDEX):
-        was, now = (with_renames(side, [INDEX], renames, onto) for side in (expected, after))
+    expected = mechanical_index(before, after, _last_updated(after) or None)
+    if expected != after.get(INDEX):
+        sides = Overlay(after, {INDEX: expected}), after
+        was, now = (with_renames(side, [INDEX], renames, onto) for side in sides)
         conflicts += _merge(result, INDEX, was, now, None)
     return Replayed(onto.with_changes(result.changes), tuple(conflicts))
 

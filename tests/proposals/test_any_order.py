@@ -103,7 +103,8 @@ class Owner:
             assert len(claims(self.memory)) <= len(before)
 
     def merge(self):
-        pages = [path for path in self.subject_pages() if "type: person" not in self.text(path)]
+        texts = wiki(self.memory)
+        pages = [path for path in self.subject_pages() if "type: person" not in texts[path]]
         if len(pages) > 1:
             before = claims(self.memory)
             self.memory.merge_pages(*self.chance.sample(pages, 2))
@@ -111,9 +112,6 @@ class Owner:
 
     def subject_pages(self):
         return [path for path in wiki(self.memory) if "/daily/" not in path]
-
-    def text(self, path):
-        return read(self.memory, path)
 
     def apply(self):
         if proposals := self.memory.proposals():

@@ -4,13 +4,12 @@ Only snapshots that hold such a name are read again, so a pass costs little howe
 came before it.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from minne_git.formats.citations import cited_in, parse_citations
-from minne_git.formats.claims import Claim
+from minne_git.formats.claims import Claim, quote_in
 from minne_git.formats.snapshots import Snapshot
 from minne_git.formats.views import SECTIONS
 from minne_git.markdown.quoting import unescaped
@@ -20,7 +19,6 @@ from minne_git.writers.builtin.subjects import Subject
 from minne_git.writers.builtin.turns import Reading, Sentence, document_of
 
 _LINES_PER_NAME = 20
-_QUOTE = re.compile(r"“(.*)”(?: \(on .*\))?")
 
 
 def related(draft: Draft, recent: Sequence[Snapshot], unknown: Iterable[Subject]) -> list[Snapshot]:
@@ -63,12 +61,12 @@ def waiting(draft: Draft, readings: Sequence[Reading]) -> Iterator[Waiting]:
         lines = [*page.body.split("\n"), ""]
         subject = read_subject(path, draft.files[path])
         for claim in subject.claims if subject else ():
-            quoted = _QUOTE.fullmatch(claim.text)
+            quote = quote_in(claim.text)
             reading = by_citation.get(claim.citations[0]) if len(claim.citations) == 1 else None
             is_tied = claim.is_over or claim.ends or lines[claim.line + 1][:1].isspace()
-            if not quoted or not reading or is_tied or claim.section in SECTIONS:
+            if quote is None or not reading or is_tied or claim.section in SECTIONS:
                 continue
-            if sentence := _locate(unescaped(quoted[1]), reading):
+            if sentence := _locate(unescaped(quote), reading):
                 yield Waiting(reading, sentence, path, claim)
 
 
