@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import cached_property, partial
@@ -137,7 +137,7 @@ class Memory:
     ) -> Captured:
         """Store one snapshot, to be filed under the page `to`, as work in the project of `folder`.
 
-        It is on disk and in git when this returns.
+        It is on disk when this returns. It does not wait for another command, such as a forget.
         """
         from minne_git.capture.item import Item
         from minne_git.capture.pipeline import open_pipeline
@@ -842,9 +842,11 @@ class Memory:
 
     def _resume(self) -> None:
         if any(Unfinished(self._repo, work) for work in KINDS):
-            from minne_git.admin.resume import resume
+            # If the lock is taken, the work is under way.
+            with suppress(MinneError), self._repo.exchanging(patience=0):
+                from minne_git.admin.resume import resume
 
-            resume(self._repo, self._settings, self._library.own, notify)
+                resume(self._repo, self._settings, self._library.own, notify)
 
     @contextmanager
     def _deciding(self, proposal_ids: Iterable[str] = ()) -> Iterator[Stack]:

@@ -18,7 +18,7 @@ from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.version import FORMAT, require_format
 from minne_git.markdown import frontmatter
-from minne_git.repo.disk import replace_file
+from minne_git.repo.shared_files import edit_file
 from minne_git.text.encoding import NotText, decode, encode
 
 _MAX_BYTES = 1_000_000
@@ -173,8 +173,7 @@ class Settings:
         if file != self._policy_file:
             self.state_folder()
         _load(file)
-        old = file.read_bytes() if file.exists() else b""
-        replace_file(file, encode(_with_key(decode(old), key, checked), like=old))
+        edit_file(file, lambda old: _with_key(old or b"", key, checked))
         return file
 
     def _file(self, key: str) -> Path:
@@ -232,7 +231,8 @@ def _load(file: Path) -> dict[str, Any]:
     return {str(key).lower(): value for key, value in loaded.items()}
 
 
-def _with_key(text: str, key: str, value: Value | None) -> str:
+def _with_key(data: bytes, key: str, value: Value | None) -> bytes:
+    text = decode(data)
     lines = text.splitlines()
     where = slice(len(lines), len(lines))
     document = yaml.compose(text, yaml.BaseLoader)
@@ -243,4 +243,4 @@ def _with_key(text: str, key: str, value: Value | None) -> str:
             )
             where = slice(name.start_mark.line, last.end_mark.line + bool(last.end_mark.column))
     lines[where] = [] if value is None else frontmatter.render_field(key, value)
-    return "".join(f"{line}\n" for line in lines)
+    return encode("".join(f"{line}\n" for line in lines), like=data)

@@ -9,12 +9,13 @@ from minne_git.formats.citations import cited_in, parse_citations
 from minne_git.formats.index import update_index
 from minne_git.formats.pages import INDEX, LOG, POLICY_FILE, PROFILE, SCHEMA, Overlay, pages_in
 from minne_git.notices import Notify
-from minne_git.repo.disk import Folder, replace_file
+from minne_git.repo.disk import Folder
 from minne_git.repo.git import run_git
 from minne_git.repo.hand_edits import commit_as_owner, commit_staged, hand_edits, why_cannot_commit
 from minne_git.repo.hooks import HEADINGS_IN_DIFFS, install_hook, install_merge_driver
 from minne_git.repo.ledger import REF, Ledger
 from minne_git.repo.repository import BRANCH_KEY, DEVICE_KEY, Repository, new_device_name
+from minne_git.repo.shared_files import change_file, edit_file
 from minne_git.repo.sources import CAPTURES, Sources
 from minne_git.settings import Settings
 from minne_git.shipped import template
@@ -94,22 +95,23 @@ def _seed(repo: Repository, names: tuple[str, ...]) -> list[str]:
         files = Overlay(Folder(repo.root), {name: template(name).encode()})
         if name == INDEX:
             update_index(files, {}, pages_in(files), None)
-        replace_file(repo.root / name, files[name])
+        change_file(repo.root / name, None, files[name])
     return missing
 
 
 def _extend(root: Path, name: str, lines: tuple[str, ...]) -> list[str]:
-    file = root / name
-    old = file.read_bytes() if file.exists() else b""
+    """Add the lines that a file lacks. Return its name in a list if there were any."""
+    return [name] if edit_file(root / name, lambda old: _with_lines(old or b"", lines)) else []
+
+
+def _with_lines(old: bytes, lines: tuple[str, ...]) -> bytes:
     present = old.decode(errors="replace").splitlines()
     missing = "".join(f"{line}\n" for line in lines if line not in present)
     if not missing:
-        return []
-    new = old + (b"\n" if old and not old.endswith(b"\n") else b"") + missing.encode()
+        return old
     with suppress(NotText):
-        new = encode("\n".join([*decode(old).splitlines(), missing]), like=old)
-    replace_file(file, new)
-    return [name]
+        return encode("\n".join([*decode(old).splitlines(), missing]), like=old)
+    return old + (b"\n" if old and not old.endswith(b"\n") else b"") + missing.encode()
 
 
 def _adopt_sources(repo: Repository) -> None:

@@ -11,8 +11,9 @@ from minne_git.lint.layouts import LintTarget
 from minne_git.lint.repairs import repair
 from minne_git.proposals.record import Proposal
 from minne_git.proposals.stack import open_stack
-from minne_git.repo.disk import replace_file, source_files
+from minne_git.repo.disk import source_files
 from minne_git.repo.repository import Repository
+from minne_git.repo.shared_files import change_file
 
 
 def propose_repairs(repo: Repository) -> Proposal | None:
@@ -51,6 +52,6 @@ def fix_folder(root: Path, layout: str) -> list[str]:
     for path, data in sorted(changes.items()):
         # A symbolic link may lead out of the folder, to a file that is not ours to change.
         if data is not None and path not in ignored and not (file := root / path).is_symlink():
-            replace_file(file, data, mode=file.stat().st_mode & 0o7777)
+            change_file(file, subject.files.get(path), data)
             fixed.append(path)
     return fixed

@@ -15,15 +15,11 @@ from minne_git.settings import Settings
 
 
 def resume(repo: Repository, settings: Settings, index: Index, notify: Notify) -> None:
-    """Finish interrupted work if possible. Otherwise leave it to a later command."""
-    is_ours = False
+    """Finish interrupted work, or say why not. The caller holds the exchange lock."""
     try:
-        with repo.exchanging(patience=0):
-            is_ours = True
-            finish_all(repo, settings, index)
+        finish_all(repo, settings, index)
     except MinneError as error:
-        if is_ours:
-            notify(f"Some work that was interrupted is still unfinished: {with_hint(error)}.")
+        notify(f"Some work that was interrupted is still unfinished: {with_hint(error)}.")
 
 
 def finish_all(repo: Repository, settings: Settings, index: Index) -> None:

@@ -1,7 +1,7 @@
 """Which parts of a document are new, and on which day each was written."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -14,6 +14,7 @@ from minne_git.capture.item import Item
 from minne_git.capture.known import Known
 from minne_git.capture.note_dates import Section, dated_sections, stated_change
 from minne_git.capture.parts import Paragraph
+from minne_git.formats.citations import Citation
 from minne_git.formats.snapshots import Snapshot
 from minne_git.markdown import frontmatter
 from minne_git.markdown.quoting import all_private, is_marked_private
@@ -31,8 +32,15 @@ def sections_of(item: Item, dates: FileDates) -> list[Section]:
 
 
 class Documents:
-    def __init__(self, known: Known, ledger: Ledger, sources: Sources) -> None:
+    def __init__(
+        self,
+        known: Known,
+        ledger: Ledger,
+        sources: Sources,
+        withdraw: Callable[[Iterable[Citation]], None],
+    ) -> None:
         self._known, self._ledger, self._sources = known, ledger, sources
+        self._withdraw = withdraw
         self._first_seen: set[tuple[object, ...]] = set()  # The sections that came just now.
 
     def new_parts(
@@ -112,7 +120,7 @@ class Documents:
         if not self._known.is_new("redated", item.document):
             return set()
         snapshots = self._unread.get((item.url or "", item.app), [])
-        self._ledger.mark_read(snapshot.citation for snapshot in snapshots)
+        self._withdraw(snapshot.citation for snapshot in snapshots)
         return bare_lines("\n".join(snapshot.text for snapshot in snapshots))
 
     @cached_property

@@ -11,6 +11,7 @@ class Known:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self.added: list[str] = []  # The hashes that are new with the item at hand.
+        self.learned: list[str] = []  # And with all items so far.
 
     def has(self, *identity: object) -> bool:
         return self._ledger.knows(_digest(identity))
@@ -22,6 +23,7 @@ class Known:
             return False
         self._ledger.remember(digest)
         self.added.append(digest)
+        self.learned.append(digest)
         return True
 
     def is_new_item(self, item: Item) -> bool:

@@ -1,9 +1,7 @@
 """The one way into `sources/`: exclude, mask, cap, drop what is known, append, commit."""
 
-import hashlib
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -18,12 +16,15 @@ from minne_git.capture.parts import PART_CHARACTERS, Part, pack, paragraphs
 from minne_git.capture.privacy import MAX_LABEL_CHARACTERS, Exclusions, Masking
 from minne_git.errors import MinneError
 from minne_git.formats.citations import Citation, day_of
+from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.projects import Project
 from minne_git.formats.secrets import MASK
 from minne_git.formats.slugs import app_slug
 from minne_git.formats.snapshots import Snapshot, render_header, render_snapshot, source_path
+from minne_git.formats.version import refuse_newer
 from minne_git.markdown import frontmatter
 from minne_git.markdown.quoting import cut_privately
+from minne_git.repo.journal import Appended, Journal
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.projects import project_of, top_of
 from minne_git.repo.repository import Repository
@@ -38,50 +39,6 @@ if TYPE_CHECKING:
 
 MAX_SNAPSHOT_BYTES = 50_000
 _LIKE_A_TURN = re.compile(r"\n(?=[^\W\d][^:\n]{0,60}: )")
-
-
-class Journal:
-    """Hashes of the items in an append, written down before it.
-
-    Files are appended to before the ledger learns their items. After a kill between the two, this
-    tells the ledger, so that they are not stored again.
-    """
-
-    def __init__(self, repo: Repository) -> None:
-        self._repo = repo
-        self._file = repo.private / "appending.json"
-
-    @contextmanager
-    def appending(self, texts: Mapping[str, str], items: Mapping[str, set[str]]) -> Iterator[None]:
-        entries = []
-        for path, text in texts.items():
-            file, data = self._repo.root / path, text.encode()
-            start = file.stat().st_size if file.exists() else 0
-            entries.append([path, start, len(data), _digest(data), list(items[path])])
-        self._file.write_text(json.dumps(entries))
-        yield
-        self._file.unlink()
-
-    def recover(self, ledger: Ledger) -> None:
-        """Tell the ledger of an interrupted append. The caller holds the write lock."""
-        try:
-            entries = json.loads(self._file.read_bytes())
-        except (FileNotFoundError, ValueError):
-            return
-        sources, landed = Sources(self._repo), []
-        for path, start, length, digest, items in entries:
-            if _digest((sources.data(path) or b"")[start : start + length]) == digest:
-                landed.append(path)
-                for item in items:
-                    ledger.remember(item)
-        # Appending nothing commits what the file already holds.
-        sources.append({path: "" for path in landed if sources.exists(path)}, ledger)
-        ledger.save("Record captures that were interrupted")
-        self._file.unlink()
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -108,20 +65,27 @@ class _Append:
 def open_pipeline(
     repo: Repository, settings: Settings, masking: Masking | None = None
 ) -> Iterator["Pipeline"]:
-    """Yield a pipeline. All that is added is on disk and in git when the block ends."""
+    """Yield a pipeline. All that is added is on disk when the block ends.
+
+    It is in git too, unless another command is writing, which then commits it.
+    """
     masking = masking or Masking.installed()
-    with repo.writing():
+    with repo.appending():
+        refuse_newer(repo.root / POLICY_FILE)  # A watcher may have run since before an upgrade.
         pipeline = Pipeline(repo, settings, masking)
         yield pipeline
-        pipeline.commit()
+        pipeline.append()
+        Sources(repo).commit_appended()
 
 
 class Pipeline:
     def __init__(self, repo: Repository, settings: Settings, masking: Masking) -> None:
         self._sources = Sources(repo)
-        self._ledger = Ledger(repo)
+        self._ledger = Ledger(repo)  # It is never saved: the journal says what it is to learn.
         self._journal = Journal(repo)
-        self._journal.recover(self._ledger)
+        for appended in self._journal.waiting().values():
+            appended.tell(self._ledger)
+        self._withdrawn: list[Citation] = []
         self._masking = masking
         self._forgotten = self._ledger.forgotten()
         self._exclusions = Exclusions(settings)
@@ -172,24 +136,25 @@ class Pipeline:
             return [self._store(replace(item, text=text), time, truncated=True)]
         return [self._store(_part(item, part), time) for part in pack(paragraphs(item.text))]
 
-    def commit(self) -> None:
-        texts = {
-            path: file.opening + "".join(map(render_snapshot, file.snapshots))
-            for path, file in self._files.items()
-        }
-        if self._forgotten:
-            # Only now, so that an item is still known by the hash that it had the first time.
-            texts = {p: self._forgotten.masked(p, text) for p, text in texts.items()}
+    def append(self) -> None:
+        texts = {path: self._rendered(path, file) for path, file in self._files.items()}
         with self._journal.appending(texts, {path: f.hashes for path, f in self._files.items()}):
-            self._sources.append(texts, self._ledger)
-            self._ledger.save("Record captures")
+            for path, data in texts.items():
+                self._sources.append(path, data)
+            withdrawn = list(map(str, self._withdrawn))
+            self._journal.add(Appended(list(texts), self._known.learned, withdrawn))
         self._windows.save()
+
+    def _rendered(self, path: str, file: _Append) -> bytes:
+        text = file.opening + "".join(map(render_snapshot, file.snapshots))
+        # Masked only now, so that an item is still known by the hash that it had the first time.
+        return (self._forgotten.masked(path, text) if self._forgotten else text).encode()
 
     @cached_property
     def _documents(self) -> "Documents":
         from minne_git.capture.documents import Documents  # `minne capture` starts without it.
 
-        return Documents(self._known, self._ledger, self._sources)
+        return Documents(self._known, self._ledger, self._sources, self._withdrawn.extend)
 
     def _add_document(
         self, item: Item, found_at: datetime, dates: "FileDates | None"

@@ -1,6 +1,5 @@
 """Entries for other tools: a block of instructions, or a folder of OKF records."""
 
-import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,10 +14,10 @@ from minne_git.formats.projects import Project, name_hash
 from minne_git.markdown.links import unlinked
 from minne_git.markdown.quoting import as_plain_text, with_open_spans_closed
 from minne_git.notices import notify
-from minne_git.repo.disk import replace_file
 from minne_git.repo.folder import read_file
 from minne_git.repo.git import run_git
 from minne_git.repo.repository import Repository
+from minne_git.repo.shared_files import change_file
 from minne_git.text.encoding import NotText, decode, encode
 from minne_git.text.folding import caseless
 from minne_git.text.strings import listing
@@ -26,7 +25,7 @@ from minne_git.text.strings import listing
 FORMATS = {"agents-md": "AGENTS.md", "claude-md": "CLAUDE.md", "okf": ""}
 _INSTRUCTIONS = ("risk", "warning", "decision", "procedure")  # Facts are left to search.
 
-Changes = dict[Path, bytes | None]  # None removes the file.
+Changes = dict[Path, tuple[bytes | None, bytes | None]]  # From what, to what. None is no file.
 
 
 @dataclass(frozen=True)
@@ -66,8 +65,8 @@ def export(
         changes = _block_into(file, block) if file else {}
     if place:
         _warn_of_other_projects(entries, place)
-    for path, data in changes.items() if not check else ():
-        _write(path, data)
+    for path, (was, data) in changes.items() if not check else ():
+        change_file(path, was, data)
     return Exported(tuple(entry.name for entry in entries), files, tuple(map(str, changes)))
 
 
@@ -106,13 +105,13 @@ def _instructions(entries: list[Entry], format: str) -> Iterator[str]:
 def _block_into(file: Path, block: str) -> Changes:
     file = file.resolve()  # CLAUDE.md is often a link to AGENTS.md, and has to stay one.
     try:
-        old = read_file(file) if file.exists() else b""
-        text = with_block(decode(old), block)
+        old = read_file(file) if file.exists() else None
+        text = with_block(written := decode(old or b""), block)
         if text.count(block.rstrip("\n")) != 1 or with_block(text, block) != text:
             raise MinneError("it ends inside a code fence", hint="close the fence")
     except MinneError as error:
         raise MinneError(f"left {file} alone: {error}", hint=error.hint) from None
-    return {} if text == decode(old) else {file: encode(text, like=old)}
+    return {} if text == written else {file: (old, encode(text, like=old or b""))}
 
 
 def _records_into(folder: Path, files: dict[str, str]) -> Changes:
@@ -121,29 +120,24 @@ def _records_into(folder: Path, files: dict[str, str]) -> Changes:
         raise MinneError(
             f"{folder} is a file, and OKF has one for each entry", hint="name a folder"
         )
-    present = {file.name: _text(file) for file in sorted(folder.glob("*.md"))}
+    read = {f.name: read_file(f) if f.is_file() else b"" for f in sorted(folder.glob("*.md"))}
+    present = {name: _text(data) for name, data in read.items()}
     ours = {n for n, text in present.items() if text == files.get(n) or exported_entry(text)}
     if foreign := sorted(present.keys() & files.keys() - ours):
         raise MinneError(
             f"{folder / foreign[0]} was not written by Minne, so nothing was exported",
             hint="move it, or name another folder",
         )
-    gone: Changes = {folder / name: None for name in sorted(ours - files.keys())}
-    return gone | {folder / n: t.encode() for n, t in files.items() if present.get(n) != t}
+    gone: Changes = {folder / name: (read[name], None) for name in sorted(ours - files.keys())}
+    outdated = (name for name, text in files.items() if present.get(name) != text)
+    return gone | {folder / name: (read.get(name), files[name].encode()) for name in outdated}
 
 
-def _text(file: Path) -> str:
+def _text(data: bytes) -> str:
     try:
-        return decode(read_file(file)) if file.is_file() else ""
+        return decode(data)
     except NotText:
         return ""
-
-
-def _write(file: Path, data: bytes | None) -> None:
-    if data is None:
-        file.unlink()
-    else:
-        replace_file(file, data, mode=stat.S_IMODE(file.stat().st_mode) if file.exists() else 0o644)
 
 
 def _last_changed(repo: Repository) -> dict[str, str]:

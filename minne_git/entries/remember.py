@@ -35,10 +35,10 @@ from minne_git.pages.draft import Draft, Refused
 from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.record import Record, agent_as_writer, changed_pages
 from minne_git.proposals.stack import open_stack
-from minne_git.repo.disk import replace_file
 from minne_git.repo.folder import entry_files
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
+from minne_git.repo.shared_files import change_file, edit_file
 from minne_git.search.sections import without_hidden_text
 from minne_git.text.folding import caseless
 from minne_git.text.strings import one_line, shorten
@@ -119,10 +119,10 @@ def remember_locally(
         changes = draft.files.changes
         if forgotten := Ledger(repo).forgotten():
             changes = changes | forgotten.proposal(local, draft.files, list(changes)).changes
-        replace_file(repo.root / LOCAL / ".gitignore", b"*\n")
+        edit_file(repo.root / LOCAL / ".gitignore", lambda _: b"*\n")
         for path, data in changes.items():
             if data:
-                replace_file(repo.root / path, data)
+                change_file(repo.root / path, local.get(path), data)
     return replace(_written(entry), applied=True)
 
 

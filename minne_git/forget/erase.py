@@ -14,6 +14,7 @@ from minne_git.repo import rewrite
 from minne_git.repo.garbage import delete_garbage, remove_unfinished, require_idle_git
 from minne_git.repo.hand_edits import require_no_operation
 from minne_git.repo.history import History, read_history
+from minne_git.repo.journal import Journal
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.rewrite import write_history
@@ -56,7 +57,9 @@ def finish_forget(
     for tombstone in tombstones:
         tombstone.store(ledger)
         ledger.mark_read(parse_citations(tombstone.snapshots))
-    ledger.save("Record what is to be forgotten")
+    with repo.appending():  # A capture either knows of them, or is in its file by now.
+        Journal(repo).note_interrupted()
+        ledger.save("Record what is to be forgotten")
     drop_reflogs(repo)
     previewed = previewed if len(tombstones) == 1 else None  # Another's rewrite would outdate it.
     for tombstone in tombstones:

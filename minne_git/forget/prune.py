@@ -1,6 +1,5 @@
 """`minne prune`: when each day of snapshots expires, and erasing it then. The wiki stays."""
 
-import shutil
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -12,7 +11,9 @@ from minne_git.proposals.drafts import Reasons
 from minne_git.proposals.messages import drop_reflogs, is_a_proposal
 from minne_git.proposals.record import KEPT, Record
 from minne_git.proposals.stack import open_stack
+from minne_git.repo.disk import remove
 from minne_git.repo.garbage import Stored, delete_garbage, pack_loose
+from minne_git.repo.journal import Journal
 from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, Sources
@@ -144,13 +145,9 @@ def finish_prune(repo: Repository, settings: Settings, index: Index) -> None:
     own = {path for day in days for path in sources.own_paths(day)}
     ledger.mark_read([citation for citation in ledger.unread() if citation.path in own])
     ledger.save("Record snapshots that expired unread")
-    for day in days:
-        folder = repo.root / "sources" / day
-        if folder.is_symlink():
-            folder.unlink()
-        elif folder.exists():
-            shutil.rmtree(folder)
-    for name in _refs_of(repo, days, plan["proposals"]):
+    for day in sorted(days):
+        _erase_day(repo, day, [name for name in now if name.endswith(f"/{day}")])
+    for name in _refs_of(repo, (), plan["proposals"]):
         repo.set_ref(name, None)
     Reasons(settings.state_folder()).drop(plan["proposals"])
     drop_reflogs(repo)
@@ -159,6 +156,16 @@ def finish_prune(repo: Repository, settings: Settings, index: Index) -> None:
     if days:  # The index holds no proposal, and erasing from it rewrites all of it.
         index.erase_removed()
     unfinished.done()
+
+
+def _erase_day(repo: Repository, day: str, refs: list[str]) -> None:
+    """Delete a day's files and refs, unless something has just been captured into it."""
+    with repo.appending():
+        waiting = Journal(repo).waiting().values()
+        if not any(day_of(path) == day for appended in waiting for path in appended.paths):
+            remove(repo.root / "sources" / day)
+            for name in refs:
+                repo.set_ref(name, None)
 
 
 def _refs_of(repo: Repository, days: Collection[str], proposals: Collection[str]) -> dict[str, str]:

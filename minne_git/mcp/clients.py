@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import stat
 import sys
 from collections.abc import MutableMapping
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import replace_file
+from minne_git.repo.shared_files import change_file, content_of
 from minne_git.settings import state_root
 from minne_git.text.encoding import NotText, decode, encode
 
@@ -41,16 +40,15 @@ def connect(client: str, root: Path, *, name: str, read_only: bool, write: bool)
     file, merged = _file(client), _merged_toml if client == "codex" else _merged_json
     if write:
         real = file.resolve()
-        old = real.read_bytes() if real.exists() else b""
+        old = content_of(real)
         try:
-            new = encode(merged(decode(old), name, entry), like=old)
+            new = encode(merged(decode(old or b""), name, entry), like=old or b"")
         except (ValueError, NotText, RecursionError) as error:
             raise MinneError(
                 f"cannot add to {file}, so it was left alone: {error}",
                 hint=f"mend it, or paste in what `minne connect {client}` prints",
             ) from None
-        if new != old:
-            replace_file(real, new, mode=stat.S_IMODE(real.stat().st_mode) if old else 0o600)
+        change_file(real, old, new, mode=0o600)
     return Connection(client, str(file), merged("", name, entry), write)
 
 

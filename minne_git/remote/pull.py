@@ -1,5 +1,6 @@
 """Taking in what a remote offers: the ledger, then forgetting, then main, then captures."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from minne_git import clock
@@ -21,11 +22,11 @@ from minne_git.remote.merge import merged_ledger
 from minne_git.remote.published import reject_closed
 from minne_git.remote.transport import RemoteRefs
 from minne_git.repo import ledger as ledgers
-from minne_git.repo.disk import replace_file
 from minne_git.repo.garbage import delete_garbage
 from minne_git.repo.hand_edits import advance_main, replace_main
 from minne_git.repo.ledger import INCOMING_LEDGER, REF, SIGNED, SYNCED_LEDGER, SYNCED_MAIN, Ledger
 from minne_git.repo.repository import DEVICE_KEY, Repository, new_device_name
+from minne_git.repo.shared_files import FileChanged, change_file
 from minne_git.repo.sources import CAPTURES, INCOMING, Sources
 from minne_git.repo.tombstones import Tombstone
 from minne_git.repo.unfinished import Unfinished
@@ -316,12 +317,8 @@ def finish_taking_captures(repo: Repository) -> None:
         folder = f"sources/{name.rpartition('/')[2]}/"
         for path in (p for p in after.differences(before) if is_source(p) and p.startswith(folder)):
             file = repo.root / path
-            if file.exists() and file.read_bytes() != before.get(path):
-                continue  # Somebody has edited it here.
-            if path in after:
-                replace_file(file, after[path])
-            else:
-                file.unlink(missing_ok=True)
+            with suppress(FileChanged):  # Somebody has edited it here.
+                change_file(file, before.get(path) if file.exists() else None, after.get(path))
     for rest in repo.refs(INCOMING):
         repo.set_ref(INCOMING + rest, None)
     if plan.get("refused"):

@@ -1,10 +1,14 @@
-"""Plain files: durable writes, and a folder as a mapping from path to bytes."""
+"""Plain files: durable writes, deleting, and a folder as a mapping from path to bytes."""
 
 import errno
 import os
+import stat
+import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from minne_git.errors import MinneError
@@ -12,6 +16,8 @@ from minne_git.formats.citations import is_source
 
 DRAFT_PREFIX = ".minne-draft-"
 NO_ROOM = "free some space, then try again; what was stored before is safe"
+_OPEN_FILE_PATIENCE = 3.0
+_JUNCTION = 0xA0000003
 _HINTS = {
     errno.ENOSPC: NO_ROOM,
     errno.EDQUOT: NO_ROOM,
@@ -44,26 +50,65 @@ def clear_disk_errors(place: Path) -> Iterator[None]:
 
 def append_durably(path: Path, data: bytes) -> None:
     """Append and flush all of the data or, on a full disk, none."""
+    new_names = list(takewhile(lambda place: not place.exists(), (path, *path.parents)))
     path.parent.mkdir(parents=True, exist_ok=True)
+    _append(path, data)
+    for name in new_names:
+        flush(name.parent)
+
+
+def _append(path: Path, data: bytes) -> None:
     with path.open("ab", buffering=0) as file:
         size, rest = file.tell(), memoryview(data)
         try:
             while rest:
                 rest = rest[file.write(rest) :]
-            os.fsync(file.fileno())
+            _flush_descriptor(file.fileno())
         except OSError:
             file.truncate(size)
             raise
 
 
-def flush_file(path: Path) -> None:
-    """Have what another program wrote reach the disk, if it is there."""
-    with suppress(OSError), path.open("rb") as file:
-        os.fsync(file.fileno())
+def flush(path: Path) -> None:
+    """Have a file or a folder reach the disk, if it is there and the system can do that."""
+    with suppress(OSError):
+        # Windows flushes only what is open for writing, and no folder.
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+        try:
+            _flush_descriptor(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def flush_drive(folder: Path) -> None:
+    """Have all that libgit2 has written reach the disk. Only on macOS has it not done so."""
+    if sys.platform == "darwin":
+        flush(folder)
+
+
+def _flush_descriptor(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # fsync leaves the data in the drive's cache there. Network drives offer nothing better.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def replace_file(path: Path, data: bytes, *, mode: int = 0o644) -> None:
-    """Write a file so that a reader, or a crash, sees the old one or the new, never half."""
+    """Write a file so that a reader, or a crash, sees the old one or the new, never half.
+
+    It is for files that only Minne writes. `shared_files.change_file` is for all others.
+    """
+    with draft_of(path, data, mode) as draft:
+        once_closed(draft.replace, path)
+
+
+@contextmanager
+def draft_of(path: Path, data: bytes, mode: int) -> Iterator[Path]:
+    """Yield a flushed file beside `path` that holds the data, and remove it afterwards."""
     import tempfile
 
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -71,11 +116,51 @@ def replace_file(path: Path, data: bytes, *, mode: int = 0o644) -> None:
     os.close(descriptor)
     draft = Path(name)
     try:
-        append_durably(draft, data)
+        _append(draft, data)
         draft.chmod(mode)
-        draft.replace(path)
+        yield draft
     finally:
-        draft.unlink(missing_ok=True)
+        remove(draft)
+
+
+def remove(path: Path) -> None:
+    """Delete a file, a link or a whole folder, if it is there."""
+    with suppress(FileNotFoundError):
+        if path.is_dir() and not path.is_symlink() and not _is_junction(path):
+            for inner in list(path.iterdir()):
+                remove(inner)
+            once_closed(Path.rmdir, path)
+        else:
+            once_closed(_unlink, path)
+
+
+def _is_junction(folder: Path) -> bool:
+    """Say whether the folder is Windows' other kind of link."""
+    return bool(getattr(folder.lstat(), "st_reparse_tag", 0) == _JUNCTION)
+
+
+def _unlink(file: Path) -> None:
+    if sys.platform == "win32" and not file.is_symlink():
+        file.chmod(stat.S_IWRITE)  # git's objects are read-only, and Windows deletes no such file.
+    file.unlink()
+
+
+def once_closed(change: Callable[[Path], object], path: Path) -> None:
+    """Delete or replace a file. Windows refuses while a program has it open, so wait a little."""
+    deadline = time.monotonic() + _OPEN_FILE_PATIENCE
+    while True:
+        try:
+            change(path)
+            return
+        except PermissionError:
+            if sys.platform != "win32":
+                raise
+        if time.monotonic() >= deadline:
+            raise DiskError(
+                f"Windows will not change {path}, as another program has it open",
+                hint="close that program, which may be the watcher or an agent, and try again",
+            )
+        time.sleep(0.02)
 
 
 def source_files(root: str | Path) -> Callable[[str], bytes | None]:

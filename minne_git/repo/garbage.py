@@ -6,7 +6,6 @@ deleted, and only while no git is between writing an object and recording it.
 """
 
 import re
-import shutil
 import struct
 import time
 from collections import defaultdict
@@ -17,7 +16,7 @@ from typing import NamedTuple
 import pygit2
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import replace_file
+from minne_git.repo.disk import remove, replace_file
 from minne_git.repo.git import run_git
 from minne_git.repo.locks import remove_abandoned
 from minne_git.repo.repository import Repository
@@ -138,6 +137,7 @@ def pack_loose(repo: Repository) -> None:
     """Pack the loose objects. A day's captures shrink tenfold."""
     if any((repo.git_dir / "objects").glob("??/*")):
         options = ("-d", "-l", "-n", "-q", "--geometric=2", "--no-write-bitmap-index")
+        repo.close_packs()
         run_git(repo.root, "repack", *options, inherit=repo.writing.descriptors)
 
 
@@ -145,12 +145,9 @@ def delete_objects(repo: Repository, doomed: Set[str]) -> None:
     """Delete these objects, loose or packed. Every other one stays readable throughout."""
     folder = repo.git_dir / "objects"
     for cache in (path for pattern in _DERIVED for path in folder.glob(pattern)):
-        if cache.is_dir():
-            shutil.rmtree(cache)
-        else:
-            cache.unlink()
+        remove(cache)
     for name in doomed:
-        (folder / name[:2] / name[2:]).unlink(missing_ok=True)
+        remove(folder / name[:2] / name[2:])
     for index in sorted(folder.glob("pack/pack-*.idx")):
         if doomed & (packed := _names_in(repo, index)):
             _replace_pack(repo, index, packed - doomed)
@@ -164,6 +161,7 @@ def remove_unfinished(repo: Repository) -> None:
     patterns = ("tmp_*", "??/tmp_*", "pack/tmp_*", "pack/.tmp-*", "pack/pack_git2_*")
     files = [file for pattern in patterns for file in folder.glob(pattern) if file.is_file()]
     files += (f for f in folder.glob("pack/pack-*") if not f.with_suffix(".idx").exists())
+    repo.close_packs()
     remove_abandoned(repo.root, files)
 
 
@@ -175,9 +173,10 @@ def _replace_pack(repo: Repository, index: Path, kept: Set[str]) -> None:
         written = run_git(repo.root, "pack-objects", *options, stdin=names, inherit=held)
         for name in written.split() if index.with_suffix(".keep").exists() else ():
             index.with_name(f"pack-{name}.keep").touch()
+    repo.close_packs()
     # The index goes first: git ignores a pack without one, and complains of the reverse.
     for file in (index, *index.parent.glob(f"{index.stem}.*")):
-        file.unlink(missing_ok=True)
+        remove(file)
 
 
 def _names_in(repo: Repository, index: Path) -> set[str]:

@@ -22,6 +22,7 @@ _OVERRIDES = (
     f"core.excludesFile={os.devnull}",
     "core.quotePath=false",
     "core.fsync=committed",
+    "core.fsyncMethod=fsync",  # On macOS, git would leave its writes in the drive's cache.
     "i18n.commitEncoding=UTF-8",
     "i18n.logOutputEncoding=UTF-8",
     "merge.verifySignatures=false",

@@ -5,23 +5,29 @@ so those are judged by their age and by what is running.
 """
 
 import os
+import re
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import DiskError, clear_disk_errors
+from minne_git.repo.disk import DiskError, clear_disk_errors, remove
 
-_RETRY_SECONDS = 0.02
+_RETRY_SECONDS = 0.005
 
 # git holds a ref's lock for milliseconds, and itself waits no longer than this for one.
 _STILL_SECONDS = 1
 _PATIENCE = 5
+_GIT = re.compile(r"git(?:-.*|\.exe)?")
 # These may sit in a pager or serve an editor for hours, and lock nothing.
-_READERS = {b"log", b"show", b"diff", b"blame", b"grep", b"cat-file", b"fsmonitor--daemon"}
+_READERS = {"log", "show", "diff", "blame", "grep", "cat-file", "fsmonitor--daemon"}
+
+
+class Busy(MinneError):
+    """Another command holds the lock."""
 
 
 class Lock:
@@ -33,17 +39,17 @@ class Lock:
 
     @contextmanager
     def __call__(self, *, patience: float | None = None) -> Iterator[None]:
-        if self.descriptors:
-            yield
-            return
         with clear_disk_errors(self._path.parent):
+            if self.descriptors or self._cannot_be_made():
+                yield
+                return
             descriptor, is_writable = self._open()
             try:
                 deadline = time.monotonic() + (self._patience if patience is None else patience)
                 while not _take(descriptor):
                     if time.monotonic() >= deadline:
                         hint = "wait for it to finish, or stop it, then try again"
-                        raise MinneError(self._busy, hint=hint)
+                        raise Busy(self._busy, hint=hint)
                     time.sleep(_RETRY_SECONDS)
                 self._thread.descriptors = (descriptor,)
                 with self._holding(descriptor, is_writable):
@@ -61,6 +67,11 @@ class Lock:
     def _holding(self, descriptor: int, is_writable: bool) -> Iterator[None]:
         yield
 
+    def _cannot_be_made(self) -> bool:
+        """Say whether the folder is read-only and has no lock file. It can still be read."""
+        folder = self._path.parent
+        return not self._path.exists() and folder.exists() and not os.access(folder, os.W_OK)
+
     def _open(self) -> tuple[int, bool]:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -71,10 +82,27 @@ class Lock:
             return os.open(self._path, os.O_RDONLY), False  # A read-only memory can still be read.
 
 
+class FairLock(Lock):
+    """A lock that its holder cannot take again at once while somebody else is waiting for it."""
+
+    def __init__(self, path: Path, *, patience: float, busy: str) -> None:
+        super().__init__(path, patience=patience, busy=busy)
+        self._next_in_line = Lock(path.with_stem(f"{path.stem}-next"), patience=patience, busy=busy)
+
+    @contextmanager
+    def __call__(self, *, patience: float | None = None) -> Iterator[None]:
+        with ExitStack() as held:
+            if not self.descriptors:
+                with self._next_in_line(patience=patience):
+                    held.enter_context(super().__call__(patience=patience))
+            yield
+
+
 class RecoveringLock(Lock):
     """A lock that tells `prepare` whether its last holder was cut short.
 
     The sign is the lock file's length, which can be set on a full disk, or the file `intent`.
+    `afterwards` is called once the lock is free again.
     """
 
     def __init__(
@@ -84,10 +112,18 @@ class RecoveringLock(Lock):
         patience: float,
         busy: str,
         prepare: Callable[[bool], None],
+        afterwards: Callable[[], None] = lambda: None,
         intent: Path | None = None,
     ) -> None:
         super().__init__(path, patience=patience, busy=busy)
-        self._intent, self._prepare = intent, prepare
+        self._intent, self._prepare, self._afterwards = intent, prepare, afterwards
+
+    @contextmanager
+    def __call__(self, *, patience: float | None = None) -> Iterator[None]:
+        with super().__call__(patience=patience):
+            yield
+        if not self.descriptors:
+            self._afterwards()
 
     def is_unfinished(self) -> bool:
         """Say whether the last holder was cut short, or is still at work."""
@@ -128,15 +164,20 @@ def _take(descriptor: int) -> bool:
 
 def is_git_running(root: Path) -> bool | None:
     """Say whether a git that may hold a lock runs in the folder, or None if unknown."""
-    if not Path("/proc/self/cwd").exists():
+    try:
+        import psutil
+
+        processes = list(psutil.process_iter(["name"]))
+    except (OSError, LookupError):  # Linux without /proc.
+        return None
+    if os.getpid() not in (process.pid for process in processes):
         return None
     inside = root.resolve()
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if (process / "comm").read_bytes().startswith((b"git\n", b"git-")):
-                is_reader = _READERS & set((process / "cmdline").read_bytes().split(b"\0"))
-                if not is_reader and (process / "cwd").readlink().is_relative_to(inside):
-                    return True
+    for process in (p for p in processes if _GIT.fullmatch(p.info["name"] or "")):
+        with suppress(psutil.Error):
+            is_reader = _READERS & set(process.cmdline())
+            if not is_reader and Path(process.cwd()).is_relative_to(inside):
+                return True
     return False
 
 
@@ -146,10 +187,16 @@ def remove_abandoned(root: Path, files: Iterable[Path]) -> None:
     while ages := {file: age for file in waiting if (age := _age(file)) is not None}:
         waiting = list(ages)
         # A file from the future, after the clock was set back, has been still for long enough too.
-        if min(map(abs, ages.values())) >= _STILL_SECONDS and not is_git_running(root):
+        is_in_use = min(map(abs, ages.values())) < _STILL_SECONDS or is_git_running(root)
+        if is_in_use is False:
             for file in waiting:
-                file.unlink(missing_ok=True)
+                remove(file)
             return
+        if is_in_use is None:
+            raise MinneError(
+                f"{waiting[0]} is in the way, and this system does not tell if a git is using it",
+                hint="if no git command or client is at work in the memory, delete that file",
+            )
         if time.monotonic() - started >= _PATIENCE:
             raise MinneError(
                 f"a git command is running in the memory, and may be using {waiting[0]}",

@@ -14,10 +14,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import flush_file, replace_file
+from minne_git.repo.disk import flush, once_closed, replace_file
 from minne_git.repo.git import GitError, run_git
 from minne_git.repo.locks import remove_abandoned
 from minne_git.repo.repository import Repository, identity
+from minne_git.repo.shared_files import FileChanged, change_file
 
 Git = Callable[..., str]
 
@@ -51,7 +52,7 @@ def moving_main(repo: Repository, to: str | None = None) -> Iterator[Git]:
         with _copy_of_index(repo) as git:
             yield git
             for path in files:
-                flush_file(repo.root / path)
+                flush(repo.root / path)
         repo.intent.unlink()
     finally:
         finish_move(repo)
@@ -120,8 +121,8 @@ def _copy_of_index(repo: Repository) -> Iterator[Git]:
 
     yield git
     if copy.exists():
-        flush_file(copy)
-        copy.replace(real)
+        flush(copy)
+        once_closed(copy.replace, real)
 
 
 def _clear_ref_locks(repo: Repository) -> None:
@@ -143,10 +144,12 @@ def _mend_files(repo: Repository, stamps: dict[str, list[int] | None], to: str) 
         if file.is_file() and not file.is_symlink():
             data = file.read_bytes()
             if data != wanted.get(path) and _began(data, written.get(path)):
-                file.unlink()
+                with suppress(FileChanged):
+                    change_file(file, data, None)
     for path, file in touched.items():
         if path in wanted and not os.path.lexists(file):
-            replace_file(file, wanted[path])
+            with suppress(FileChanged):
+                change_file(file, None, wanted[path])
 
 
 def _began(found: bytes, version: bytes | None) -> bool:

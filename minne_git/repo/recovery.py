@@ -4,13 +4,12 @@ Refs and the ledger need none of this: `Sources.catch_up` and `proposals.reconci
 """
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import DRAFT_PREFIX
+from minne_git.repo.disk import DRAFT_PREFIX, remove
 from minne_git.repo.locks import remove_abandoned
 from minne_git.repo.main_branch import finish_move
 from minne_git.repo.repository import Repository
@@ -23,10 +22,13 @@ _PACKS = ("objects/pack/tmp_*", "objects/pack/.tmp-*")
 
 def recover(repo: Repository) -> None:
     """Clear up after a killed writer. It can be run again. The caller holds the write lock."""
-    for stage in repo.private.glob("stage*"):
-        shutil.rmtree(stage, ignore_errors=True)
-    for file in (*_drafts(repo), repo.private / "paths", repo.private / "message"):
-        file.unlink(missing_ok=True)
+    for left in (*repo.private.glob("stage*"), repo.private / "paths", repo.private / "message"):
+        with suppress(OSError):  # The git of a killed pass may still be at work in its stage.
+            remove(left)
+    drafts = list(_drafts(repo))
+    with repo.appending():  # A capture that restores a file has a draft too.
+        for draft in drafts:
+            remove(draft)
     finish_move(repo)
     _remove(repo, *_LOCKS, *_OBJECTS)
 
@@ -43,7 +45,7 @@ def _remove(repo: Repository, *patterns: str) -> None:
 
 
 def _drafts(repo: Repository) -> Iterator[Path]:
-    """Yield the files that `replace_file` had not yet put in place."""
+    """Yield the files that had not yet been put in place."""
     for top in (repo.root, repo.private, repo.git_dir / "hooks", repo.git_dir / "logs"):
         for folder, inner, names in os.walk(top):
             inner[:] = [name for name in inner if name[0] != "." and name != "node_modules"]

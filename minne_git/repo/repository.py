@@ -19,8 +19,8 @@ from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.profile import owners_name, read_owner
 from minne_git.formats.slugs import app_slug
 from minne_git.formats.version import refuse_newer
-from minne_git.repo.disk import Folder, replace_file
-from minne_git.repo.locks import Lock, RecoveringLock, remove_abandoned
+from minne_git.repo.disk import Folder, flush_drive, replace_file
+from minne_git.repo.locks import FairLock, Lock, RecoveringLock, remove_abandoned
 from minne_git.repo.tree import Tree, Trees
 from minne_git.text.strings import printable
 
@@ -46,14 +46,23 @@ class Repository:
         self.private = self.git_dir / "minne"
         self.trees = Trees(self.git)
         self._erasures = self._erasure_mark()
-        self.intent = self.private / "moving.json"  # See moving.py.
+        self.intent = self.private / "moving.json"  # See main_branch.py.
         self.writing = RecoveringLock(
             self.private / "write.lock",
             patience=_WRITE_PATIENCE,
             busy="another minne command holds this memory's lock",
             intent=self.intent,
             prepare=self._prepare,
+            afterwards=self._after_writing,
         )
+        # For source files. It is only held for moments, so a capture never waits for long work.
+        self.appending = FairLock(
+            self.private / "append.lock",
+            patience=_WRITE_PATIENCE,
+            busy="another minne command is capturing into this memory",
+        )
+        self.appended = self.private / "appended"  # See journal.py.
+        self._has_moved_a_ref = False
         self.passing = Lock(
             self.private / "pass.lock", patience=0, busy="another pass is running in this memory"
         )
@@ -69,6 +78,10 @@ class Repository:
         """Tell every process that the objects which it has cached may be gone."""
         replace_file(self.private / "erased", os.urandom(8).hex().encode())
         self.drop_stale_caches()
+
+    def close_packs(self) -> None:
+        """Close git's files until they are next needed. Windows deletes none that is open."""
+        self.git.free()
 
     def drop_stale_caches(self) -> None:
         if (mark := self._erasure_mark()) != self._erasures:
@@ -100,6 +113,16 @@ class Repository:
             from minne_git.repo.recovery import recover
 
             recover(self)
+
+    def _after_writing(self) -> None:
+        if self._has_moved_a_ref:
+            self._has_moved_a_ref = False
+            flush_drive(self.git_dir)
+        # Captures that found the lock taken have left their commit to its holder.
+        if any(self.appended.glob("*.json")):
+            from minne_git.repo.sources import Sources
+
+            Sources(self).commit_appended()
 
     def setting(self, key: str) -> str | None:
         """Return a value from git's configuration."""
@@ -275,7 +298,9 @@ class Repository:
         # git's own housekeeping holds a lock for a moment; a power cut leaves it forever.
         locks = [f"{name}.lock"] if commit else [f"{name}.lock", "packed-refs.lock"]
         remove_abandoned(self.root, (self.git_dir / lock for lock in locks))
+        self._has_moved_a_ref = True
         if commit:
+            flush_drive(self.git_dir)  # The objects, before the ref that names them.
             self.git.references.create(name, commit, force=True)
         else:
             self.git.references.delete(name)

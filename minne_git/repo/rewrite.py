@@ -7,9 +7,9 @@ itself, it would reset the owner's edits and remove their remotes. Each step can
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,12 @@ from pygit2.enums import ObjectType
 
 from minne_git.errors import MinneError
 from minne_git.formats.erasers.eraser import Eraser
-from minne_git.repo.disk import replace_file
+from minne_git.repo.disk import remove
 from minne_git.repo.git import raise_if_disk_full, run_git
 from minne_git.repo.history import History, carried_refs, commit_of, erased_message
 from minne_git.repo.main_branch import moving_main
 from minne_git.repo.repository import Repository
+from minne_git.repo.shared_files import edit_file
 from minne_git.repo.sources import CAPTURES, INCOMING
 from minne_git.repo.tree import Tree
 
@@ -46,7 +47,7 @@ def write_history(repo: Repository, history: History) -> dict[str, str]:
         "messages": {commit: message.hex() for commit, message in history.messages.items()},
     }
     copy, held = repo.private / "stage-history", repo.writing.descriptors
-    shutil.rmtree(copy, ignore_errors=True)
+    remove(copy)
     try:
         _make_borrowing_copy(repo, copy, tips)
         _run(copy, job, held)
@@ -56,7 +57,7 @@ def write_history(repo: Repository, history: History) -> dict[str, str]:
         options = ("--revs", "--local", "-q", str(repo.git_dir / "objects/pack/pack"))
         run_git(copy, "--git-dir=.", "pack-objects", *options, stdin=wanted.encode(), inherit=held)
     finally:
-        shutil.rmtree(copy, ignore_errors=True)
+        remove(copy)
     return renamed
 
 
@@ -109,12 +110,10 @@ def move_refs(repo: Repository, history: History, renamed: dict[str, str]) -> bo
         new = _retagged(repo, old, renamed, eraser)
         if new != old and repo.ref(name) == old:
             is_emptied = name.startswith((CAPTURES, INCOMING)) and not repo.tree(new).names()
-            repo.set_ref(name, None if is_emptied else new)
+            with repo.appending():  # A capture may be restoring a file from the old commit.
+                repo.set_ref(name, None if is_emptied else new)
     for log in [log for log in (repo.git_dir / "logs").rglob("*") if log.is_file()]:
-        written = log.read_bytes()
-        kept = b"".join(_log_line(line, renamed, eraser) for line in written.splitlines(True))
-        if kept != written:
-            replace_file(log, kept)
+        edit_file(log, partial(_erased_log, renamed, eraser))
     moved = (commit_of(repo, tip) for name, tip in now.items() if tip != history.refs.get(name))
     first = history.first_changed(history.changing)
     return not any(repo.contains(tip, old) for tip in filter(None, moved) for old in first)
@@ -159,6 +158,10 @@ def _retagged(repo: Repository, name: str, renamed: dict[str, str], eraser: Eras
         return name
     data = header.replace(old.encode(), new.encode()) + gap + _SIGNATURE.sub(b"", erased)
     return str(repo.git.odb.write(ObjectType.TAG, data))
+
+
+def _erased_log(renamed: dict[str, str], eraser: Eraser, log: bytes | None) -> bytes | None:
+    return log and b"".join(_log_line(line, renamed, eraser) for line in log.splitlines(True))
 
 
 def _log_line(line: bytes, renamed: dict[str, str], eraser: Eraser) -> bytes:

@@ -1,7 +1,7 @@
 """Source files on disk, and the capture refs that stand behind them.
 
-A capture is written to its file, then to its day's ref, then to the ledger. Whatever a crash
-leaves ahead of the later steps is picked up by `catch_up`, as are files that others wrote.
+A capture is written to its file under the append lock. Whoever next has the write lock commits it
+to its day's ref and the ledger. `catch_up` also finds files that other programs wrote.
 """
 
 import os
@@ -9,15 +9,20 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
+from minne_git.errors import MinneError, with_hint
 from minne_git.formats.citations import Citation, day_of, is_source
 from minne_git.formats.pages import Changes
 from minne_git.formats.snapshots import Snapshot, SourceFile, parse_source
-from minne_git.repo.disk import append_durably, replace_file
+from minne_git.notices import notify
+from minne_git.repo.disk import append_durably, remove
+from minne_git.repo.journal import Journal
 from minne_git.repo.ledger import Ledger
+from minne_git.repo.locks import Busy
 from minne_git.repo.repository import Repository
+from minne_git.repo.shared_files import edit_file
 from minne_git.repo.tree import Tree
 from minne_git.text.strings import count
 
@@ -87,21 +92,46 @@ class Sources:
         """Put back files that `git clean` or a crash took, so that an append continues them."""
         for tree in self._committed(day, ledger):
             for path in filter(is_source, tree):
-                if is_cut_short(file := self._repo.root / path, tree[path]):
-                    replace_file(file, tree[path])
+                with self._repo.appending():
+                    if is_cut_short(file := self._repo.root / path, tree[path]):
+                        edit_file(file, partial(_restored, tree[path]))
 
-    def append(self, texts: dict[str, str], ledger: Ledger) -> None:
-        for path, text in texts.items():
-            file = self._repo.root / path
-            if file.exists():
-                # An append leaves the folder's time alone, and that is what `catch_up` goes by.
-                os.utime(file.parent)
-            append_durably(file, text.encode())
-        self._commit(texts, ledger)
+    def append(self, path: str, data: bytes) -> None:
+        """Add to a source file, durably. The caller holds the append lock."""
+        file = self._repo.root / path
+        if file.exists():
+            # An append leaves the folder's time alone, and that is what `catch_up` goes by.
+            os.utime(file.parent)
+        append_durably(file, data)
+
+    def commit_appended(self) -> None:
+        """Commit the captures that wait for it, unless the write lock is taken.
+
+        Its holder then does so when it lets go.
+        """
+        try:
+            with self._repo.appending(), self._repo.writing(patience=0):
+                self._commit_appended()
+        except Busy:
+            pass
+        except MinneError as error:
+            notify(f"What was captured is stored, but not yet in git: {with_hint(error)}.")
+
+    def _commit_appended(self) -> None:
+        with self._repo.appending():
+            notes, ledger = Journal(self._repo).waiting(), Ledger(self._repo)
+            for appended in notes.values():
+                appended.tell(ledger)
+            paths = {path for appended in notes.values() for path in appended.paths}
+            self._commit(sorted(filter(self.exists, paths)), ledger)
+            ledger.save("Record captures")
+            for note in notes:
+                remove(note)
 
     def catch_up(self) -> None:
         """Commit whatever is on disk and not yet in git."""
         with self._repo.writing():
+            self._commit_appended()
             self._catch_up()
 
     def _catch_up(self) -> None:
@@ -129,11 +159,9 @@ class Sources:
         forgotten = ledger.forgotten()
         for path in paths:
             file = self._repo.root / path
-            if forgotten and (kept := forgotten.source(path, data := file.read_bytes())) != data:
-                if kept:
-                    replace_file(file, kept)
-                else:
-                    file.unlink()
+            if forgotten:
+                with self._repo.appending():
+                    edit_file(file, partial(forgotten.source, path))
             if file.exists():
                 yield path
 
@@ -146,7 +174,8 @@ class Sources:
             changes: Changes = {}
             added = 0
             for path in in_day:
-                data = (self._repo.root / path).read_bytes()
+                with self._repo.appending():  # So that no snapshot is read half written.
+                    data = (self._repo.root / path).read_bytes()
                 known, numbers = ledger.highest(path), _parse(path, data).snapshots
                 added += sum(number > known for number in numbers)
                 ledger.mark_captured(Citation(path, number) for number in numbers)
@@ -176,6 +205,10 @@ def is_cut_short(file: Path, committed: bytes) -> bool:
     return not file.exists() or (
         file.stat().st_size < len(committed) and committed.startswith(file.read_bytes())
     )
+
+
+def _restored(committed: bytes, found: bytes | None) -> bytes | None:
+    return committed if committed.startswith(found or b"") else found
 
 
 def _capture_ref(device: str, day: str) -> str:

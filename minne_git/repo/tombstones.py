@@ -89,10 +89,10 @@ class Forgotten:
             data = eraser.file(path, data)
         return data.decode()
 
-    def source(self, path: str, data: bytes) -> bytes:
+    def source(self, path: str, data: bytes | None) -> bytes | None:
         """Erase from a whole source file that another program or a backup has written."""
         for eraser in self._erasers:
-            data = eraser.file(path, data) or b""
+            data = data and eraser.file(path, data)
         return data
 
     def proposal(self, before: Files, after: Files, paths: list[str]) -> Overlay:

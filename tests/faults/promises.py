@@ -23,7 +23,7 @@ _LATER = {
     "reverted": {"reverted"},
 }
 _LEFTOVERS = ("*.lock", ".minne-*", "tmp_*", ".tmp-*", "stage*", "moving.json", "packed-refs.new")
-_OWN_LOCKS = ("write", "pass", "exchange")
+_OWN_LOCKS = ("write", "pass", "exchange", "append", "append-next")
 
 
 @dataclass

@@ -74,7 +74,7 @@ def test_a_held_lock_is_named(memory, monkeypatch):
     monkeypatch.setattr(repository, "_WRITE_PATIENCE", 0)
 
     with repository.Repository(memory.root).writing():
-        done = minne(memory, "capture", "The kiln is hot.")
+        done = minne(memory, "proposals", "list")
 
     assert done.exit_code == 1
     assert "holds this memory's lock\nnext: wait" in done.stderr
