@@ -331,8 +331,10 @@ class Memory:
         """Turn a proposal down. Its snapshots stay read, so its claims do not come back."""
         from minne_git.proposals.decide import reject
         from minne_git.proposals.drafts import Reasons
+        from minne_git.repo.admission import text_filter
 
         with self._stack() as stack:
+            reason = reason and text_filter(self._repo)(reason)
             reject(stack, record := stack.find_open(proposal_id))
             if reason:
                 Reasons(self._settings.state_folder()).put(record.id, reason)

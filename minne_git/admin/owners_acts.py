@@ -10,6 +10,7 @@ from minne_git.pages.refresh import update_views
 from minne_git.proposals.main_views import save_edits_and_views
 from minne_git.proposals.messages import VIEWS
 from minne_git.proposals.stack import open_stack
+from minne_git.repo.admission import admitted_changes, text_filter
 from minne_git.repo.disk import source_files
 from minne_git.repo.hand_edits import advance_main, hand_edits, why_cannot_commit
 from minne_git.repo.repository import Repository
@@ -61,13 +62,18 @@ def commit_to_main(
     old, new = moved or ("", "")
     listed = Overlay(tree, {new: tree.get(new) or changes[new]} if moved else {})
     update_index(files, listed, [path for path in files.changes if path != old], None)
+    if admitted_changes(repo, tree, files.changes) != files.changes:
+        raise MinneError(
+            "nothing was changed, because that would bring back words that you had Minne forget",
+            hint="choose others, or let them in again with `minne forget --allow --text -`",
+        )
     after, sources = tree.with_changes(files.changes), source_files(repo.root)
     targets = LintTarget(tree, sources), LintTarget(after, sources)
     if errors := new_errors("wiki", *targets, list(files.changes)):
         headline = "nothing was changed, because it would bring lint errors:"
         hint = "give another name, or mend those lines first"
         raise MinneError("\n".join([headline, *map(str, errors)]), hint=hint)
-    message = f"{printable(one_line(subject))}\n\n{VIEWS}: updated\n"
+    message = f"{text_filter(repo)(printable(one_line(subject)))}\n\n{VIEWS}: updated\n"
     commit = repo.write_commit(after, [repo.main], message, repo.owner())
     advance_main(repo, commit)
     with open_stack(repo) as stack:

@@ -16,6 +16,7 @@ from minne_git.proposals.preview import preview
 from minne_git.proposals.record import BRANCHES
 from minne_git.proposals.review import Review
 from minne_git.proposals.stack import open_stack
+from minne_git.repo.admission import text_filter
 from minne_git.repo.hand_edits import hand_edits
 from minne_git.repo.repository import Repository
 from minne_git.settings import Settings
@@ -81,7 +82,8 @@ class Reviewing:
 
     def save(self, review: Review, *, is_whole: bool = True) -> None:
         """Keep a review's choices. One that is not of the whole inbox leaves the others be."""
-        ours, saved = review.chosen, Chosen() if is_whole else self.chosen()
+        ours = review.chosen.filtered(text_filter(self._repo))
+        saved = Chosen() if is_whole else self.chosen()
         others = {name: path for name, path in saved.paths.items() if name not in review.places}
         claims = {name: choice for name, choice in saved.claims.items() if name in others}
         typed = {name: text for name, text in saved.typed.items() if name in others}

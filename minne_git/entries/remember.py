@@ -28,15 +28,15 @@ from minne_git.formats.entries import (
 )
 from minne_git.formats.pages import PROFILE, read_page
 from minne_git.formats.projects import Project
-from minne_git.formats.secrets import MASK, mask
+from minne_git.formats.secrets import MASK
 from minne_git.markdown.links import unlinked
 from minne_git.markdown.quoting import as_plain_text
 from minne_git.pages.draft import Draft, Refused
 from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.record import Record, agent_as_writer, changed_pages
 from minne_git.proposals.stack import open_stack
+from minne_git.repo.admission import text_filter
 from minne_git.repo.folder import entry_files
-from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.shared_files import change_file, edit_file
 from minne_git.search.sections import without_hidden_text
@@ -82,7 +82,7 @@ def remember(
     folder: str | None,
 ) -> Remembered:
     """Propose an entry. `folder` is where the caller works."""
-    request = masked(request, Masking.installed().text)
+    request = _admitted(repo, request)
     with _proposed_change(repo, agent) as change:
         entries = change.entries
         entry = _requested(entries, request, update, folder, in_project=bool(agent and not update))
@@ -107,7 +107,7 @@ def remember_locally(
     repo: Repository, request: EntryRequest, *, update: str | None, new: bool, folder: str | None
 ) -> Remembered:
     """Write an entry into the folder that git ignores. No proposal can hold it."""
-    request = masked(request, Masking.installed().text)
+    request = _admitted(repo, request)
     with repo.writing():
         everything = entry_files(repo.root)
         local = {path: data for path, data in everything.items() if path.startswith(LOCAL)}
@@ -116,14 +116,17 @@ def remember_locally(
         if similar := [] if update or new else entries.similar(entry):
             return _not_needed(entries, similar, entry, request)
         entry = entries.write(entry, taken=everything)
-        changes = draft.files.changes
-        if forgotten := Ledger(repo).forgotten():
-            changes = changes | forgotten.proposal(local, draft.files, list(changes)).changes
         edit_file(repo.root / LOCAL / ".gitignore", lambda _: b"*\n")
-        for path, data in changes.items():
+        for path, data in draft.files.changes.items():
             if data:
                 change_file(repo.root / path, local.get(path), data)
     return replace(_written(entry), applied=True)
+
+
+def _admitted(repo: Repository, request: EntryRequest) -> EntryRequest:
+    """Filter the request's texts, before a title and a file's name are cut from them."""
+    by_plugins, admitted = Masking.installed().text, text_filter(repo)
+    return masked(request, lambda text: admitted(by_plugins(text)))
 
 
 def _requested(
@@ -228,7 +231,7 @@ def note_decline(repo: Repository, rejected: Record, reason: str | None) -> str 
     page = read_page(after.get(target or ""))
     place = page.title if page else target
     what = f"promoting it to {as_plain_text(place)}" if place else "retiring it"
-    what += f" ({as_plain_text(mask(reason)[0]).rstrip('.')})" if reason else ""
+    what += f" ({as_plain_text(reason).rstrip('.')})" if reason else ""
     with _proposed_change(repo) as change:
         for entry in filter(lambda entry: entry.name in names, change.entries.visible()):
             change.entries.write(with_decline(entry, f"{clock.now():%Y-%m-%d}", what))

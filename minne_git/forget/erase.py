@@ -1,7 +1,7 @@
 """Carrying out tombstones, whether they were made here or came from another machine."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from minne_git.errors import MinneError
 from minne_git.forget import files
@@ -65,7 +65,7 @@ def finish_forget(
     for tombstone in tombstones:
         history = previewed or read_history(repo, tombstone.eraser())
         _rewrite(repo, history, tombstone.id)
-        files.erase_in_folder(repo.root, history.eraser)
+        files.erase_in_folder(repo, history.eraser)
         rewrite.erase_in_index(repo, history.eraser)
         files.erase_in_git_folder(repo, history.eraser)
         SavedChoices(settings.state_folder(create=False)).forget(history.eraser.holds)
@@ -92,7 +92,7 @@ def _rewrite(repo: Repository, history: History, tombstone_id: str) -> None:
             swap_records(repo, history, renamed, tombstone_id)
         if rewrite.move_refs(repo, history, renamed):
             return
-        history = read_history(repo, history.eraser)
+        history = read_history(repo, history.eraser, history.clean)
     raise MinneError(
         "a git command keeps changing the memory's branches", hint="stop it, and try again"
     )
@@ -113,12 +113,15 @@ def swap_records(repo: Repository, history: History, renamed: dict[str, str], na
     ledger = Ledger(repo)
     for proposal_id in (*ledger.open_ids(), *ledger.decided_ids()):
         if record := Record.load(ledger, proposal_id):
+            before = replace(record)
             # With a new base alone, another machine's proposal would add the text again.
             if record.commit in renamed:
                 record.base = renamed.get(record.base, record.base)
                 record.commit = renamed[record.commit]
             record.last_tip = record.last_tip and renamed.get(record.last_tip, record.last_tip)
-            record.store(ledger)
+            if record != before:
+                record.store(ledger)
+    ledger.follow_squashed(renamed)
     # By these, any machine can tell when somebody has pushed the old history back.
     if first := history.first_changed(history.changing_below(repo.main)):
         ledger.put_document(REWRITTEN, f"{name}-{first[0][:8]}", {"by": name, "first": first})

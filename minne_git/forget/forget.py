@@ -7,7 +7,8 @@ from datetime import date
 from minne_git.errors import MinneError
 from minne_git.forget.erase import finish_forget, require_git_at_rest, schedule_forget
 from minne_git.forget.files import WholeFolder
-from minne_git.forget.receipt import Receipt, preview, scan
+from minne_git.forget.proof import scan
+from minne_git.forget.receipt import Receipt, preview
 from minne_git.formats.citations import Citation, is_source
 from minne_git.formats.erasers.phrases import TextEraser, phrase_of
 from minne_git.formats.erasers.snapshots import SnapshotEraser, digest_of, page_key
@@ -16,6 +17,7 @@ from minne_git.proposals.choices import SavedChoices
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.history import read_history
 from minne_git.repo.ledger import SYNCED_LEDGER, Ledger
+from minne_git.repo.objects import objects_without
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, Sources
 from minne_git.repo.tombstones import Tombstone, is_copy_of
@@ -40,16 +42,20 @@ def forget(
         Sources(repo).catch_up()
         with open_stack(repo):
             tombstone = _tombstone(repo, citations, text, day)
-        history = read_history(repo, tombstone.eraser())
+        eraser, clean = tombstone.eraser(text), set[str]()
+        if text is not None:
+            clean = objects_without(repo, eraser.may_hold)
+        history = read_history(repo, eraser, clean)
         saved = SavedChoices(settings.state_folder(create=False))
         plan = preview(repo, tombstone, history, text)
         plan = replace(plan, choices=len(saved.load()) - len(saved.without(history.eraser.holds)))
         if dry_run:
             return plan
+        if isinstance(eraser, TextEraser):
+            tombstone = replace(tombstone, other_forms=list(map(asdict, eraser.other_forms)))
         schedule_forget(repo, [tombstone])
         deleted = finish_forget(repo, settings, index, history)
-        eraser = tombstone.eraser()
-        found = scan(repo, settings.state_folder(create=False), eraser)
+        found = scan(repo, settings.state_folder(create=False), eraser, clean)
     return replace(
         plan,
         erased=True,
@@ -58,7 +64,8 @@ def forget(
         deleted_objects=deleted,
         scanned_files=found.files,
         scanned_objects=found.objects,
-        left=found.left,
+        left=tuple(found.left),
+        unread=tuple(found.unread),
     )
 
 

@@ -12,9 +12,10 @@ from minne_git.proposals.messages import drop_reflogs, is_a_proposal
 from minne_git.proposals.record import KEPT, Record
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.disk import remove
-from minne_git.repo.garbage import Stored, delete_garbage, pack_loose
+from minne_git.repo.garbage import delete_garbage, pack_loose
 from minne_git.repo.journal import Journal
 from minne_git.repo.ledger import Ledger
+from minne_git.repo.objects import Stored
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, Sources
 from minne_git.repo.unfinished import Unfinished

@@ -1,14 +1,14 @@
-"""What a forget is about to do, and the scan of every file and object that checks it afterwards."""
+"""What a forget is about to do, and what it cannot reach."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from pathlib import Path
 
-from minne_git.forget.files import WholeFolder, in_memory, walk
+from minne_git.forget.files import WholeFolder, in_memory
 from minne_git.formats.citations import Citation, is_source
+from minne_git.formats.claims import parse_claim
 from minne_git.formats.erasers.eraser import Eraser, exact_text
 from minne_git.formats.erasers.phrases import letters_of
 from minne_git.formats.pages import INDEX, LOG, Changes, Files, Overlay
@@ -16,9 +16,8 @@ from minne_git.formats.snapshots import Snapshot, parse_source
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import unwrapped
 from minne_git.proposals.record import BRANCHES
-from minne_git.repo.garbage import all_objects, reachable, read_stored
 from minne_git.repo.history import History, commit_of
-from minne_git.repo.ledger import REF, Ledger
+from minne_git.repo.ledger import Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES
 from minne_git.repo.tombstones import Tombstone
@@ -30,7 +29,6 @@ from minne_git.text.words import searchable, words_in
 
 _OWNERS_REFS = ("refs/heads/", "refs/tags/", "refs/stash")
 
-_CHUNK, _OVERLAP = 16_000_000, 500_000
 
 _TELLING = 24  # Letters. A shorter sentence is as likely to be a coincidence as a copy.
 
@@ -61,6 +59,8 @@ class Receipt:
     scanned_objects: int = 0
     left: tuple[str, ...] = ()  # Where the scan still found it on this machine.
     choices: int = 0  # Choices in a review that are cleared, because they hold it.
+    similar: tuple[str, ...] = ()  # Files with some of the same words, which stay.
+    unread: tuple[str, ...] = ()  # Where the scan cannot tell, as in a PDF or a picture.
 
 
 def preview(repo: Repository, tombstone: Tombstone, history: History, text: str | None) -> Receipt:
@@ -73,10 +73,10 @@ def preview(repo: Repository, tombstone: Tombstone, history: History, text: str 
         name for name, tip in history.refs.items() if commit_of(repo, tip) in history.changing
     ]
     remaining = Overlay(folder, eraser.changes(folder, erased))
-    if text:
-        copies = other_forms(text, remaining)
-    else:
-        copies = files_with_same_sentences([snapshot.text for snapshot in snapshots], remaining)
+    texts = [text] if text else [snapshot.text for snapshot in snapshots]
+    lines = tuple(line for path in notes for line in _lines(path, folder[path], notes[path]))
+    similar = {*_similar_files(texts, text or "", remaining), *_paraphrasing(lines)}
+    copies = sorted(map(eraser.path, similar))
     return Receipt(
         erased=False,
         snapshots=tuple(
@@ -84,12 +84,13 @@ def preview(repo: Repository, tombstone: Tombstone, history: History, text: str 
         ),
         files=tuple(path for path, data in notes.items() if data is not None),
         removed_pages=sum(data is None for data in notes.values()),
-        lines=tuple(line for path in notes for line in _lines(path, folder[path], notes[path])),
+        lines=lines,
         commits=len(on_main),
         proposals=tuple(n.removeprefix(BRANCHES) for n in moving if n.startswith(BRANCHES)),
         carried=tuple(name.split("/", 2)[-1] for name in moving if _is_the_owners(repo, name)),
         elsewhere=len(history.changing - on_main),
         out_of_reach=tuple(_out_of_reach(repo, eraser, history, copies)),
+        similar=tuple(copies),
     )
 
 
@@ -140,7 +141,7 @@ def _out_of_reach(
         yield f"Other machines ({listing(others, 8)}) erase it when they next pull."
     for folder in repo.worktrees():
         yield f"The worktree {folder} is left as it is."
-    if links := [str(f.relative_to(repo.root)) for f in walk(repo.root) if f.is_symlink()]:
+    if links := [os.path.relpath(f, repo.root) for f in in_memory(repo.root) if f.is_symlink()]:
         yield f"Links are not followed: {listing(links)}."
     trees = (repo.tree(tip) for name, tip in history.refs.items() if name.startswith(CAPTURES))
     apps = {path.rpartition("/")[2][5:-3] for tree in trees for path in tree}
@@ -148,7 +149,7 @@ def _out_of_reach(
         yield "It is also an app's name, which stays in the names of source files and in citations."
     if copies:
         yield (
-            f"Some of the same words are in {count(len(copies), 'other file')}: "
+            f"Some of the same words, or a paraphrase, are in {count(len(copies), 'other file')}: "
             f"{listing(copies)}. Give `minne forget --text` the words as they stand there."
         )
     yield (
@@ -157,35 +158,20 @@ def _out_of_reach(
     )
 
 
-@dataclass(frozen=True)
-class Scan:
-    files: int
-    objects: int
-    left: tuple[str, ...]  # Where it still is.
+def _similar_files(texts: Iterable[str], phrase: str, files: Files) -> Iterator[str]:
+    """Yield the files with a sentence of these texts, or with another form of the phrase.
 
-
-def scan(repo: Repository, state_folder: Path, eraser: Eraser) -> Scan:
-    in_git = (f for f in walk(repo.git_dir, skipped="objects") if f.suffix != ".sample")
-    places = {*in_memory(repo.root), *in_git, *walk(state_folder)}
-    files = sorted(file for file in places if file.is_file() and not file.is_symlink())
-    left = [f"{_shown(repo, file)}: {why}" for file in files if (why := _why_left(file, eraser))]
-    left += (f"the name of {ref}" for ref in repo.refs("") if _names(ref, eraser))
-    # The ledger is numbers and hashes, in which a short number would turn up by chance.
-    objects = all_objects(repo) - reachable(repo, REF)
-    stored = ((name, read_stored(repo, name)) for name in objects)
-    if kept := sorted(name for name, found in stored if found and eraser.holds(found.words)):
-        left.append(
-            f"{count(len(kept), 'git object')} that a file above, another worktree or an author's "
-            f"name keeps; `git log --all --find-object={kept[0][:12]}` shows one"
-        )
-    return Scan(len(files), len(objects), tuple(left))
-
-
-def files_with_same_sentences(texts: Iterable[str], files: Files) -> list[str]:
-    """Return the files that have a sentence of one of these texts, word for word."""
-    wanted = {sentence for text in texts for sentence in _sentences(unwrapped(text))}
-    notes = (path for path in files if wanted and path.endswith(".md"))
-    return [p for p in notes if not wanted.isdisjoint(_sentences(decode_damaged(files[p])))]
+    That is one which search finds too, such as a plural.
+    """
+    sentences = {sentence for text in texts for sentence in _sentences(unwrapped(text))}
+    # The phrase itself is erased, so only one of several sentences can be left.
+    sentences -= {letters_of(phrase)}
+    term = Term(tuple(words_in(phrase)[:MAX_TERMS]), required=True)
+    for path in (path for path in files if path.endswith(".md") and (sentences or term.words)):
+        text = decode_damaged(files[path])
+        has_a_sentence = sentences and not sentences.isdisjoint(_sentences(text))
+        if has_a_sentence or (term.words and term.spans(" " + searchable(text))):
+            yield path
 
 
 def _sentences(text: str) -> Iterator[bytes]:
@@ -195,31 +181,9 @@ def _sentences(text: str) -> Iterator[bytes]:
             yield letters
 
 
-def _why_left(file: Path, eraser: Eraser) -> str | None:
-    try:
-        with suppress(FileNotFoundError), file.open("rb") as opened:
-            data = b""
-            while more := opened.read(_CHUNK):
-                if eraser.holds(data := data[-_OVERLAP:] + more):
-                    return "Minne does not edit such a file, so edit or delete it yourself"
-    except OSError as error:
-        return f"it could not be read ({error.strerror})"
-    return None
-
-
-def _names(ref: str, eraser: Eraser) -> bool:
-    is_ours = (
-        ref.startswith(("refs/captures/", "refs/minne/", "refs/decided/")) or "/proposal/" in ref
-    )
-    return not is_ours and eraser.holds(ref.split("/", 2)[-1].encode(errors="replace"))
-
-
-def _shown(repo: Repository, file: Path) -> Path:
-    return file.relative_to(repo.root) if file.is_relative_to(repo.root) else file
-
-
-def other_forms(phrase: str, files: Files) -> list[str]:
-    """Return the files in which search finds the phrase in another form, such as a plural."""
-    term = Term(tuple(words_in(phrase)[:MAX_TERMS]), required=True)
-    notes = (path for path in files if term.words and path.endswith(".md"))
-    return [path for path in notes if term.spans(" " + searchable(decode_damaged(files[path])))]
+def _paraphrasing(lines: Iterable[Line]) -> Iterator[str]:
+    """Yield the pages on which a model's sentence stays, and its supporting words are masked."""
+    for line in lines:
+        old, new = parse_claim(line.old), parse_claim(line.new or "")
+        if old and new and old.words != new.words and old.text == new.text:
+            yield line.path

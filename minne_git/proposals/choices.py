@@ -6,9 +6,9 @@ It is kept in the state folder, so that it outlasts the program and `forget` rea
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from minne_git.repo.state import read_state, save_state
 
@@ -58,6 +58,19 @@ class Chosen:
         if 2 * (taken + dropped) <= claims and path not in self.pages:
             return ""
         return "take" if taken else "drop" if dropped else ""
+
+    def filtered(self, admitted: Callable[[str], str]) -> Self:
+        """Return the choices with everything that the owner has typed put through a filter."""
+        claims = {
+            name: replace(c, text=c.text and admitted(c.text), to=c.to and admitted(c.to))
+            for name, c in self.claims.items()
+        }
+        pages = {
+            path: replace(plan, title=admitted(plan.title), into=admitted(plan.into))
+            for path, plan in self.pages.items()
+        }
+        typed = {name: admitted(text) for name, text in self.typed.items()}
+        return replace(self, claims=claims, pages=pages, typed=typed)
 
     def count(self, fate: str, path: str = "") -> int:
         fated = (name for name, choice in self.claims.items() if choice.fate == fate)

@@ -17,6 +17,7 @@ from minne_git.proposals.provenance import line_hashes, require_no_secret
 from minne_git.proposals.record import Record, new_id
 from minne_git.proposals.selection import select
 from minne_git.proposals.stack import Stack
+from minne_git.repo.admission import text_filter
 from minne_git.repo.tree import Tree
 
 Fate = Literal["take", "leave", "drop"]
@@ -64,7 +65,7 @@ def decide(
     fates: dict[str, Fate] = {**dict.fromkeys(take, "take"), **dict.fromkeys(drop, "drop")}
     fates = _with_paths_for_titles(fates, plans)
     versions = None if shown is None else {c.proposal: c.version for p in shown for c in p.claims}
-    _assign(plans, fates, edits, versions)
+    _assign(plans, fates, _admitted(stack, edits), versions)
     _require_as_shown(stack, plans, fates, versions)
     counts = Counter(fate for plan in plans for fate in plan.fates.values())
     main = stack.repo.tree(stack.repo.main)
@@ -91,6 +92,13 @@ def reject(stack: Stack, record: Record) -> None:
     stack.open.remove(record)
     _carry_out(stack, plans[1:])
     stack.close(record, "rejected")
+
+
+def _admitted(stack: Stack, edits: Mapping[str, str]) -> dict[str, str]:
+    for text in edits.values():
+        require_no_secret(text)
+    admitted = text_filter(stack.repo)
+    return {name: admitted(text) for name, text in edits.items()}
 
 
 def _plans(stack: Stack, records: list[Record]) -> list[_Plan]:
@@ -166,7 +174,6 @@ def _checked_rewording(change: Change, text: str) -> str:
             "only a line of a page can be reworded, and not to nothing",
             hint="drop the claim, or use `minne proposals edit`",
         )
-    require_no_secret(text)
     return in_other_words(change.text, text.strip("\n"))
 
 

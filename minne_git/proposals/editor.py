@@ -17,6 +17,7 @@ from minne_git.proposals.record import Record, changed_pages
 from minne_git.proposals.replay import Conflict, carry_days, mend_links
 from minne_git.proposals.selection import with_root_pages, with_sources
 from minne_git.proposals.stack import Stack
+from minne_git.repo.admission import admitted_tree
 from minne_git.repo.tree import Tree
 from minne_git.text.encoding import decode, encode, unix_lines
 from minne_git.text.strings import listing
@@ -76,7 +77,7 @@ def save_edited(stack: Stack, record: Record, edited: str) -> None:
         result.put(path, _edited_page(path, merged, before, proposed))
     mend_links(result, proposed)
     carry_days(result, proposed, pieces[::2])
-    tree = with_root_pages(record, before, result)
+    tree = admitted_tree(repo, before, with_root_pages(record, before, result))
     record.edited += lines_added(replayed, tree)
     stack.commit(record, base, tree)
     Seen(repo).forget(record)

@@ -9,8 +9,8 @@ from minne_git.formats.pages import is_page, read_page, verb_for
 from minne_git.markdown.quoting import without_private
 from minne_git.proposals.record import Record, changed_pages
 from minne_git.proposals.story import TITLE_WIDTH, Story, inert, story_of, wrapped
-from minne_git.repo.garbage import Stored
 from minne_git.repo.ledger import Ledger
+from minne_git.repo.objects import Stored
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import Tree
 from minne_git.text.strings import count, listing, one_line, printable, shorten

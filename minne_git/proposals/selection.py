@@ -10,7 +10,7 @@ from minne_git.formats.edits import rebuild
 from minne_git.formats.entries import archived, follow_entries, retired_by
 from minne_git.formats.index import update_index
 from minne_git.formats.merge import empty_page, merge_file, with_a_summary
-from minne_git.formats.pages import INDEX, LOG, Files, Overlay, read_page
+from minne_git.formats.pages import INDEX, LOG, Changes, Files, Overlay, read_page
 from minne_git.formats.views import Bare, comparable_body, has_views
 from minne_git.markdown import frontmatter
 from minne_git.pages.moved import archive_moves
@@ -52,11 +52,11 @@ def select(
     if any(change.key in kept for change in by_page.get(INDEX, ())):
         indexes = mechanical_index(before, after), before.get(INDEX), after.get(INDEX)
         result.put(INDEX, merge_file(INDEX, *indexes)[0])
-    return with_root_pages(record, before, result)
+    return before.with_changes(with_root_pages(record, before, result))
 
 
-def with_root_pages(record: Record, before: Tree, result: Overlay) -> Tree:
-    """Write the views, index, catalog and log for the pages that `result` changes."""
+def with_root_pages(record: Record, before: Tree, result: Overlay) -> Changes:
+    """Return the changes in `result`, with those that follow in views, index, catalog and log."""
     from minne_git.pages.refresh import update_views
 
     paths = [path for path in result.changes if path not in (INDEX, LOG)]
@@ -69,7 +69,7 @@ def with_root_pages(record: Record, before: Tree, result: Overlay) -> Tree:
         time = datetime.fromisoformat(record.opened)
         message = read + log.describe(before, result, paths)
         result.put_text(LOG, log.append_entry(result.text(LOG), time, record.kind, message))
-    return before.with_changes(result.changes)
+    return result.changes
 
 
 def with_sources(old: str | None, new: str, proposed: str) -> str:

@@ -17,6 +17,7 @@ from minne_git.proposals.provenance import blame, writer_of
 from minne_git.proposals.reconcile import close, drop_branch, is_absorbed, reconcile_with_branches
 from minne_git.proposals.record import BRANCHES, Record, Status, changed_pages, new_id
 from minne_git.proposals.replay import Conflict, Replayed, replay
+from minne_git.repo.admission import admitted_tree, text_filter
 from minne_git.repo.git import run_git
 from minne_git.repo.hooks import commit_through_hook
 from minne_git.repo.ledger import Ledger
@@ -151,17 +152,18 @@ class Stack:
         self, base: str, changes: Changes, writer: str, kind: str = "sync", **fields: Any
     ) -> Record:
         """Open a proposal for changes to `base`. `fields` are further ones of its record."""
-        record = Record(new_id(self.ledger), writer, kind, **fields)
-        self.propose(record, base, self.repo.tree(base).with_changes(changes))
+        record = Record(new_id(self.ledger), text_filter(self.repo)(writer), kind, **fields)
+        self.propose(record, base, changes)
         return record
 
-    def propose(self, record: Record, base: str, after: Tree) -> None:
-        """Commit the change from `base` to `after` on top of the stack, through the hook.
+    def propose(self, record: Record, base: str, changes: Changes) -> None:
+        """Commit changes to `base` on top of the stack, through the hook.
 
         If `record` is the topmost proposal already, the change is added to it.
         """
         top = self.restack()
         before = self.repo.tree(base)
+        after = admitted_tree(self.repo, before, changes)
         replayed = replay(before, after, self.repo.tree(top), retired=self.retired_since(base))
         if replayed.conflicts:
             raise MinneError(
@@ -171,12 +173,11 @@ class Stack:
         self.commit(record, record.base if record.commit == top else top, replayed.tree)
 
     def commit(self, record: Record, parent: str, tree: Tree) -> None:
-        """Make this the proposal's content, through the hook, and check its claims."""
-        before = self.repo.tree(parent)
-        if forgotten := self.ledger.forgotten():
-            masked = forgotten.proposal(before, tree, list(before.differences(tree)))
-            tree = tree.with_changes(masked.changes)
-        message = proposal_message(record, before, tree)
+        """Make this the proposal's content, through the hook, and check its claims.
+
+        The tree is one that `admitted_tree` has made.
+        """
+        message = proposal_message(record, self.repo.tree(parent), tree)
         commit = commit_through_hook(self.repo, tree, parent, message)
         record.base, record.commit, record.device = parent, commit, self.repo.device
         record.status, record.flags = "pending", flag_codes(check_proposal(self.repo, record))

@@ -168,7 +168,7 @@ def source_files(root: str | Path) -> Callable[[str], bytes | None]:
 
     def read(path: str) -> bytes | None:
         try:
-            return _read(f"{root}/{path}") if is_source(path) else None
+            return read_bytes(f"{root}/{path}") if is_source(path) else None
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             return None
 
@@ -194,7 +194,7 @@ class Folder(Mapping[str, bytes]):
         if path not in self._read:
             if path not in self._paths:
                 raise KeyError(path)
-            self._read[path] = _read(f"{self._root}/{path}")
+            self._read[path] = read_bytes(f"{self._root}/{path}")
         return self._read[path]
 
     def __contains__(self, path: object) -> bool:
@@ -232,8 +232,8 @@ def _overlap(one: Path, other: Path) -> bool:
     return one.is_relative_to(other) or other.is_relative_to(one)
 
 
-def _read(path: str) -> bytes:
-    # Three times as quick as `open` for small files, and lint reads thousands.
+def read_bytes(path: str) -> bytes:
+    """Read a file. For thousands of small ones, this is three times as quick as `open`."""
     descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
     try:
         pieces = []

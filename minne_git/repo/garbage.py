@@ -5,13 +5,11 @@ and a stash that the owner dropped by mistake. So only garbage that is tied to w
 deleted, and only while no git is between writing an object and recording it.
 """
 
-import re
 import struct
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
 from pathlib import Path
-from typing import NamedTuple
 
 import pygit2
 
@@ -19,32 +17,20 @@ from minne_git.errors import MinneError
 from minne_git.repo.disk import remove, replace_file
 from minne_git.repo.git import run_git
 from minne_git.repo.locks import remove_abandoned
+from minne_git.repo.objects import Stored, all_objects, reachable, read_stored
 from minne_git.repo.repository import Repository
 from minne_git.repo.tree import EMPTY_TREE
 
 _IDLE_PATIENCE = 5
 _AT_WORK = ("index.lock", "index.stash.*.lock", "worktrees/*/index.lock")
-_A_SOURCES_NAME = re.compile(r"\d{4}-\d\d-\d\d|\d{4}-[^/]+\.md")
 
 _INDEX_V2 = b"\xfftOc\0\0\0\2"
 # Caches that name objects or packs. git works without them, and writes them again.
 _DERIVED = ("info/commit-graph*", "info/packs", "pack/multi-pack-index*")
 
 
-def all_objects(repo: Repository) -> set[str]:
-    listing = ("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-    return set(run_git(repo.root, *listing).split())
-
-
-def reachable(repo: Repository, *tips: str) -> set[str]:
-    """Return the objects behind these commits, or else behind any ref, reflog or index."""
-    roots = tips or ("--all", "--reflog", "--indexed-objects")
-    options = ("--objects", "--no-object-names", "--missing=allow-any")
-    return set(run_git(repo.root, "--no-replace-objects", "rev-list", *options, *roots).split())
-
-
 def delete_garbage(
-    repo: Repository, seeds: Iterable[str], must_go: Callable[["Stored"], bool]
+    repo: Repository, seeds: Iterable[str], must_go: Callable[[Stored], bool]
 ) -> int:
     """Delete the garbage among `seeds`, garbage that `must_go`, and garbage linked to either.
 
@@ -66,7 +52,7 @@ def delete_garbage(
 
 
 def _garbage_to_delete(
-    repo: Repository, garbage: set[str], seeds: set[str], must_go: Callable[["Stored"], bool]
+    repo: Repository, garbage: set[str], seeds: set[str], must_go: Callable[[Stored], bool]
 ) -> set[str]:
     linked: dict[str, list[str]] = defaultdict(list)
     for name in garbage:
@@ -110,27 +96,6 @@ def require_idle_git(repo: Repository) -> None:
                 hint="let it finish and try again; if none is running, run `minne doctor --fix`",
             )
         time.sleep(0.02)
-
-
-class Stored(NamedTuple):
-    """A git object, as far as it can hold somebody's words."""
-
-    is_commit: bool
-    words: bytes  # A blob's or tag's content, a tree's names, or a commit's message and people.
-
-
-def read_stored(repo: Repository, object_id: str) -> Stored | None:
-    found = repo.git.get(object_id)
-    if isinstance(found, pygit2.Tree):
-        names = (str(entry.name) for entry in found)
-        text = "\n\n".join(name for name in names if not _A_SOURCES_NAME.fullmatch(name))
-        return Stored(False, text.encode(errors="surrogateescape"))
-    if isinstance(found, pygit2.Commit):
-        parts = [found.raw_message]
-        for person in (found.author, found.committer):
-            parts += [person.raw_name, person.raw_email]
-        return Stored(True, b"\n\n".join(parts))
-    return None if found is None else Stored(False, found.read_raw())
 
 
 def pack_loose(repo: Repository) -> None:

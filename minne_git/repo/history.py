@@ -1,8 +1,9 @@
 """Which commits hold what is to be forgotten, and what each is to hold instead."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
+from functools import cache
 
 import pygit2
 
@@ -21,6 +22,7 @@ class History:
 
     eraser: Eraser
     refs: dict[str, str]  # What each points at, which for a tag may be a tag object.
+    clean: Set[str]
     parents: dict[str, list[str]] = field(default_factory=dict)  # Parents come first.
     erased: dict[str, Changes] = field(default_factory=dict)  # By commit, where there is any.
     messages: dict[str, bytes] = field(default_factory=dict)
@@ -38,9 +40,12 @@ class History:
         return found
 
 
-def read_history(repo: Repository, eraser: Eraser) -> History:
-    """Work out which commits change, and how. Nothing is written."""
-    history = History(eraser, dict(carried_refs(repo)))
+def read_history(repo: Repository, eraser: Eraser, clean: Set[str] = frozenset()) -> History:
+    """Work out which commits change, and how. Nothing is written.
+
+    `clean` are objects that are known to hold nothing to erase.
+    """
+    history = History(eraser, dict(carried_refs(repo)), clean)
     tips = {commit_of(repo, name) for name in (*history.refs.values(), *_logged(repo))} - {None}
     asked = "".join(f"{tip}\n" for tip in tips).encode()
     options = ("--topo-order", "--reverse", "--parents", "--stdin")
@@ -95,8 +100,11 @@ def _logged(repo: Repository) -> set[str]:
 def _erase_files(repo: Repository, history: History) -> None:
     """Work out each commit's erased files from its first parent's, reading each blob once."""
     known: dict[tuple[str, str], Changes] = {}
+    erased_path = cache(history.eraser.path)
 
     def erased(path: str, blob: str) -> Changes:
+        if blob in history.clean and erased_path(path) == path:
+            return {}
         if (path, blob) not in known:
             known[path, blob] = history.eraser.erased(path, repo.git[blob].read_raw())
         return known[path, blob]

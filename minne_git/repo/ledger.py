@@ -14,7 +14,7 @@
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from minne_git.errors import MinneError
@@ -150,6 +150,11 @@ class Ledger:
 
     def squashed_in(self, commit: str) -> str | None:
         return min(self._set(f"squashed/{commit}"), default=None)
+
+    def follow_squashed(self, renamed: Mapping[str, str]) -> None:
+        """Mark the commits that have taken the place of squashed ones."""
+        for old in renamed.keys() & set(self._names("squashed")):
+            self._edit(f"squashed/{renamed[old]}").update(self._set(f"squashed/{old}"))
 
     def documents(self, folder: str) -> dict[str, Record]:
         """Return a folder's JSON documents as of the last save, in order of name."""

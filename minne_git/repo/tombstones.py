@@ -10,7 +10,7 @@ from minne_git import clock
 from minne_git.formats.erasers.eraser import Eraser
 from minne_git.formats.erasers.phrases import Phrase, TextEraser, letters_of
 from minne_git.formats.erasers.snapshots import SnapshotEraser, digest_of
-from minne_git.formats.pages import Files, Overlay
+from minne_git.formats.pages import Changes, Files, Overlay
 from minne_git.repo.ledger import FORGOTTEN, Ledger, damaged
 from minne_git.text.dates import stamp
 
@@ -31,6 +31,7 @@ class Tombstone:
     snapshots: dict[str, str] = field(default_factory=dict)  # A digest of each, by citation.
     day: str | None = None
     pages: list[str] = field(default_factory=list)  # Keys of those that had no other source.
+    other_forms: list[dict[str, Any]] = field(default_factory=list)  # Of the phrase.
 
     @classmethod
     def every(cls, ledger: Ledger) -> list[Self]:
@@ -50,7 +51,9 @@ class Tombstone:
         if not (isinstance(self.snapshots, dict) and isinstance(self.pages, list)):
             return False
         texts = [self.time, self.day or "", *self.snapshots.values(), *self.pages]
-        if self.phrase and not Phrase(**self.phrase).is_sound():
+        if not all(
+            Phrase(**one).is_sound() for one in filter(None, [self.phrase, *self.other_forms])
+        ):
             return False
         return all(isinstance(text, str) for text in texts)
 
@@ -60,14 +63,22 @@ class Tombstone:
         return [tombstone for tombstone in cls.every(ledger) if tombstone.id not in lifted]
 
     def store(self, ledger: Ledger) -> None:
-        ledger.put_document(FORGOTTEN, self.id, asdict(self))
+        stored = asdict(self)
+        if not self.other_forms:
+            del stored["other_forms"]  # Or machines would differ on one that is older than the key.
+        ledger.put_document(FORGOTTEN, self.id, stored)
 
     def lift(self, ledger: Ledger) -> None:
         ledger.put_document(_LIFTED, self.id, {})
 
-    def eraser(self) -> Eraser:
+    def eraser(self, text: str | None = None) -> Eraser:
+        """Return what erases it. Given the phrase's own `text`, that is much quicker."""
+        if self.phrase and text is not None:
+            from minne_git.formats.erasers.known_text import KnownTextEraser
+
+            return KnownTextEraser(Phrase(**self.phrase), text)
         if self.phrase:
-            return TextEraser(Phrase(**self.phrase))
+            return TextEraser(Phrase(**self.phrase), (Phrase(**one) for one in self.other_forms))
         return SnapshotEraser(self.snapshots, self.pages)
 
 
@@ -95,16 +106,21 @@ class Forgotten:
             data = data and eraser.file(path, data)
         return data
 
-    def proposal(self, before: Files, after: Files, paths: list[str]) -> Overlay:
-        """Mask forgotten phrases in a proposal, except where the owner has typed them again."""
-        files = Overlay(after)
+    def text(self, text: str) -> str:
+        for eraser in self._maskers:
+            text = eraser.message(text)
+        return text
+
+    def changes(self, before: Files, changes: Changes) -> Changes:
+        """Mask forgotten phrases in new files, except where the owner has typed them again."""
+        files, paths = Overlay(Overlay(before, changes)), list(changes)
         for eraser in self._maskers:
             present = (path for path in paths if path in files)
             fresh = {p: files[p] for p in present if not eraser.holds(before.get(p, b""))}
             for path, data in eraser.changes(files, eraser.erased_in(fresh)).items():
                 files.put(path, data)
             paths = [eraser.path(path) for path in paths]
-        return files
+        return changes | files.changes
 
 
 def is_copy_of(text: str, digests: Iterable[str]) -> bool:

@@ -21,6 +21,7 @@ from minne_git.models.chat import Model, Request
 from minne_git.notices import notify
 from minne_git.pages.draft import Draft
 from minne_git.proposals.drafts import open_draft
+from minne_git.repo.admission import text_filter
 from minne_git.repo.disk import Folder
 from minne_git.repo.repository import Repository
 from minne_git.search.sections import without_hidden_text
@@ -288,10 +289,11 @@ def _learn(
     if not wanted.steers and edited is None:
         return ()
     with open_counters(repo, settings) as counters:
-        habits = counters.of(style_title(wanted.places[0], wanted.to))
-        steers = [steer for steer in wanted.steers if MASK not in steer]
+        admitted = text_filter(repo)
+        habits = counters.of(style_title(admitted(wanted.places[0]), admitted(wanted.to)))
+        steers = [steer for steer in map(admitted, wanted.steers) if MASK not in steer]
         rules, is_retry = habits.steer(steers, f"{wanted.instruction}\0{wanted.text}")
-        rules += habits.edit(written, edited) if edited is not None else []
+        rules += habits.edit(admitted(written), admitted(edited)) if edited is not None else []
     if is_retry:
         notify("You gave that steer for this very text before, so it was not counted again.")
     return tuple(rule.removeprefix("- ") for rule in rules)

@@ -34,9 +34,15 @@ def log(message: str) -> None:
     notify(printable(mask(message)[0]))
 
 
+class _LogFile(RotatingFileHandler):
+    def emit(self, record: logging.LogRecord) -> None:
+        super().emit(record)
+        self.close()  # The next record opens it again. A forget may have replaced it by then.
+
+
 @contextmanager
 def logging_to(state_folder: Path) -> Iterator[None]:
-    handler = RotatingFileHandler(
+    handler = _LogFile(
         state_folder / LOG_FILE, maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8"
     )
     handler.setFormatter(logging.Formatter("%(asctime)s  %(message)s", "%Y-%m-%d %H:%M:%S"))

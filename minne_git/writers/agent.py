@@ -26,6 +26,7 @@ from minne_git.proposals.flags import Fetch, check_change
 from minne_git.proposals.record import Record, agent_as_writer, changed_pages
 from minne_git.proposals.selection import with_root_pages
 from minne_git.proposals.stack import Stack, open_stack
+from minne_git.repo.admission import admitted_tree, text_filter
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.search.sections import without_hidden_text
@@ -208,7 +209,7 @@ def _flags(draft: Draft, doubts: Mapping[str, float], fetch: Fetch) -> Iterator[
 
 def _own_proposal(stack: Stack, name: str, agent: str) -> Record:
     record = next((r for r in stack.own if r.id == name.strip()), None)
-    if not record or record.writer != agent_as_writer(agent):
+    if not record or record.writer != text_filter(stack.repo)(agent_as_writer(agent)):
         raise Refused(f"`{name[:40]}` is no open proposal of yours", hint="propose anew")
     if record.status != "pending" or record.edited:
         raise Refused(f"the user has approved or edited {record.id}", hint="propose anew")
@@ -262,6 +263,7 @@ def _amend(
             files.put(path, None)
     record.reads += map(str, read)
     record.doubts |= doubts
-    stack.commit(record, record.base, with_root_pages(record, before, files))
+    changes = with_root_pages(record, before, files)
+    stack.commit(record, record.base, admitted_tree(stack.repo, before, changes))
     stack.restack()
     return record

@@ -229,7 +229,7 @@ def _read_batch(
                 record.reads += map(str, batch)
                 record.tokens += draft.tokens
                 record.doubts |= doubts
-                stack.propose(record, base, repo.tree(base).with_changes(changes))
+                stack.propose(record, base, changes)
                 opened += [record.id] if record.id not in opened else []
             else:
                 stack.ledger.mark_read(batch)

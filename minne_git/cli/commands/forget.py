@@ -129,21 +129,28 @@ def _receipt(receipt: Receipt, *, was_an_argument: bool) -> Iterator[output.Line
         yield "Nothing on this machine held it. It is kept out from now on."
     if receipt.commits:
         yield f"History was rewritten: {_new_ids(receipt)}."
-    files, objects = (
-        count(receipt.scanned_files, "file"),
-        count(receipt.scanned_objects, "git object"),
-    )
-    if receipt.left:
-        yield output.styled(
-            f"\nScanned {files} and {objects}. It is still in:", fg="red", bold=True
-        )
-        yield from (f"  {place}" for place in receipt.left)
-    else:
-        yield output.styled(f"\nScanned {files} and {objects}: no trace is left.", fg="green")
+    yield ""
+    yield from _verdict(receipt)
     yield output.styled("\nOut of reach:", bold=True)
     yield from (f"  {note}" for note in receipt.out_of_reach)
     if was_an_argument:
         yield "  Your shell's history has this command. If the text is a password, change it."
+
+
+def _verdict(receipt: Receipt) -> Iterator[output.Line]:
+    """Say what the scan found, and claim no more than it could see."""
+    files = count(receipt.scanned_files, "file")
+    scanned = f"Scanned {files} and {count(receipt.scanned_objects, 'git object')}"
+    if receipt.left:
+        yield output.styled(f"{scanned}. It is still in:", fg="red", bold=True)
+        yield from (f"  {place}" for place in receipt.left)
+    elif receipt.similar or receipt.unread:
+        yield output.styled(f"{scanned}: it is not there as such, but see below.", fg="yellow")
+    else:
+        yield output.styled(f"{scanned}: no trace is left.", fg="green")
+    if receipt.unread:
+        binary = listing(list(receipt.unread), 4)
+        yield f"The scan cannot read pictures or compressed text, so check these: {binary}."
 
 
 def _rows(receipt: Receipt) -> Iterator[str]:

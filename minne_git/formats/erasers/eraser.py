@@ -37,6 +37,14 @@ class Eraser:
         """Say whether a file's content still shows what was forgotten."""
         raise NotImplementedError
 
+    def holds_a_part(self, data: bytes) -> bool:
+        """Say whether it shows a part of that, which `file` does not erase."""
+        return False
+
+    def may_hold(self, data: bytes) -> bool:
+        """Say quickly whether it needs a closer look. If not, it holds neither all nor a part."""
+        return True
+
     def erased(self, path: str, data: bytes) -> Changes:
         """Return the file's new content under its old name, or nothing if it is unaffected."""
         new = self.file(path, data)
@@ -77,6 +85,12 @@ def exact_text(data: bytes, path: str = "") -> str | None:
     except UnicodeDecodeError:
         return None
     return text
+
+
+def binary_text(data: bytes) -> str:
+    """Return what can be read as text in a binary file."""
+    is_wide = data[:200].count(0) > len(data[:200]) // 3  # UTF-16 that does not say so.
+    return (data.replace(b"\0", b"") if is_wide else data).decode(errors="replace")
 
 
 def exact_bytes(text: str, like: bytes) -> bytes:

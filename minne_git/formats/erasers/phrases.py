@@ -1,7 +1,7 @@
 """Finding a forgotten phrase by its hash, and masking it so that pages and links still work.
 
 Only letters and digits count, folded. So one hash finds the phrase in a wrapped line, behind a
-markdown escape and in a file name.
+markdown escape and in a file name. `readings` adds the forms that change its letters.
 """
 
 import hashlib
@@ -9,7 +9,7 @@ import os
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -17,12 +17,14 @@ from typing import Self
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
-from minne_git.formats.erasers.eraser import Eraser, exact_bytes, exact_text
+from minne_git.formats.erasers.eraser import Eraser, binary_text, exact_bytes, exact_text
+from minne_git.formats.erasers.readings import Reading, Span, readings
 from minne_git.formats.pages import POLICY_FILE, is_page
 from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import parse_source
 from minne_git.formats.views import has_views, keeping_views
 from minne_git.text.encoding import unix_lines
+from minne_git.text.escapes import without_escapes
 from minne_git.text.folding import fold
 from minne_git.text.strings import spliced
 
@@ -32,13 +34,17 @@ DISTINCTIVE = 6
 _BREAK = "\x01"  # No phrase runs across binary data, or across what has been masked.
 _LOWER = bytes(range(256)).lower()
 _SIGNS = bytes(c for c in range(128) if not chr(c).isalnum() and (c >= 32 or chr(c) in "\t\r\f"))
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_ASCII = bytes(range(128))
+_NOT_ASCII = re.compile(r"([^\x00-\x7f])")
+_FEW_CHARACTERS = 24
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
 _GAP = re.compile(r"[\W_]+")
 _BLANK_LINE = re.compile(r"\n\s*\n")
+# Where Minne may have cut a text short: before an ellipsis, or at the end of a long file name.
+CUT = re.compile(r"[^\w\n]{0,3}…|(?<=[\w-]{40})(?![\w-])")
 
-Span = tuple[int, int]
-# How letters are folded before they are hashed. In version 1, `ø` and `o` differ.
+# How letters are folded before they are hashed. In version 1, `ø` and `o` differ, and a text is
+# only read as it is written.
 FOLD_VERSION = 2
 
 MAX_PHRASE = 100_000
@@ -82,12 +88,17 @@ class Phrase:
     clue: int  # One byte that rules out nearly every position without a hash being taken.
     digest: str
     version: int = 1  # Of the fold. Phrases that were stored without one have the first.
+    is_cut: bool = False  # It is the start of a phrase, and counts only where a text was cut short.
 
     @classmethod
     def of(cls, text: str) -> Self:
-        letters, salt = letters_of(text, FOLD_VERSION), os.urandom(16).hex()
+        return cls.of_letters(letters_of(text, FOLD_VERSION))
+
+    @classmethod
+    def of_letters(cls, letters: bytes, *, is_cut: bool = False) -> Self:
+        salt = os.urandom(16).hex()
         clue = cls(salt, len(letters), 0, "")._clues(letters)[0]
-        return cls(salt, len(letters), clue, _hash(salt, letters), FOLD_VERSION)
+        return cls(salt, len(letters), clue, _hash(salt, letters), FOLD_VERSION, is_cut)
 
     def is_sound(self) -> bool:
         """Say whether a stored phrase has fields of the right types and ranges."""
@@ -115,7 +126,8 @@ class Phrase:
 
     def stand_in(self, written: str) -> str:
         """Return a replacement that is the same in a file's name and in the links to it."""
-        return "forgotten-" + _hash(self.salt, written.replace("%20", " ").casefold().encode())[:4]
+        name = without_escapes(written) if self.version > 1 else written.replace("%20", " ")
+        return "forgotten-" + _hash(self.salt, name.casefold().encode(errors="replace"))[:4]
 
     def _offsets(self, letters: bytes) -> Iterator[int]:
         clues, at = self._clues(letters), -1
@@ -144,7 +156,7 @@ class Phrase:
         gaps = len(_GAP.findall(unicodedata.normalize("NFC", found.replace("%20", " "))))
         before = re.sub(r"\\[nrt]$|%[0-9A-F]{2}$", " ", text[max(start - 3, reached) : start])
         opens, closes = _is_edge(before[-1:], found[0]), _is_edge(found[-1], text[end : end + 1])
-        if _BLANK_LINE.search(found):
+        if _BLANK_LINE.search(found) or (self.is_cut and not CUT.match(text, end)):
             return False
         if len(_GAP.sub("", found)) < DISTINCTIVE:
             return opens and closes and gaps <= 1
@@ -201,9 +213,22 @@ def _is_edge(left: str, right: str) -> bool:
 def _letters_by_line(text: str, version: int) -> bytes:
     text = text.replace("%20", "")
     if not text.isascii():
-        text = text.replace("\ufffd", _BREAK).replace("▮", _BREAK)
-        text = _NOT_ASCII.sub(lambda found: _character_letters(found[0], version), text)
+        text = _folded(text.replace("\ufffd", _BREAK).replace("▮", _BREAK), version)
     return text.encode().translate(_LOWER, _SIGNS)
+
+
+def _folded(text: str, version: int) -> str:
+    """Replace each character beyond ASCII by its letters."""
+    rest = text.encode(errors="surrogatepass").translate(None, _ASCII)
+    letters = {c: _character_letters(c, version) for c in set(rest.decode(errors="surrogatepass"))}
+    # Most texts have a few dashes and accents, and this is ten times as quick for them.
+    if len(letters) <= _FEW_CHARACTERS and all(map(str.isascii, letters.values())):
+        for character, folded in letters.items():
+            text = text.replace(character, folded)
+        return text
+    parts = _NOT_ASCII.split(text)
+    parts[1::2] = map(letters.__getitem__, parts[1::2])
+    return "".join(parts)
 
 
 @lru_cache(maxsize=65536)
@@ -236,9 +261,9 @@ def phrase_of(text: str) -> Phrase:
 
 
 class TextEraser(Eraser):
-    def __init__(self, phrase: Phrase) -> None:
+    def __init__(self, phrase: Phrase, other_forms: Iterable[Phrase] = ()) -> None:
         super().__init__()
-        self.phrase = phrase
+        self.phrase, self.other_forms = phrase, list(other_forms)
 
     def path(self, path: str) -> str:
         """Mask the phrase in a path. A source file keeps its name, so that citations hold."""
@@ -250,13 +275,14 @@ class TextEraser(Eraser):
         return "/".join(map(self._name, stem.split("/"))) + dot + suffix
 
     def file(self, path: str, data: bytes) -> bytes:
-        text = None if path in _SETTINGS else exact_text(data, path)
+        is_wanted = path not in _SETTINGS and self.may_hold(data)
+        text = exact_text(data, path) if is_wanted else None
         if text is None or not (spans := self._spans(text, is_captured=is_source(path))):
             return data
         header = _HEADER.match(text)
         names_end = header.end() if header else 0
         edits = []
-        for start, end in (piece for span in spans for piece in _pieces(text, span)):
+        for start, end in spans:
             is_name = not is_source(path) and _is_name(text, start, names_end)
             edits.append((start, end, self.phrase.stand_in(text[start:end]) if is_name else MASK))
         masked = spliced(text, edits)
@@ -267,33 +293,55 @@ class TextEraser(Eraser):
 
     def message(self, text: str) -> str:
         text = self.claims.masked(text, only_cut=True)  # The cut may fall inside the phrase.
-        pieces = (piece for span in self._spans(text) for piece in _pieces(text, span))
-        return spliced(text, ((start, end, MASK) for start, end in pieces))
+        return spliced(text, ((start, end, MASK) for start, end in self._spans(text)))
 
     def holds(self, data: bytes) -> bool:
         if (text := exact_text(data)) is not None:
             return bool(self._spans(text, is_captured="\n## Snapshot " in text))
         if self.phrase.length < DISTINCTIVE:  # It would turn up in any large file by chance.
             return False
-        is_wide = data[:200].count(0) > len(data[:200]) // 3  # UTF-16 that does not say so.
-        return bool(
-            self._spans((data.replace(b"\0", b"") if is_wide else data).decode(errors="replace"))
-        )
+        text = binary_text(data)
+        return any(phrase.find(text) for phrase in self._phrases_for(text))
 
     def _name(self, name: str) -> str:
-        pieces = (piece for span in self._spans(name) for piece in _pieces(name, span))
-        return spliced(name, ((a, b, self.phrase.stand_in(name[a:b])) for a, b in pieces))
+        spans = self._spans(name)
+        return spliced(name, ((a, b, self.phrase.stand_in(name[a:b])) for a, b in spans))
+
+    def _phrases_for(self, text: str) -> Iterable[Phrase]:
+        return self.phrase, *self.other_forms
 
     def _spans(self, text: str, *, is_captured: bool = False) -> list[Span]:
-        if not (spans := self.phrase.find(text)):
+        """Return the spans to mask, in order: each match's words, and no markup between them."""
+        matches = [
+            [reading.as_written(piece) for piece in _pieces(reading.text, span)]
+            for reading in (readings(text) if self.phrase.version > 1 else [Reading(text)])
+            for phrase in self._phrases_for(reading.text)
+            for span in phrase.find(reading.text)
+        ]
+        if not matches:
             return []
         # No structure spans lines, and the index has thousands that hold no match.
-        lines = {_lines_around(text, span) for span in spans}
+        lines = {_lines_around(text, piece) for pieces in matches for piece in pieces}
         structure = sorted(
             {found.span() for at in lines for found in _STRUCTURE.finditer(text, *at)}
         )
         captured = list(_captured(text)) if is_captured else []
-        return [span for span in spans if _touches(span, captured) or not _touches(span, structure)]
+
+        def is_free(piece: Span) -> bool:
+            return _touches(piece, captured) or not _touches(piece, structure)
+
+        return _joined(piece for pieces in matches if all(map(is_free, pieces)) for piece in pieces)
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    """Sort the spans, and make one of those that overlap."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start < joined[-1][1]:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        else:
+            joined.append((start, end))
+    return joined
 
 
 def _lines_around(text: str, span: Span) -> Span:
@@ -313,12 +361,11 @@ def _captured(text: str) -> Iterator[Span]:
         yield starts[snapshot.line - 1], starts[snapshot.line + snapshot.text.count("\n")]
 
 
-def _pieces(text: str, span: Span) -> Iterator[Span]:
-    start, end = span
-    for gap in _MARKUP.finditer(text, start, end):
-        yield start, gap.start()
-        start = gap.end()
-    yield start, end
+def _pieces(text: str, span: Span) -> list[Span]:
+    """Return the parts of a span that are not markup."""
+    gaps = (edge for gap in _MARKUP.finditer(text, *span) for edge in gap.span())
+    edges = [span[0], *gaps, span[1]]
+    return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
 
 def _is_name(text: str, start: int, header_end: int) -> bool:
