@@ -1,0 +1,49 @@
+"""Telling a secret value from a word, a placeholder or a piece of code in its place."""
+
+import re
+
+# A quoted value ends at its quote, and a bare one at a space. A quote that is followed by a space
+# or a comma closes a string, as in `input("Password: ")`.
+VALUE = r"""(?P<quote>\\?["'`“‘])?(?P<secret>(?(quote)
+    (?![\s,;)\]])(?:(?!(?P=quote))[^\n”’]){1,5000}+(?=(?:(?P=quote)|[”’])(?!\w))
+    |(?![\w-]{1,40}:(?:\s|$))[^\s"'`]++))"""
+
+_PLACEHOLDER = r"""(?ix)
+      ▮ | \.\.\. | … | https?:// | (?:your|my)[_-][a-z_-]+$ | [-x*•●_.?#]+$ | [\w-]{0,12}(?:x{6}|\.{3}|…|\*{3})
+    | <[^>]*(?:>|$) | \$?\{ | \$\( | \$(?:[a-z_]+|(?-i:[A-Z_\d]+)|env:\w+)\W*$ | %(?:\(|\w+%|[sr]\W*$)
+    | [\[(][a-z\ _-]*(?:[\])]|$)
+    | (?:none|null|nil|true|false|undefined|str|string|bytes|redacted|hidden|required|optional
+        |empty|blank|unknown|missing|wrong|invalid|incorrect|correct|reset)\W*$
+"""
+_CODE = r"""(?x)
+      [A-Za-z_][\w.]*+(?:\((?:[\w.,*=]*+(?:[()\[]|$))|\[(?:[\w.:-]*+(?:[\],]|$)))  # A call or index
+    | [A-Za-z_]+(?:\??\.[A-Za-z_]+)+\W*$                                        # An attribute
+    | (?:~|\.\.?)?/[a-z_.-]+(?:/|$) | /Users/ | [A-Z]:\\                        # A path
+    | (?:[A-Za-z]*_)*(?i:pass(?:word|wd|phrase)?|pwd?|token|secret|key)(?:_[A-Za-z]+)*\W*$
+    | [A-Za-z]*(?:Pass(?:word)?|Token|Secret|Key)[A-Za-z]*\W*$
+"""
+
+
+def is_placeholder(value: str) -> bool:
+    return bool(re.match(_PLACEHOLDER, value))
+
+
+def is_literal(found: re.Match[str]) -> bool:
+    """Say whether a match of VALUE is the value itself, and not something that stands for it."""
+    value = found["secret"]
+    is_code = not found["quote"] and re.match(_CODE, value[:200])
+    return not (is_code or is_placeholder(value))
+
+
+def is_generated(value: str) -> bool:
+    """Say whether a value is unlike a word: it has a digit, a symbol or a capital inside it."""
+    word = value.strip("*_").rstrip(".,;:!?)")
+    return bool(re.search(r"[\d!@#$%^&*+]|[A-Za-z]{20}|[a-z][A-Z]", word))
+
+
+def is_random(value: str) -> bool:
+    """Say whether a value is long, and changes between letters, digits and cases like a key."""
+    if not re.fullmatch(r"[\w+/=.~-]{16,}", value):
+        return False
+    changes = re.findall(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))", value)
+    return len(changes) >= max(3, len(value) // 10)
