@@ -19,7 +19,7 @@ def _option(programs: str, before: str, value: str = VALUE) -> str:
 # The same letter means a port or a user to other programs.
 _SHORT_OPTIONS = (
     _option(r"mysql[a-z]{0,8}|mariadb(?:-[a-z]{1,8})?|7za?|(?:un)?rar", "-p"),
-    _option("sshpass", r"-p[ ]?").replace("{0,40}", "{0}"),
+    rf"(?x)\bsshpass[ ]-p[ ]?{VALUE}",
     _option(r"mongo[a-z]{0,8}|(?:docker|podman|az|oc|cf|registry)[ ]login", "-p[ ]"),
     _option("sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_[ps]ub", "-P[ ]"),
     _option("redis-cli|valkey-cli", "-a[ ]"),
@@ -66,20 +66,16 @@ RULES = (
     Rule(
         "password",
         matching(*_SHORT_OPTIONS, check=_is_argument),
-        (rb" -(?:[upaw]|[a-z]{1,4}[ub]|b|-(?:user|proxy|auth))",),
+        (rb"-(?<=\s-)(?:[upawb]|[a-z]{1,4}[uab]|-(?:user|proxy|auth))",),
         margin=8,
     ),
-    Rule("password", matching(_PIPED, check=_is_argument), (rb"\|.{0,200}?(?:sudo|passw)",)),
+    Rule("password", matching(_PIPED, check=_is_argument), (b"echo ", b"printf ")),
     Rule(
         "password or token",
         matching(_LONG_OPTION, check=_is_long_options_value),
         (rb"-(?:p[aw]|token|secret|key|[a-z]{3,6}(?:key|pass))",),
         margin=1,
     ),
-    Rule(
-        "password",
-        matching(_SQL, _ORACLE, _NETRC, check=is_literal),
-        (b"password", b"identified "),
-        margin=4,
-    ),
+    Rule("password", matching(_SQL, _ORACLE, check=is_literal), (b"password", b"identified ")),
+    Rule("password", matching(_NETRC, check=is_literal), (rb"password[ \t]",), margin=4),
 )

@@ -1,32 +1,43 @@
 """Secrets that are known by their label: in prose, settings, code, XML and tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from minne_git.formats.secrets.rules import Rule, Span, matching
+from minne_git.formats.secrets.rules import Rule, Span, compiled, matching
 from minne_git.formats.secrets.values import (
     VALUE,
     is_generated,
     is_literal,
+    is_mixed,
     is_placeholder,
     is_random,
 )
 
-_PASSWORD = r"""(?:
-      pass(?:word|wd|phrase|code|wort|ord)(?:et)? | (?<![a-z])(?:pass|pwd?|psk) | requirepass
-    | l[öo]senord(?:et)? | adgangskoden? | kodeord(?:et)? | salasana | kennwort | wachtwoord
-    | mot[ ]de[ ]passe | contrase[ñn]a | senha | has[łl]o | heslo | jelsz[óo] | parola | şifre
-    | пароль | κωδικός | 密[码碼] | パスワード | 비밀번호
-)"""
-_TOKEN = r"""(?:
-      token | secret | credentials? | key-data | key_base
-    | (?:api|access|secret|private|auth|signing|encryption|account|licen[sc]e|master)[_ -]?key
-)"""
-# Most things that are called a key open nothing.
-_KEY = r"""(?:
-    (?<=[_.-])(?<!cache.)(?<!public.)(?<!pub.)(?<!primary.)(?<!foreign.)(?<!partition.)(?<!sort.)
-    (?<!idempotency.)(?<!object.)(?<!row.)key | (?<![a-z])auth
-)"""
+_LABEL = r"""(?ix)
+    (?P<password>
+        pass(?:word|wd|phrase|code|wort|ord)(?:et)? | (?<![a-z])(?:pass|pwd?|psk) | requirepass
+      | l[öo]senord(?:et)? | adgangskoden? | kodeord(?:et)? | salasana | kennwort | wachtwoord
+      | mot[ ]de[ ]passe | contrase[ñn]a | senha | has[łl]o | heslo | jelsz[óo] | parola | şifre
+      | пароль | 密[码碼] | パスワード | 비밀번호
+    ) | (?P<token>
+        token | secret(?![_ -]?key) | credentials? | key-data | key_base
+      | (?:api|access|secret|private|auth|signing|encryption|account|licen[sc]e|master)[_ -]?key
+    ) | (?P<key>
+        # Most things that are called a key open nothing.
+        key(?<=[_.-]key)(?<!cache.key)(?<!public.key)(?<!pub.key)(?<!primary.key)(?<!foreign.key)
+        (?<!partition.key)(?<!sort.key)(?<!idempotency.key)(?<!object.key)(?<!row.key)
+      | auth\b(?<![a-z]auth)
+    )"""
+_CLUES = (
+    rb"p(?:ass|w|sk|arola)",
+    rb"s(?:en(?:ord|ha)|alasana|ecret)",
+    rb"k(?:ey|en(?<=token)|ennwort|ode)",
+    rb"c(?:redential|ontrase|htwoord)",
+    rb"h(?:as[l?]o|eslo|\b(?<=auth))",
+    rb"jelsz",
+    rb"\?(?:\?|ifre)",
+)
+
 # Such as `for the router`, `(staging)` or `_PROD`.
 _QUALIFIER = r"""(?:
       [ ](?:for|to|on|of|till|för|für|til|voor|pour|para|d[eu]|от)(?:[ ][\w.@'-]{1,40}+){1,4}?
@@ -35,137 +46,160 @@ _QUALIFIER = r"""(?:
 _SIGN = r"""(?:\*\*|`|\\?["']\]?)?[ \t]{0,30}+(?P<sign>
       => | := | =(?!=) | [:：](?!:) | (?<=["']),(?=[ ]?["'])
     | (?<=[ ])(?:(?:is|was)(?:[ ]now)?|(?:changed|set|reset)[ ]to|är|er|ist|lautet|est|es|é|è)\b:?
-    | (?:(?<=["'][ ])value=|\n[ ]*+value:)
+    | (?<=["'][ ])value= | \n[ ]*+value:
 )(?:\*\*)?[ \t]{0,30}+"""
-_BARE_TOKEN = VALUE.replace(r"""[^\s"'`]++""", r"""[^\s"'`&<>,;]*[^\s"'`&<>,;.)\]}]""")
 
-_ASSIGNED_PASSWORD = rf"(?ix)(?P<name>{_PASSWORD}){_QUALIFIER}{_SIGN}{VALUE}"
-_ASSIGNED_TOKEN = rf"(?ix)(?P<name>{_TOKEN}){_QUALIFIER}{_SIGN}{_BARE_TOKEN}"
-_ASSIGNED_KEY = rf"(?ix){_KEY}{_SIGN}{_BARE_TOKEN}"
-_UNSIGNED_PASSWORD = rf"(?ix){_PASSWORD}[ \t]++(?:[-–—][ ])?{VALUE}"
-_UNSIGNED_TOKEN = rf"(?ix){_TOKEN}[ \t]++(?:[-–—][ ])?{_BARE_TOKEN}"
+# What may follow a label.
+_ASSIGNED = rf"(?ix){_QUALIFIER}{_SIGN}{VALUE}"
+_UNSIGNED = rf"(?x)[ \t]++(?:[-–—][ ])?{VALUE}"
 _ON_THE_NEXT_LINE = rf"""(?imx)
-    (?:(?P<password>{_PASSWORD})|{_TOKEN}){_QUALIFIER}(?:[ ]is)?[*"':：]{{0,4}}(?:[ ][|>]-?)?[ \t\r]*+
-    \n(?:[ \t\r]*+\n)?(?:```\w*+\n)?[ \t>]*+(?:-[ ])?{VALUE}(?=["'`]?,?[ \t\r]*+$)"""
-_ELEMENT = rf"""(?ix)(?:{_PASSWORD}|{_TOKEN})(?:[ ][^<>\n]{{0,100}})?>\s*+(?:<!\[CDATA\[)?
-    (?P<secret>[^<>\s\]]{{4,}}+)(?:\]\]>)?\s*+</[\w:.-]{{0,40}}?(?:{_PASSWORD}|{_TOKEN})>"""
-_PIN = r"(?:\bPIN|_PIN|\b[Pp]in(?=[ -]?[ck]od))(?:[ -]?[ck]ode?)?(?: is|:| ?=)? ?(?P<secret>\d{4,8})\b"
-_LABEL_CELL = (
-    rf"""(?ix)[\w *`"-]{{0,30}}?(?:(?P<password>{_PASSWORD})|{_TOKEN}){_QUALIFIER}[ *`":]*"""
+    {_QUALIFIER}(?:[ ]is)?[*"':：]{{0,4}}(?:[ ][|>]-?)?[ \t\r]*+\n
+    (?:[ \t\r]*+\n)?(?:[ ]*+```\w*+\n)?[ \t>]*+(?:-[ ])?{VALUE}(?=["'`]?[ \t\r]*+$)"""
+_ELEMENT = r"""(?ix)(?:[ ][^<>\n]{0,100})?>\s*+(?:<!\[CDATA\[)?(?P<secret>[^<>\s\]]{4,}+)
+    (?:\]\]>)?\s*+</[\w:.-]{0,40}(?:pass|pwd|token|secret|key)"""
+
+_PIN = (
+    r"(?:\bPIN|_PIN|\b[Pp]in(?=[ -]?[ck]od|:))(?:[ -]?[ck]ode?)?(?: is|:| ?=)? ?"
+    r"(?P<secret>\d{4,8})\b"
 )
 
+_Match = re.Match[str]
 
-def _is_assigned_password(found: re.Match[str]) -> bool:
-    value, sign = found["secret"], found["sign"]
+
+def _labelled(text: str, first: int, last: int) -> Iterator[Span]:
+    for line in compiled(".+").finditer(text, first, last):
+        if labels := list(compiled(_LABEL).finditer(text, *line.span())):
+            yield from _values_after(labels, text)
+            for separator in "|\t,":
+                if separator in line[0]:
+                    yield from _cells(line, separator)
+
+
+def _values_after(labels: list[_Match], text: str) -> Iterator[Span]:
+    read_to = dict.fromkeys(_FOLLOWERS, 0)  # Reading each value once keeps the search linear.
+    for label in labels:
+        for pattern, is_secret in _FOLLOWERS.items():
+            if label.start() < read_to[pattern]:
+                continue
+            if found := compiled(pattern).match(text, label.end()):
+                is_a_phrase = " " in found["secret"]  # It may hold a label of its own.
+                read_to[pattern] = found.start() if is_a_phrase else found.end()
+                if is_secret(label, found):
+                    start = found.start("secret")
+                    yield start, start + len(_value(label, found))
+
+
+def _value(label: _Match, found: _Match) -> str:
+    """Return a value without the punctuation after it, which only a password could end with."""
+    if label["password"] or found.groupdict().get("quote"):
+        return found["secret"]
+    return re.split("[&<>,;]", found["secret"], maxsplit=1)[0].rstrip(".)]}")
+
+
+def _is_assigned(label: _Match, found: _Match) -> bool:
+    """Tell an assigned secret from prose such as `the token: a small coin`."""
+    value = _value(label, found)
     if len(value.rstrip(".,;)")) < 4 or not is_literal(found):
         return False
-    if sign == "," or found["name"].lower() == "pass":  # Also a list of names, or a test's result.
-        return _is_mixed(value) or (found["name"].isupper() and _follows_a_name(found))
-    if is_generated(value) or found["quote"]:
-        return True
-    if sign == "=":
-        return value[-1] not in ",)"  # Otherwise it is a variable, passed to a function.
-    ends_the_line = found.string[found.end() : found.end() + 1] in "\r\n"
-    is_one_word = re.fullmatch(r"[\w-]{6,}(?<!ed)", value)
-    return sign == ":" and ends_the_line and bool(is_one_word)
-
-
-def _follows_a_name(found: re.Match[str]) -> bool:
-    return found.string.endswith("_", 0, found.start())
-
-
-def _is_assigned_token(found: re.Match[str]) -> bool:
-    """Tell an assigned secret from prose such as `the token: a small coin`."""
-    value = found["secret"]
-    if not is_literal(found):
-        return False
-    if found["sign"] == ",":
+    if found["sign"] == ",":  # As in `define('DB_PASSWORD', '…')`, but also in any list.
+        return label[0].isupper() and _fits(label, value)
+    if label["password"]:
+        return _is_assigned_password(label, found)
+    if label["key"]:
         return is_random(value)
     is_deliberate = found["quote"] or found["sign"] == "="
-    if found["name"].isupper() and is_deliberate:
+    if label[0].isupper() and is_deliberate:
         return len(value) >= 6
     return len(value) >= (8 if is_deliberate else 12) and " " not in value and is_generated(value)
 
 
-def _is_key(found: re.Match[str]) -> bool:
-    return is_literal(found) and is_random(found["secret"])
+def _is_assigned_password(label: _Match, found: _Match) -> bool:
+    text, value, sign = found.string, found["secret"], found["sign"]
+    if label[0].lower() == "pass" and not text.endswith("_", 0, label.start()):
+        return is_mixed(value)  # It may be a test's result.
+    if is_generated(value) or found["quote"]:
+        return True
+    if sign == "=":
+        return value[-1] not in ",)"  # Otherwise it is a variable, passed to a function.
+    ends_the_line = text[found.end() : found.end() + 1] in "\r\n"
+    is_one_word = re.fullmatch(r"[\w-]{6,}(?<!ed)", value)
+    return sign == ":" and ends_the_line and bool(is_one_word)
 
 
-def _is_mixed(value: str) -> bool:
-    """Say whether a value is one word of both letters and digits, which prose seldom has."""
-    has_both = re.search(r"[^\W\d_]", value) and re.search(r"\d", value)
-    is_a_word = re.fullmatch(r"[\d.,]+-?[a-z-]+\W*|(?i:sha|aes|argon|pbkdf|base|utf)-?\d.*", value)
-    return len(value) >= 7 and " " not in value and bool(has_both) and not is_a_word
+def _is_unsigned(label: _Match, found: _Match) -> bool:
+    """Judge a value that has only a space or a line break between it and its label."""
+    value = _value(label, found)
+    is_something_else = re.search(r"^\w+=[^=]|,.|://", value)  # A setting, a row or an address.
+    if label["key"] or label[0].lower() == "pass" or is_something_else:
+        return False
+    return is_literal(found) and _fits(label, value)
 
 
-def _is_unsigned_password(found: re.Match[str]) -> bool:
+def _is_content(label: _Match, found: _Match) -> bool:
     value = found["secret"]
-    return is_literal(found) and _is_mixed(value) and not re.search(r"[=\[(/]", value)
+    return not is_placeholder(value) and bool(label["password"] or is_mixed(value))
 
 
-def _fits_label(label: re.Match[str], value: str) -> bool:
+def _fits(label: _Match, value: str) -> bool:
     """Say whether a value that stands apart from its label is a secret of that kind."""
-    if is_placeholder(value) or " " in value:
+    if is_placeholder(value):
         return False
     if label["password"]:
-        return _is_mixed(value) or bool(re.fullmatch(r"\d{6,}|\w+[!@#$%^&*]\S+", value))
+        return is_mixed(value) or bool(re.fullmatch(r"\d{6,}|\w+[!#$%^&*]\S+", value))
     return is_random(value)
 
 
-def _is_next_lines_value(found: re.Match[str]) -> bool:
-    value = found["secret"]
-    is_a_setting_or_row = re.match(r"\w+=[^=]", value) or "," in value[:-1]
-    return is_literal(found) and not is_a_setting_or_row and _fits_label(found, value)
-
-
-def _cells(text: str) -> Iterator[Span]:
+def _cells(line: _Match, separator: str) -> Iterator[Span]:
     """Find the values to the right of a label, or below it, in markdown tables, CSV and TSV."""
-    for separator in "|\t,":
-        for table in re.finditer(rf"(?m)(?:^[^\n{separator}]*+[{separator}].*+\n?)++", text):
-            if re.search(rf"(?ix){_PASSWORD}|{_TOKEN}", table[0]):
-                yield from _cells_of_table(table, separator)
+    if separator == "," and ", " in line[0]:
+        return  # This is prose or code.
+    text = line.string
+    cells = _split(line, separator)
+    labels = {column: label for column, cell in enumerate(cells) if (label := _label(text, cell))}
+    if not labels:
+        return
+    yield from _fitting(text, labels, cells[1:])
+    # Only a table's first row heads its columns.
+    above = text[text.rfind("\n", 0, max(line.start() - 1, 0)) + 1 : line.start()]
+    row: _Match | None = line if separator not in above else None
+    while row and (row := compiled(rf"\n.*[{separator}].*").match(text, row.end())):
+        yield from _fitting(text, labels, _split(row, separator))
 
 
-def _cells_of_table(table: re.Match[str], separator: str) -> Iterator[Span]:
-    head: dict[int, re.Match[str] | None] = {}
-    position = table.start()
-    for number, row in enumerate(table[0].split("\n")):
-        left = None
-        for column, cell in enumerate(row.split(separator)):
-            value = cell.strip(' \r`"')
-            labels = filter(None, (left, head.get(column)))
-            if any(_fits_label(label, value) for label in labels):
-                start = position + cell.index(value)
-                yield start, start + len(value)
-            label = re.fullmatch(_LABEL_CELL, value) if len(value) < 80 else None
-            if number == 0:
-                head[column] = label
-            left = label if separator != "," else None  # A comma also parts the words of a list.
-            position += len(cell) + 1
+def _split(row: _Match, separator: str) -> list[Span]:
+    """Return the span of each cell's content."""
+    spans, position = [], row.start()
+    for cell in row[0].split(separator):
+        content = cell.strip(' \r\n`"*')
+        start = position + cell.index(content)
+        spans.append((start, start + len(content)))
+        position += len(cell) + 1
+    return spans
 
 
-_PASSWORD_CLUES = (
-    *(rb"p(?:ass|w|sk|arola)", rb"sen(?:ord|ha)", rb"kode", rb"salasana", rb"wo(?:rt|ord)"),
-    *(rb"contrase", rb"h(?:as[l?]o|eslo)", rb"jelsz", rb"\?(?:\?|ifre)"),
-)
-_TOKEN_CLUES = (rb"ke(?:y|(?<=toke)n)", rb"cre(?:t|dential)")
-_CLUES = _PASSWORD_CLUES + _TOKEN_CLUES
+def _label(text: str, cell: Span) -> _Match | None:
+    """Return the label that a short cell ends with."""
+    start, end = cell
+    if end - start > 40:
+        return None
+    labels = compiled(_LABEL).finditer(text, start, end)
+    ending = compiled(rf"(?ix){_QUALIFIER}:?")
+    return next((label for label in labels if ending.fullmatch(text, label.end(), end)), None)
 
 
-def _labelled(text: str) -> Iterator[Span]:
-    for find in (
-        matching(_ASSIGNED_PASSWORD, check=_is_assigned_password),
-        matching(_ASSIGNED_TOKEN, check=_is_assigned_token),
-        matching(_ASSIGNED_KEY, _UNSIGNED_TOKEN, check=_is_key),
-        matching(_UNSIGNED_PASSWORD, check=_is_unsigned_password),
-        matching(_ON_THE_NEXT_LINE, check=_is_next_lines_value),
-        matching(_ELEMENT, check=lambda found: not is_placeholder(found["secret"])),
-    ):
-        yield from find(text)
+def _fitting(text: str, labels: dict[int, _Match], cells: list[Span]) -> Iterator[Span]:
+    for column, (start, end) in enumerate(cells):
+        if column in labels and _fits(labels[column], text[start:end]):
+            yield start, end
 
 
+_FOLLOWERS: dict[str, Callable[[_Match, _Match], bool]] = {
+    _ASSIGNED: _is_assigned,
+    _UNSIGNED: _is_unsigned,
+    _ON_THE_NEXT_LINE: _is_unsigned,
+    _ELEMENT: _is_content,
+}
 RULES = (
-    Rule("password or token", _labelled, (*_CLUES, rb"auth\b"), margin=3),
-    Rule("password or token", _cells, _CLUES, margin=None),
+    Rule("password or token", _labelled, _CLUES),
     Rule("PIN", matching(_PIN), (rb"pin.{0,10}0000",)),
 )

@@ -7,7 +7,7 @@ it is, or if it is written as only such a number is and nothing calls it somethi
 import re
 from collections.abc import Iterator
 
-from minne_git.formats.secrets.rules import Rule, Span, matching
+from minne_git.formats.secrets.rules import Rule, Span, compiled, matching
 
 # The guards on both sides keep a match from being a slice of a hash, a decimal or a longer run.
 _START, _END = r"(?<![A-Za-z0-9])(?<!\d\.)", r"(?![A-Za-z0-9]|\.\d)"
@@ -67,8 +67,8 @@ def _is_something_else(text: str, start: int) -> bool:
     return bool(re.search(label, before))
 
 
-def _ibans(text: str) -> Iterator[Span]:
-    for found in re.finditer(_IBAN, text):
+def _ibans(text: str, first: int, last: int) -> Iterator[Span]:
+    for found in compiled(_IBAN).finditer(text, first, last):
         for end, groups in _prefixes(found):
             if _is_iban("".join(groups), text, found.start()):
                 yield found.start(), end
@@ -85,9 +85,9 @@ def _is_iban(compact: str, text: str, start: int) -> bool:
     return _is_called("iban", text, start) or iban.is_valid(compact, check_country=False)
 
 
-def _cards(text: str) -> Iterator[Span]:
+def _cards(text: str, first: int, last: int) -> Iterator[Span]:
     covered = 0
-    for found in re.finditer(_CARD, text):
+    for found in compiled(_CARD).finditer(text, first, last):
         if found.start() < covered:
             continue
         for end, groups in _prefixes(found):
@@ -159,18 +159,16 @@ def _passes_luhn(digits: str) -> bool:
 
 RULES = (
     Rule("IBAN", _ibans, (b"00(?<=[a-z]{2}00)",)),
-    Rule("card number", _cards, (b"0000.?0000",), margin=1),
+    Rule("card number", _cards, (b"0000.?0000",)),
     Rule(
         "personal identity number",
         matching(_SWEDISH, check=_is_swedish_identity),
         (b"000000",),
-        margin=1,
     ),
     Rule(
         "social security number",
         matching(_SOCIAL_SECURITY, check=_is_social_security_number),
         (b"000.?00.?0000",),
-        margin=1,
     ),
     Rule(
         "card security code",

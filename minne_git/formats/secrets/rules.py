@@ -6,14 +6,21 @@ so that a process compiles only those whose clue it meets.
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 MASK = "▮▮▮"
 
 Span = tuple[int, int]
-Finder = Callable[[str], Iterator[Span]]
+# Is given the whole text, and the start and end of the lines in which to look.
+Finder = Callable[[str, int, int], Iterator[Span]]
 
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
 
 
 def shape_of(text: str) -> bytes:
@@ -29,8 +36,7 @@ class Rule(NamedTuple):
 
     def spans(self, text: str, shape: bytes) -> Iterator[Span]:
         for first, last in self._stretches(shape):
-            for start, end in self.find(text[first:last]):
-                yield first + start, first + end
+            yield from self.find(text, first, last)
 
     def _stretches(self, shape: bytes) -> list[Span]:
         """Return the runs of whole lines in which the finder has to look."""
@@ -61,9 +67,9 @@ def _line_end(shape: bytes, position: int) -> int:
 def matching(*patterns: str, check: Callable[[re.Match[str]], bool] = bool) -> Finder:
     """Return a finder of the group `secret` in each match that passes the check."""
 
-    def find(text: str) -> Iterator[Span]:
+    def find(text: str, first: int, last: int) -> Iterator[Span]:
         for pattern in patterns:
-            for found in re.finditer(pattern, text):
+            for found in compiled(pattern).finditer(text, first, last):
                 if check(found):
                     yield found.span("secret")
 

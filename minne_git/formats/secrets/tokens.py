@@ -4,7 +4,7 @@ import binascii
 import re
 from collections.abc import Iterator
 
-from minne_git.formats.secrets.rules import Rule, Span, matching
+from minne_git.formats.secrets.rules import Rule, Span, compiled, matching
 from minne_git.formats.secrets.values import is_generated, is_placeholder, is_random
 
 _PRIVATE_KEY = (
@@ -46,6 +46,12 @@ _VENDOR_TOKEN = r"""(?ax)(?<![\w-])(?:bot(?=\d))?(?P<secret>
     | (?!pk_)(?:[a-z]{2,10}_){1,2}(?=[a-z\d]*+[A-Z])(?=[A-Z\d]*+[a-z])(?=[A-Za-z]*+\d)
       [A-Za-z\d]{32,}+(?![\w-])
     )"""
+_VENDOR_CLUES = (
+    rb"[-_.:/](?:[\w-]{16}|eyj|us0|atlasv)",
+    rb"a(?:[ks]ia|iza|t[ac]tt|pi[0a-f]{32})",
+    rb"sk[0a-f]{32}",
+    rb"0q~",
+)
 _IN_ADDRESSES = (
     r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,300})@(?=[\w\[])",
     r"://(?P<secret>(?=[^@]{0,300}\d)[\w-]{20,300})@",
@@ -82,10 +88,10 @@ def _is_encoded_login(found: re.Match[str]) -> bool:
     return ":" in login and login.isprintable()
 
 
-def _cookies(text: str) -> Iterator[Span]:
+def _cookies(text: str, first: int, last: int) -> Iterator[Span]:
     """Find the cookies that may log somebody in, and leave such as `theme=dark`."""
-    for header in re.finditer(_COOKIE_HEADER, text):
-        for cookie in re.compile(_COOKIE).finditer(text, *header.span(1)):
+    for header in compiled(_COOKIE_HEADER).finditer(text, first, last):
+        for cookie in compiled(_COOKIE).finditer(text, *header.span(1)):
             name, value = cookie.groups()
             is_login = re.search("(?i)sess|sid|auth|token|remember", name) or is_random(value)
             if is_login and not is_placeholder(value):
@@ -94,7 +100,7 @@ def _cookies(text: str) -> Iterator[Span]:
 
 RULES = (
     Rule("private key", matching(_PRIVATE_KEY), (b"-----begin",), margin=None),
-    Rule("API key", matching(_VENDOR_TOKEN), (rb"[\w~-]{20}",)),
+    Rule("API key", matching(_VENDOR_TOKEN), _VENDOR_CLUES),
     Rule(
         "credential in a URL", matching(*_IN_ADDRESSES, check=_is_filled_in), (b"@", b"=", b"hooks")
     ),

@@ -5,19 +5,19 @@ import re
 # A quoted value ends at its quote, and a bare one at a space. A quote that is followed by a space
 # or a comma closes a string, as in `input("Password: ")`.
 VALUE = r"""(?P<quote>\\?["'`“‘])?(?P<secret>(?(quote)
-    (?![\s,;)\]])(?:(?!(?P=quote))[^\n”’]){1,5000}+(?=(?:(?P=quote)|[”’])(?!\w))
+    (?![\s,;)\]])(?:(?!(?P=quote))[^\n“”‘’]){1,5000}+(?=(?:(?P=quote)|[”’])(?!\w))
     |(?![\w-]{1,40}:(?:\s|$))[^\s"'`]++))"""
 
 _PLACEHOLDER = r"""(?ix)
       ▮ | \.\.\. | … | https?:// | (?:your|my)[_-][a-z_-]+$ | [-x*•●_.?#]+$ | [\w-]{0,12}(?:x{6}|\.{3}|…|\*{3})
     | <[^>]*(?:>|$) | \$?\{ | \$\( | \$(?:[a-z_]+|(?-i:[A-Z_\d]+)|env:\w+)\W*$ | %(?:\(|\w+%|[sr]\W*$)
-    | [\[(][a-z\ _-]*(?:[\])]|$)
+    | [\[(][a-z\ _-]*(?:[\])]|$) | %s\W
     | (?:none|null|nil|true|false|undefined|str|string|bytes|redacted|hidden|required|optional
         |empty|blank|unknown|missing|wrong|invalid|incorrect|correct|reset)\W*$
 """
 _CODE = r"""(?x)
-      [A-Za-z_][\w.]*+(?:\((?:[\w.,*=]*+(?:[()\[]|$))|\[(?:[\w.:-]*+(?:[\],]|$)))  # A call or index
-    | [A-Za-z_]+(?:\??\.[A-Za-z_]+)+\W*$                                        # An attribute
+      [(@]?[A-Za-z_][\w.]*+(?:\([\w.,*=]*+(?:[()\[]|$)|\[[\w.:-]*+(?:[\],]|$))  # A call or index
+    | \(?[A-Za-z_]+(?:\??\.[A-Za-z_]+)+\W*$                                     # An attribute
     | (?:~|\.\.?)?/[a-z_.-]+(?:/|$) | /Users/ | [A-Z]:\\                        # A path
     | (?:[A-Za-z]*_)*(?i:pass(?:word|wd|phrase)?|pwd?|token|secret|key)(?:_[A-Za-z]+)*\W*$
     | [A-Za-z]*(?:Pass(?:word)?|Token|Secret|Key)[A-Za-z]*\W*$
@@ -39,6 +39,13 @@ def is_generated(value: str) -> bool:
     """Say whether a value is unlike a word: it has a digit, a symbol or a capital inside it."""
     word = value.strip("*_").rstrip(".,;:!?)")
     return bool(re.search(r"[\d!@#$%^&*+]|[A-Za-z]{20}|[a-z][A-Z]", word))
+
+
+def is_mixed(value: str) -> bool:
+    """Say whether a value is one word of both letters and digits, which prose seldom has."""
+    has_both = re.search(r"[^\W\d_]", value) and re.search(r"\d", value)
+    is_a_term = re.fullmatch(r"[\d.,]+-?[a-z-]+\W*|(?i:sha|aes|argon|pbkdf|base|utf)-?\d.*", value)
+    return len(value) >= 7 and " " not in value and bool(has_both) and not is_a_term
 
 
 def is_random(value: str) -> bool:
