@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
-from minne_git.formats.secrets import MASK, mask
+from minne_git.formats.secrets import MASK, find_secrets, mask
+from tests.formats.secret_table import ORDINARY, SECRETS, rows_of_figures
 
 GENERATED = "q7Xv93LmPz0aTb5RkW28nYc4"
 KEY_BODY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\nBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
@@ -62,3 +65,37 @@ def test_a_secret_is_masked_and_its_surroundings_are_kept(context, secret):
 )
 def test_ordinary_text_is_left_alone(text):
     assert mask(text) == (text, 0)
+
+
+def test_each_secret_of_the_table_is_masked_and_nothing_beside_it():
+    masked = [mask(place.replace("@@", secret)) for place, secret in SECRETS]
+
+    assert masked == [(place.replace("@@", MASK), 1) for place, _ in SECRETS]
+
+
+def test_the_ordinary_strings_of_the_table_are_kept():
+    assert [text for text in ORDINARY if find_secrets(text)] == []
+
+
+def test_under_one_in_200_random_rows_of_figures_is_masked():
+    rows = list(rows_of_figures(1000))
+
+    assert len([row for row in rows if find_secrets(row)]) < len(rows) / 200
+
+
+def test_masked_text_holds_no_secret_however_its_parts_were_joined():
+    draw = random.Random(0)
+    parts = [place.replace("@@", secret) for place, secret in SECRETS] + ORDINARY
+    for _ in range(500):
+        text = draw.choice([" ", "\n", "", ", ", "|"]).join(draw.sample(parts, 3))
+
+        assert find_secrets(mask(text)[0]) == [], text
+
+
+@pytest.mark.parametrize(
+    "piece", ["token=", "pw:“", "|pw|\n", "mysql -u ", "machine a login ", "cookie: a", "eyJ", "a_"]
+)
+def test_a_long_run_of_beginnings_does_not_hide_the_secret_after_it(piece):
+    text = piece * (60_000 // len(piece)) + "\n\npassword: "
+
+    assert mask(text + GENERATED)[0].endswith(f"password: {MASK}")

@@ -1,4 +1,4 @@
-"""Passwords that are known by their place in a command line, an SQL statement or a netrc file."""
+"""Passwords that are known by their place in a command line, an SQL statement, a call or netrc."""
 
 import re
 
@@ -10,7 +10,7 @@ _GAP = r"(?:[ \t]|\\\n)++"
 
 def _option(programs: str, before: str, value: str = VALUE) -> str:
     """Return the pattern of a value that follows `before` in a call of one of the programs."""
-    name = rf"(?<![\w-])(?:{programs})(?:\.exe)?(?=\s)"
+    name = rf"(?<![\w-])(?<!-name[ ])(?:{programs})(?:\.exe)?(?=\s)"
     # Stopping at the next call keeps the search linear.
     argument = rf"(?![|;&])(?:(?!{name})\S)++"
     return rf"(?x){name}(?:{_GAP}{argument}){{0,40}}?{_GAP}{before}{value}"
@@ -36,12 +36,16 @@ _PIPED = (
     r"""\b(?:echo|printf) (?:-n )?(?P<quote>["'])?(?:\w{1,32}:)?+(?P<secret>[^\s"'|]{4,200}+)["']?"""
     r" ?\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,200}--password-stdin)"
 )
+_IN_CODE = (
+    rf"(?ix)ConvertTo-SecureString[ ](?:-String[ ])?(?=[\"']){VALUE}",
+    rf"(?x)(?:\bauth=|BasicAuth|\.login)\([^\s,()]{{1,100}},[ ]?(?=[\"']){VALUE}",
+)
 _LONG_OPTION = (
     r"(?x)(?<![\w-])--?(?!no-|ask-)(?:[a-z]{1,20}-){0,3}"
     r"(?:(?:store|key)?pass(?:word|wd|phrase)?|pwd?|token|secret|(?:api|access|secret|auth)-?key)"
     rf"{_GAP}(?!-){VALUE}(?=(?P<last>[ ]*+(?:$|\n|\\|--?[a-z]))?)"
 )
-_SQL = rf"""(?ix)\b(?:password[ ]?\(?|identified[ ](?:with[ ]\w+[ ])?by[ ])(?=["']){VALUE}"""
+_SQL = rf"""(?ix)\b(?:password[ ]?(?:\(|=[ ]?N)?|identified[ ](?:with[ ]\w+[ ])?by[ ])(?=["']){VALUE}"""
 _ORACLE = r"\bIDENTIFIED BY (?!PASSWORD|RANDOM)(?P<quote>)(?P<secret>[\w#$]{4,})"
 _NETRC = (
     r"(?mx)(?:\bmachine\s++\S++|^default)\s++(?:(?:login|account|port)\s++\S++\s++){1,3}"
@@ -77,5 +81,10 @@ RULES = (
         margin=1,
     ),
     Rule("password", matching(_SQL, _ORACLE, check=is_literal), (b"password", b"identified ")),
+    Rule(
+        "password",
+        matching(*_IN_CODE, check=is_literal),
+        (b"securestr", rb"\((?:(?<=login.)|(?<=auth.)|(?<=auth=.))"),
+    ),
     Rule("password", matching(_NETRC, check=is_literal), (rb"password[ \t]",), margin=4),
 )

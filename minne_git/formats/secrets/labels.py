@@ -15,42 +15,45 @@ from minne_git.formats.secrets.values import (
 
 _LABEL = r"""(?ix)
     (?P<password>
-        pass(?:word|wd|phrase|code|wort|ord)(?:et)? | (?<![a-z])(?:pass|pwd?|psk) | requirepass
-      | l[öo]senord(?:et)? | adgangskoden? | kodeord(?:et)? | salasana | kennwort | wachtwoord
-      | mot[ ]de[ ]passe | contrase[ñn]a | senha | has[łl]o | heslo | jelsz[óo] | parola | şifre
-      | пароль | 密[码碼] | パスワード | 비밀번호
+        pass(?:word|wd|phrase|code|wort|ord)(?:et)? | (?<![a-z])(?:pass|pwd?|psk|mdp) | requirepass
+      | l[öo]senord(?:et)? | lösen\b | adgangskoden? | kodeord(?:et)? | salasana
+      | kenn(?:wort|code) | wachtwoord | mot[ ]de[ ]passe | contrase[ñn]a | senha | has[łl]o
+      | heslo | jelsz[óo] | parola | şifre | пароль | 密[码碼] | パスワード | 비밀번호
     ) | (?P<token>
-        token | secret(?![_ -]?key) | credentials? | key-data | key_base
-      | (?:api|access|secret|private|auth|signing|encryption|account|licen[sc]e|master)[_ -]?key
+        token | secret(?![_ -]?key) | credentials? | key-data | key_base | (?:php|j)sess(?:ion)?id
+      | (?:api|access|secret|private|auth|signing|encryption|account|licen[sc]e|master|shared|unseal)
+        [_ -]?key
     ) | (?P<key>
         # Most things that are called a key open nothing.
-        key(?<=[_.-]key)(?<!cache.key)(?<!public.key)(?<!pub.key)(?<!primary.key)(?<!foreign.key)
+        key(?<![a-z]key)(?<!cache.key)(?<!public.key)(?<!pub.key)(?<!primary.key)(?<!foreign.key)
         (?<!partition.key)(?<!sort.key)(?<!idempotency.key)(?<!object.key)(?<!row.key)
       | auth\b(?<![a-z]auth)
     )"""
 _CLUES = (
     rb"p(?:ass|w|sk|arola)",
-    rb"s(?:en(?:ord|ha)|alasana|ecret)",
-    rb"k(?:ey|en(?<=token)|ennwort|ode)",
+    rb"s(?:en(?:ord|ha|(?<=\?sen))|alasana|ecret|ess(?:ion)?id)",
+    rb"k(?:ey|en(?<=token)|enn[wc]o|ode)",
     rb"c(?:redential|ontrase|htwoord)",
     rb"h(?:as[l?]o|eslo|\b(?<=auth))",
     rb"jelsz",
+    rb"mdp",
     rb"\?(?:\?|ifre)",
 )
 
 # Such as `for the router`, `(staging)` or `_PROD`.
 _QUALIFIER = r"""(?:
-      [ ](?:for|to|on|of|till|för|für|til|voor|pour|para|d[eu]|от)(?:[ ][\w.@'-]{1,40}+){1,4}?
-    | [ ]\([^()\n]{1,40}\) | _(?:prod|production|staging|dev|test|old|new|\d)
+      [ ](?:for|to|on|of|till|för|für|til|voor|pour|para|del?|du|от)(?:[ ][\w.@'-]{1,40}+){1,4}?
+    | [ ]\([^()\n]{1,40}\) | _(?:prod|production|staging|dev|test|old|new) | [ _]\d
 )??"""
 _SIGN = r"""(?:\*\*|`|\\?["']\]?)?[ \t]{0,30}+(?P<sign>
-      => | := | =(?!=) | [:：](?!:) | (?<=["']),(?=[ ]?["'])
+      [=-]> | := | =(?!=) | [:：](?!:) | (?<=["']),(?=[ ]?["'])
     | (?<=[ ])(?:(?:is|was)(?:[ ]now)?|(?:changed|set|reset)[ ]to|är|er|ist|lautet|est|es|é|è)\b:?
     | (?<=["'][ ])value= | \n[ ]*+value:
 )(?:\*\*)?[ \t]{0,30}+"""
 
 # What may follow a label.
 _ASSIGNED = rf"(?ix){_QUALIFIER}{_SIGN}{VALUE}"
+_ENDING_THE_SENTENCE = rf"(?m)[ ,][^\n.]{{0,40}}?(?:\bis|'s|\bnow|\bto|:| /) {VALUE}(?=\W?$)"
 _UNSIGNED = rf"(?x)[ \t]++(?:[-–—][ ])?{VALUE}"
 _ON_THE_NEXT_LINE = rf"""(?imx)
     {_QUALIFIER}(?:[ ]is)?[*"':：]{{0,4}}(?:[ ][|>]-?)?[ \t\r]*+\n
@@ -91,22 +94,26 @@ def _values_after(labels: list[_Match], text: str) -> Iterator[Span]:
 
 def _value(label: _Match, found: _Match) -> str:
     """Return a value without the punctuation after it, which only a password could end with."""
-    if label["password"] or found.groupdict().get("quote"):
+    if found.groupdict().get("quote"):
         return found["secret"]
+    if label["password"]:  # In a connection string, the next setting follows a semicolon.
+        return re.split(r";(?=[A-Za-z]{4,20}=)", found["secret"], maxsplit=1)[0]
     return re.split("[&<>,;]", found["secret"], maxsplit=1)[0].rstrip(".)]}")
 
 
 def _is_assigned(label: _Match, found: _Match) -> bool:
     """Tell an assigned secret from prose such as `the token: a small coin`."""
     value = _value(label, found)
-    if len(value.rstrip(".,;)")) < 4 or not is_literal(found):
+    is_a_date = re.fullmatch(r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?\W?", value)
+    if len(value.rstrip(".,;)")) < 4 or is_a_date or not is_literal(found):
         return False
     if found["sign"] == ",":  # As in `define('DB_PASSWORD', '…')`, but also in any list.
         return label[0].isupper() and _fits(label, value)
     if label["password"]:
         return _is_assigned_password(label, found)
     if label["key"]:
-        return is_random(value)
+        is_a_hash = re.fullmatch(r"[\da-f-]+", value) and not _ends_a_name(label)
+        return is_random(value) and not is_a_hash
     is_deliberate = found["quote"] or found["sign"] == "="
     if label[0].isupper() and is_deliberate:
         return len(value) >= 6
@@ -115,7 +122,7 @@ def _is_assigned(label: _Match, found: _Match) -> bool:
 
 def _is_assigned_password(label: _Match, found: _Match) -> bool:
     text, value, sign = found.string, found["secret"], found["sign"]
-    if label[0].lower() == "pass" and not text.endswith("_", 0, label.start()):
+    if label[0].lower() == "pass" and not _ends_a_name(label):
         return is_mixed(value)  # It may be a test's result.
     if is_generated(value) or found["quote"]:
         return True
@@ -126,6 +133,10 @@ def _is_assigned_password(label: _Match, found: _Match) -> bool:
     return sign == ":" and ends_the_line and bool(is_one_word)
 
 
+def _ends_a_name(label: _Match) -> bool:
+    return label.string.endswith(("_", "-", "."), 0, label.start())
+
+
 def _is_unsigned(label: _Match, found: _Match) -> bool:
     """Judge a value that has only a space or a line break between it and its label."""
     value = _value(label, found)
@@ -133,6 +144,12 @@ def _is_unsigned(label: _Match, found: _Match) -> bool:
     if label["key"] or label[0].lower() == "pass" or is_something_else:
         return False
     return is_literal(found) and _fits(label, value)
+
+
+def _is_mentioned_password(label: _Match, found: _Match) -> bool:
+    """Judge the last word of a sentence such as `I reset your password, it's now …`."""
+    is_like_a_password = re.fullmatch(r"(?=.*[a-z])(?=.*[A-Z!@#$%&*])[^\d/][^/]*", found["secret"])
+    return bool(label["password"] and is_like_a_password) and _is_unsigned(label, found)
 
 
 def _is_content(label: _Match, found: _Match) -> bool:
@@ -195,6 +212,7 @@ def _fitting(text: str, labels: dict[int, _Match], cells: list[Span]) -> Iterato
 
 _FOLLOWERS: dict[str, Callable[[_Match, _Match], bool]] = {
     _ASSIGNED: _is_assigned,
+    _ENDING_THE_SENTENCE: _is_mentioned_password,
     _UNSIGNED: _is_unsigned,
     _ON_THE_NEXT_LINE: _is_unsigned,
     _ELEMENT: _is_content,

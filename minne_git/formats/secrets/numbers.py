@@ -16,7 +16,9 @@ _IBAN = (
     rf"(?ai){_START}"
     rf"(?=([A-Z]{{2}}\d\d(?:[A-Z\d]{{11,30}}|(?:{_GAP}[A-Z\d]{{1,4}}){{3,8}})){_END})"
 )
-_CARD = rf"(?a){_START}(?=(\d{{13,19}}|\d{{4,6}}(?:{_GAP}\d{{4,6}}){{2,4}}(?:{_GAP}\d{{3}})?){_END})"
+_CARD = (
+    rf"(?a){_START}(?=(\d{{13,19}}|\d{{4,6}}(?:{_GAP}\d{{4,6}}){{2,4}}(?:{_GAP}\d{{3}})?){_END})"
+)
 _SWEDISH = (
     rf"(?a){_START}(?P<secret>(?:19|20)?"
     r"(?P<day>\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]|6[1-9]|[78]\d|9[01]))"
@@ -70,7 +72,8 @@ def _is_something_else(text: str, start: int) -> bool:
 def _ibans(text: str, first: int, last: int) -> Iterator[Span]:
     for found in compiled(_IBAN).finditer(text, first, last):
         for end, groups in _prefixes(found):
-            if _is_iban("".join(groups), text, found.start()):
+            compact = "".join(groups)
+            if 15 <= len(compact) <= 34 and _is_iban(compact, text, found.start()):
                 yield found.start(), end
                 break
 
@@ -78,7 +81,7 @@ def _ibans(text: str, first: int, last: int) -> Iterator[Span]:
 def _is_iban(compact: str, text: str, start: int) -> bool:
     from stdnum.iso7064 import mod_97_10
 
-    if not 15 <= len(compact) <= 34 or not mod_97_10.is_valid(compact[4:] + compact[:4]):
+    if not mod_97_10.is_valid(compact[4:] + compact[:4]):
         return False
     from stdnum import iban
 

@@ -39,18 +39,19 @@ _VENDOR_TOKEN = r"""(?ax)(?<![\w-])(?:bot(?=\d))?(?P<secret>
     | pscale_(?:tkn|pw|oauth)_[\w-]{32,}                            # PlanetScale
     | sntry[su]_[\w+/=]{60,} | gl(?:sa|c)_[\w+/=]{32,}              # Sentry, Grafana
     | NRAK-[A-Z0-9]{27} | PMAK-[0-9a-f-]{59}                        # New Relic, Postman
-    | pat[A-Za-z0-9]{14}\.[0-9a-f]{64} | figd_[\w-]{40,}            # Airtable, Figma
+    | pat[A-Za-z0-9]{14}\.[0-9a-f]{64} | figd_[\w-]{38,}            # Airtable, Figma
+    | key-[0-9a-f]{32}\b | EAA[A-Za-z0-9]{100,}+(?![+/=])           # Mailgun, Meta
     | AGE-SECRET-KEY-1\w{50,}
     | eyJ[\w-]{8,}+\.eyJ[\w-]{4,}+\.[\w-]*                          # A JSON web token
-    # Most other vendors write a short prefix and base 62. The ids of their objects are shorter.
-    | (?!pk_)(?:[a-z]{2,10}_){1,2}(?=[a-z\d]*+[A-Z])(?=[A-Z\d]*+[a-z])(?=[A-Za-z]*+\d)
-      [A-Za-z\d]{32,}+(?![\w-])
     )"""
+# Most other vendors write a short prefix and base 62. The ids of their objects are shorter.
+_OTHER_TOKEN = r"(?a)(?<![\w-])(?!pk_)(?P<secret>(?:[a-z]{2,10}_){1,2}[A-Za-z\d]{32,}+)(?![\w-])"
 _VENDOR_CLUES = (
     rb"[-_.:/](?:[\w-]{16}|eyj|us0|atlasv)",
     rb"a(?:[ks]ia|iza|t[ac]tt|pi[0a-f]{32})",
     rb"sk[0a-f]{32}",
     rb"0q~",
+    rb"eaa",
 )
 _IN_ADDRESSES = (
     r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,300})@(?=[\w\[])",
@@ -79,6 +80,11 @@ def _is_token(found: re.Match[str]) -> bool:
     return _is_filled_in(found) and is_generated(found["secret"])
 
 
+def _is_base_62(found: re.Match[str]) -> bool:
+    body = found["secret"].rpartition("_")[2]
+    return is_random(body) and not body.islower() and not body.isupper()
+
+
 def _is_encoded_login(found: re.Match[str]) -> bool:
     """Say whether a value is `user:password` in base 64, as Docker and npm store it."""
     try:
@@ -101,6 +107,7 @@ def _cookies(text: str, first: int, last: int) -> Iterator[Span]:
 RULES = (
     Rule("private key", matching(_PRIVATE_KEY), (b"-----begin",), margin=None),
     Rule("API key", matching(_VENDOR_TOKEN), _VENDOR_CLUES),
+    Rule("API key", matching(_OTHER_TOKEN, check=_is_base_62), (rb"_[a-z0]{32}",)),
     Rule(
         "credential in a URL", matching(*_IN_ADDRESSES, check=_is_filled_in), (b"@", b"=", b"hooks")
     ),

@@ -53,4 +53,4 @@ def is_random(value: str) -> bool:
     if not re.fullmatch(r"[\w+/=.~-]{16,}", value):
         return False
     changes = re.findall(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))", value)
-    return len(changes) >= max(3, len(value) // 10)
+    return len(changes) >= max(3, len(value) // 7)
