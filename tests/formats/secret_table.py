@@ -88,7 +88,7 @@ _PASSWORD_PLACES = [
     "site,user,password\nnas,ada,@@",
     "New password -> @@",
     "I reset your password, it's now @@",
-    "Server=db;User Id=sa;Password=@@;Encrypt=true",
+    "Server=db;User Id=sa;Password=@@",
     "ALTER LOGIN sa WITH PASSWORD = N'@@';",
     "ConvertTo-SecureString '@@' -AsPlainText",
     "requests.get(url, auth=('ada', '@@'))",

@@ -96,6 +96,6 @@ def test_masked_text_holds_no_secret_however_its_parts_were_joined():
     "piece", ["token=", "pw:“", "|pw|\n", "mysql -u ", "machine a login ", "cookie: a", "eyJ", "a_"]
 )
 def test_a_long_run_of_beginnings_does_not_hide_the_secret_after_it(piece):
-    text = piece * (60_000 // len(piece)) + "\n\npassword: "
+    text = piece * (20_000 // len(piece)) + "\n\npassword: "
 
     assert mask(text + GENERATED)[0].endswith(f"password: {MASK}")

@@ -33,7 +33,8 @@ _SHORT_OPTIONS = (
     ),
 )
 _PIPED = (
-    r"""\b(?:echo|printf) (?:-n )?(?P<quote>["'])?(?:\w{1,32}:)?+(?P<secret>[^\s"'|]{4,200}+)["']?"""
+    r"""\b(?:echo|printf) (?:-n )?(?P<quote>["'])?(?:\w{1,32}:)?+"""
+    r"""(?P<secret>[^\s"'|]{4,200}+)["']?"""
     r" ?\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,200}--password-stdin)"
 )
 _IN_CODE = (
@@ -45,8 +46,9 @@ _LONG_OPTION = (
     r"(?:(?:store|key)?pass(?:word|wd|phrase)?|pwd?|token|secret|(?:api|access|secret|auth)-?key)"
     rf"{_GAP}(?!-){VALUE}(?=(?P<last>[ ]*+(?:$|\n|\\|--?[a-z]))?)"
 )
-_SQL = rf"""(?ix)\b(?:password[ ]?(?:\(|=[ ]?N)?|identified[ ](?:with[ ]\w+[ ])?by[ ])(?=["']){VALUE}"""
-_ORACLE = r"\bIDENTIFIED BY (?!PASSWORD|RANDOM)(?P<quote>)(?P<secret>[\w#$]{4,})"
+_SQL = rf"""(?ix)\b(?:password[ ]?(?:\(|=[ ]?N)?
+    |identified[ ](?:with[ ]\w+[ ])?by[ ])(?=["']){VALUE}"""
+_ORACLE = r"\bIDENTIFIED BY (?!PASSWORD\b|RANDOM\b)(?P<quote>)(?P<secret>[\w#$]{4,})"
 _NETRC = (
     r"(?mx)(?:\bmachine\s++\S++|^default)\s++(?:(?:login|account|port)\s++\S++\s++){1,3}"
     rf"password[ \t]++{VALUE}"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from minne_git.formats.secrets.rules import Rule, Span, compiled, matching
 from minne_git.formats.secrets.values import (
+    TOKEN_VALUE,
     VALUE,
     is_generated,
     is_literal,
@@ -17,8 +18,8 @@ _LABEL = r"""(?ix)
     (?P<password>
         pass(?:word|wd|phrase|code|wort|ord)(?:et)? | (?<![a-z])(?:pass|pwd?|psk|mdp) | requirepass
       | l[öo]senord(?:et)? | lösen\b | adgangskoden? | kodeord(?:et)? | salasana
-      | kenn(?:wort|code) | wachtwoord | mot[ ]de[ ]passe | contrase[ñn]a | senha | has[łl]o
-      | heslo | jelsz[óo] | parola | şifre | пароль | 密[码碼] | パスワード | 비밀번호
+      | kenn(?:wort|code) | wachtwoord | mot[ ]de[ ]passe | contrase[ñn]a | senha
+      | has[łl]o | heslo | jelsz[óo] | parola | şifre | пароль | 密[码碼] | パスワード | 비밀번호
     ) | (?P<token>
         token | secret(?![_ -]?key) | credentials? | key-data | key_base | (?:php|j)sess(?:ion)?id
       | (?:api|access|secret|private|auth|signing|encryption|account|licen[sc]e|master|shared|unseal)
@@ -51,13 +52,13 @@ _SIGN = r"""(?:\*\*|`|\\?["']\]?)?[ \t]{0,30}+(?P<sign>
     | (?<=["'][ ])value= | \n[ ]*+value:
 )(?:\*\*)?[ \t]{0,30}+"""
 
-# What may follow a label.
-_ASSIGNED = rf"(?ix){_QUALIFIER}{_SIGN}{VALUE}"
-_ENDING_THE_SENTENCE = rf"(?m)[ ,][^\n.]{{0,40}}?(?:\bis|'s|\bnow|\bto|:| /) {VALUE}(?=\W?$)"
-_UNSIGNED = rf"(?x)[ \t]++(?:[-–—][ ])?{VALUE}"
+# What may follow a label, with `<value>` in the place of the value.
+_ASSIGNED = rf"(?ix){_QUALIFIER}{_SIGN}<value>"
+_ENDING_THE_SENTENCE = r"(?mx)[ ,][^\n.]{0,40}?(?:\bis|'s|\bnow|\bto|:|[ ]/)[ ]<value>(?=\W?$)"
+_UNSIGNED = r"(?x)[ \t]++(?:[-–—][ ])?<value>"
 _ON_THE_NEXT_LINE = rf"""(?imx)
     {_QUALIFIER}(?:[ ]is)?[*"':：]{{0,4}}(?:[ ][|>]-?)?[ \t\r]*+\n
-    (?:[ \t\r]*+\n)?(?:[ ]*+```\w*+\n)?[ \t>]*+(?:-[ ])?{VALUE}(?=["'`]?[ \t\r]*+$)"""
+    (?:[ \t\r]*+\n)?(?:[ ]*+```\w*+\n)?[ \t>]*+(?:-[ ])?<value>(?=["'`]?[ \t\r]*+$)"""
 _ELEMENT = r"""(?ix)(?:[ ][^<>\n]{0,100})?>\s*+(?:<!\[CDATA\[)?(?P<secret>[^<>\s\]]{4,}+)
     (?:\]\]>)?\s*+</[\w:.-]{0,40}(?:pass|pwd|token|secret|key)"""
 
@@ -79,31 +80,24 @@ def _labelled(text: str, first: int, last: int) -> Iterator[Span]:
 
 
 def _values_after(labels: list[_Match], text: str) -> Iterator[Span]:
-    read_to = dict.fromkeys(_FOLLOWERS, 0)  # Reading each value once keeps the search linear.
+    # Each value is read once for each kind of label, which keeps the search linear.
+    read_to: dict[tuple[str | None, str], int] = {}
     for label in labels:
-        for pattern, is_secret in _FOLLOWERS.items():
-            if label.start() < read_to[pattern]:
+        for follower, is_secret in _FOLLOWERS.items():
+            if label.start() < read_to.get((label.lastgroup, follower), 0):
                 continue
-            if found := compiled(pattern).match(text, label.end()):
-                is_a_phrase = " " in found["secret"]  # It may hold a label of its own.
-                read_to[pattern] = found.start() if is_a_phrase else found.end()
-                if is_secret(label, found):
-                    start = found.start("secret")
-                    yield start, start + len(_value(label, found))
-
-
-def _value(label: _Match, found: _Match) -> str:
-    """Return a value without the punctuation after it, which only a password could end with."""
-    if found.groupdict().get("quote"):
-        return found["secret"]
-    if label["password"]:  # In a connection string, the next setting follows a semicolon.
-        return re.split(r";(?=[A-Za-z]{4,20}=)", found["secret"], maxsplit=1)[0]
-    return re.split("[&<>,;]", found["secret"], maxsplit=1)[0].rstrip(".)]}")
+            pattern = follower.replace("<value>", VALUE if label["password"] else TOKEN_VALUE)
+            if not (found := compiled(pattern).match(text, label.end())):
+                continue
+            if " " not in found["secret"]:  # A quoted phrase may hold a label of its own.
+                read_to[label.lastgroup, follower] = found.end()
+            if is_secret(label, found):
+                yield found.span("secret")
 
 
 def _is_assigned(label: _Match, found: _Match) -> bool:
     """Tell an assigned secret from prose such as `the token: a small coin`."""
-    value = _value(label, found)
+    value = found["secret"]
     is_a_date = re.fullmatch(r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?\W?", value)
     if len(value.rstrip(".,;)")) < 4 or is_a_date or not is_literal(found):
         return False
@@ -139,7 +133,7 @@ def _ends_a_name(label: _Match) -> bool:
 
 def _is_unsigned(label: _Match, found: _Match) -> bool:
     """Judge a value that has only a space or a line break between it and its label."""
-    value = _value(label, found)
+    value = found["secret"]
     is_something_else = re.search(r"^\w+=[^=]|,.|://", value)  # A setting, a row or an address.
     if label["key"] or label[0].lower() == "pass" or is_something_else:
         return False
@@ -168,7 +162,7 @@ def _fits(label: _Match, value: str) -> bool:
 
 def _cells(line: _Match, separator: str) -> Iterator[Span]:
     """Find the values to the right of a label, or below it, in markdown tables, CSV and TSV."""
-    if separator == "," and ", " in line[0]:
+    if separator == "," and not re.fullmatch(r'[\w"](?:(?!, )[^()=])*', line[0]):
         return  # This is prose or code.
     text = line.string
     cells = _split(line, separator)

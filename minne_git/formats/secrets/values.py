@@ -4,14 +4,19 @@ import re
 
 # A quoted value ends at its quote, and a bare one at a space. A quote that is followed by a space
 # or a comma closes a string, as in `input("Password: ")`.
-VALUE = r"""(?P<quote>\\?["'`“‘])?(?P<secret>(?(quote)
+_QUOTED_OR = r"""(?P<quote>\\?["'`“‘])?(?P<secret>(?(quote)
     (?![\s,;)\]])(?:(?!(?P=quote))[^\n“”‘’]){1,5000}+(?=(?:(?P=quote)|[”’])(?!\w))
-    |(?![\w-]{1,40}:(?:\s|$))[^\s"'`]++))"""
+    |(?![\w-]{1,40}:(?:\s|$))"""
+VALUE = _QUOTED_OR + r"""[^\s"'`]++))"""
+# A password may hold any punctuation, but a token ends before it.
+TOKEN_VALUE = _QUOTED_OR + r"""[^\s"'`&<>,;]*[^\s"'`&<>,;.)\]}]))"""
 
 _PLACEHOLDER = r"""(?ix)
-      ▮ | \.\.\. | … | https?:// | (?:your|my)[_-][a-z_-]+$ | [-x*•●_.?#]+$ | [\w-]{0,12}(?:x{6}|\.{3}|…|\*{3})
-    | <[^>]*(?:>|$) | \$?\{ | \$\( | \$(?:[a-z_]+|(?-i:[A-Z_\d]+)|env:\w+)\W*$ | %(?:\(|\w+%|[sr]\W*$)
-    | [\[(][a-z\ _-]*(?:[\])]|$) | %s\W
+      ▮ | https?:// | (?:your|my)[_-][a-z_-]+$
+    | [-x*•●_.?#]+$ | [\w-]{0,12}(?:x{6}|\.{3}|…|\*{3})                     # Left out
+    | <[^>]*(?:>|$) | [\[(][a-z\ _-]*(?:[\])]|$)                            # To be filled in
+    | \$?\{ | \$\( | \$(?:[a-z_]+|(?-i:[A-Z_\d]+)|env:\w+)\W*$              # A variable
+    | %(?:\(|\w+%|[sr](?:\W|$))
     | (?:none|null|nil|true|false|undefined|str|string|bytes|redacted|hidden|required|optional
         |empty|blank|unknown|missing|wrong|invalid|incorrect|correct|reset)\W*$
 """
@@ -19,6 +24,7 @@ _CODE = r"""(?x)
       [(@]?[A-Za-z_][\w.]*+(?:\([\w.,*=]*+(?:[()\[]|$)|\[[\w.:-]*+(?:[\],]|$))  # A call or index
     | \(?[A-Za-z_]+(?:\??\.[A-Za-z_]+)+\W*$                                     # An attribute
     | (?:~|\.\.?)?/[a-z_.-]+(?:/|$) | /Users/ | [A-Z]:\\                        # A path
+    # The name of a variable
     | (?:[A-Za-z]*_)*(?i:pass(?:word|wd|phrase)?|pwd?|token|secret|key)(?:_[A-Za-z]+)*\W*$
     | [A-Za-z]*(?:Pass(?:word)?|Token|Secret|Key)[A-Za-z]*\W*$
 """
@@ -29,7 +35,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_literal(found: re.Match[str]) -> bool:
-    """Say whether a match of VALUE is the value itself, and not something that stands for it."""
+    """Say whether what VALUE matched is the value itself, and not something that stands for it."""
     value = found["secret"]
     is_code = not found["quote"] and re.match(_CODE, value[:200])
     return not (is_code or is_placeholder(value))
