@@ -46,9 +46,12 @@ def has_imported(path: Path, clean: Callable[[Item], Item], knows: Callable[...,
     """Say whether a file was imported as a note, and has not changed since."""
     if path.suffix.lower() not in _SUFFIXES or path.stat().st_size > _LARGEST:
         return False
-    item = clean(Item(text=decode_damaged(path.read_bytes()).lstrip("\n"), app="Notes"))
-    with suppress(UnclearDate):
-        return all(knows(p.window, p.time, one_line(p.text)) for p in _note(item, path.stem))
+    found = Item(text=decode_damaged(path.read_bytes()).lstrip("\n"), app="Notes")
+    # Format 1 knew fewer kinds of secret, so it may have stored the text with no mask.
+    for item in dict.fromkeys((clean(found), found)):
+        with suppress(UnclearDate):
+            if all(knows(p.window, p.time, one_line(p.text)) for p in _note(item, path.stem)):
+                return True
     return False
 
 

@@ -22,7 +22,7 @@ from minne_git.repo.locks import Lock
 from minne_git.text.words import TOKENIZER
 
 # Raise the first number when the tables change, or the way that text is cut, masked or folded.
-_VERSION = 3 * 1000 + int(unicodedata.unidata_version.partition(".")[0])
+_VERSION = 4 * 1000 + int(unicodedata.unidata_version.partition(".")[0])
 _PATIENCE = 600
 _TABLES = f"""
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;

@@ -18,8 +18,8 @@ _LABEL = r"""(?ix)
     (?P<password>
         pass(?:word|wd|phrase|code|wort|ord)(?:et)? | (?<![a-z])(?:pass|pwd?|psk|mdp) | requirepass
       | l[öo]senord(?:et)? | lösen\b | adgangskoden? | kodeord(?:et)? | salasana
-      | kenn(?:wort|code) | wachtwoord | mot[ ]de[ ]passe | contrase[ñn]a | senha
-      | has[łl]o | heslo | jelsz[óo] | parola | şifre | пароль | 密[码碼] | パスワード | 비밀번호
+      | kenn(?:wort|code) | wachtwoord | mot[ ]de[ ]passe | contrase[ñn]a | senha | parola
+      | has[łl]o | heslo | jelsz[óo] | şifre | пароль | 密[码碼] | パスワード | 비밀번호
     ) | (?P<token>
         token | secret(?![_ -]?key) | credentials? | key-data | key_base | (?:php|j)sess(?:ion)?id
       | (?:api|access|secret|private|auth|signing|encryption|account|licen[sc]e|master|shared|unseal)
@@ -106,8 +106,7 @@ def _is_assigned(label: _Match, found: _Match) -> bool:
     if label["password"]:
         return _is_assigned_password(label, found)
     if label["key"]:
-        is_a_hash = re.fullmatch(r"[\da-f-]+", value) and not _ends_a_name(label)
-        return is_random(value) and not is_a_hash
+        return _is_assigned_key(label, value)
     is_deliberate = found["quote"] or found["sign"] == "="
     if label[0].isupper() and is_deliberate:
         return len(value) >= 6
@@ -125,6 +124,12 @@ def _is_assigned_password(label: _Match, found: _Match) -> bool:
     ends_the_line = text[found.end() : found.end() + 1] in "\r\n"
     is_one_word = re.fullmatch(r"[\w-]{6,}(?<!ed)", value)
     return sign == ":" and ends_the_line and bool(is_one_word)
+
+
+def _is_assigned_key(label: _Match, value: str) -> bool:
+    if _ends_a_name(label):
+        return is_random(value) or (value.isalnum() and is_mixed(value) and not value.isupper())
+    return is_random(value) and not re.fullmatch(r"[\da-f-]+", value)  # Not a hash or a UUID.
 
 
 def _ends_a_name(label: _Match) -> bool:

@@ -50,8 +50,8 @@ _CARD_WORDS = (
 _PERSON_WORDS = r"person(?:nummer|nr|al|number)|pnr|samordningsnummer|identity|born|född|ssn"
 _SOCIAL_SECURITY_WORDS = r"ssn|social|tin|taxpayer"
 _OTHER_WORDS = (
-    r"invoice|inv|faktura|order|ref|reference|ticket|case|part|serial|sku|isbn|ean|imei|tracking"
-    r"|parcel|id|build|phone|mobile?|tel|call|fax|sales|revenue|costs?|profit|budget|totals?|units"
+    r"invoice|inv|faktura|order|ref|reference|ticket|part|serial|sku|isbn|ean|imei|tracking"
+    r"|parcel|build|phone|mobile?|tel|fax|sales|revenue|costs?|profit|budget|totals?|units"
     r"|visitors|views|counts?|scores?|readings?|figures|prices?|ports?|years?|row|q[1-4]"
 )
 
@@ -123,8 +123,9 @@ def _is_a_row(groups: list[str], text: str, start: int, end: int) -> bool:
     gap, figure = text[start + 4], r"(?!20[2-4]\d\b)\d{4,}"
     if re.search(rf"\b{figure}{gap}\Z", before) or re.match(gap + figure, after):
         return True
+    # A row's figures are often of one size, which a card's groups seldom are.
     sizes = sorted(map(int, groups))
-    if sizes[0] < sizes[-1] < sizes[0] * 1.5:
+    if len(set(sizes)) == 4 and sizes[-1] < sizes[0] * 1.5:
         return True
     row = r"[^\d\n]*((?:\d{4} ){3}\d{4})"
     neighbours = (re.search(rf"(?m)^{row}\n.*\Z", before), re.match(rf"(?m)\n{row}$", after))

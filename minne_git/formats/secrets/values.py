@@ -5,8 +5,8 @@ import re
 # A quoted value ends at its quote, and a bare one at a space. A quote that is followed by a space
 # or a comma closes a string, as in `input("Password: ")`.
 _QUOTED_OR = r"""(?P<quote>\\?["'`“‘])?(?P<secret>(?(quote)
-    (?![\s,;)\]])(?:(?!(?P=quote))[^\n“”‘’]){1,5000}+(?=(?:(?P=quote)|[”’])(?!\w))
-    |(?![\w-]{1,40}:(?:\s|$))"""
+    (?![\s,;)\]])(?:(?!(?P=quote))(?:[^\n“”‘’]|’\w)){1,5000}+(?=(?:(?P=quote)|[”’])(?!\w))
+    |(?![A-Za-z_-]{1,40}:(?:\s|$))"""
 VALUE = _QUOTED_OR + r"""[^\s"'`]++))"""
 # A password may hold any punctuation, but a token ends before it.
 TOKEN_VALUE = _QUOTED_OR + r"""[^\s"'`&<>,;]*[^\s"'`&<>,;.)\]}]))"""
@@ -21,12 +21,13 @@ _PLACEHOLDER = r"""(?ix)
         |empty|blank|unknown|missing|wrong|invalid|incorrect|correct|reset)\W*$
 """
 _CODE = r"""(?x)
-      [(@]?[A-Za-z_][\w.]*+(?:\([\w.,*=]*+(?:[()\[]|$)|\[[\w.:-]*+(?:[\],]|$))  # A call or index
+      [(@]?[A-Za-z_][\w.]*+(?:\([\w.,*=]*+[()\[]|\([A-Za-z_.,*=]*$)              # A call
+    | [A-Za-z_][\w.]*+\[(?:[\w.:-]*+[\],]|[A-Za-z_]*$)                          # An index
     | \(?[A-Za-z_]+(?:\??\.[A-Za-z_]+)+\W*$                                     # An attribute
     | (?:~|\.\.?)?/[a-z_.-]+(?:/|$) | /Users/ | [A-Z]:\\                        # A path
     # The name of a variable
-    | (?:[A-Za-z]*_)*(?i:pass(?:word|wd|phrase)?|pwd?|token|secret|key)(?:_[A-Za-z]+)*\W*$
-    | [A-Za-z]*(?:Pass(?:word)?|Token|Secret|Key)[A-Za-z]*\W*$
+    | (?:[A-Za-z]*_)*(?i:pass(?:word|wd|phrase)?|pwd?|token|secret|key)(?:_[A-Za-z]+)*[,;:)\]}]*$
+    | (?:[a-z]+(?:[A-Z][a-z]+)*(?:Password|Token|Secret|Key)|SecretStr(?:ing)?)[,;:)\]}]*$
 """
 
 
