@@ -49,3 +49,18 @@ def test_a_note_whose_date_now_reads_differently_is_not_imported_again(memory, t
 
     assert memory.import_paths(tmp_path / "board.md").captured == 0
     assert memory.import_paths(tmp_path / "other.md").captured == 1
+
+
+def test_a_chat_that_was_stored_with_a_secret_unmasked_is_not_imported_again(memory, tmp_path):
+    chat = (
+        "02/03/2026, 10:00 - Ada: pw: Chat2026x\n"
+        "13/03/2026, 10:01 - Tuva: thanks a lot\n"
+        "13/03/2026, 10:02 - Ada: fine\n"
+    )
+    write(tmp_path, {"WhatsApp Chat with Tuva.txt": chat, "WhatsApp Chat with Ada.txt": chat})
+    ledger = Ledger(memory._repo)
+    ledger.remember("584cc887576395c2")
+    ledger.save("Record captures")
+
+    assert memory.import_paths(tmp_path / "WhatsApp Chat with Tuva.txt").captured == 0
+    assert memory.import_paths(tmp_path / "WhatsApp Chat with Ada.txt").redactions == 1

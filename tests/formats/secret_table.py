@@ -127,6 +127,7 @@ _KEY_PLACES = [
     "aws configure set aws_secret_access_key @@",
     "//registry.example/:_authToken=@@",
     "MAPS_KEY=@@",
+    "secret_key_base: @@",
     "My key is @@.",
     "PresharedKey = @@",
     "Unseal Key 1: @@",

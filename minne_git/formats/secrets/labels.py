@@ -21,9 +21,9 @@ _LABEL = r"""(?ix)
       | kenn(?:wort|code) | wachtwoord | mot[ ]de[ ]passe | contrase[ñn]a | senha | parola
       | has[łl]o | heslo | jelsz[óo] | şifre | пароль | 密[码碼] | パスワード | 비밀번호
     ) | (?P<token>
-        token | secret(?![_ -]?key) | credentials? | key-data | key_base | (?:php|j)sess(?:ion)?id
-      | (?:api|access|secret|private|auth|signing|encryption|account|licen[sc]e|master|shared|unseal)
-        [_ -]?key
+        token | secret(?![_ -]?key) | credentials? | key-data | (?:php|j)sess(?:ion)?id
+      | (?:api|access|secret|private|auth|signing|encryption|account|licen[sc]e|master|shared
+        |unseal)[_ -]?key(?:_base)?
     ) | (?P<key>
         # Most things that are called a key open nothing.
         key(?<![a-z]key)(?<!cache.key)(?<!public.key)(?<!pub.key)(?<!primary.key)(?<!foreign.key)
