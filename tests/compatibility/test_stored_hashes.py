@@ -57,7 +57,8 @@ def test_a_chat_that_was_stored_with_a_secret_unmasked_is_not_imported_again(mem
         "13/03/2026, 10:01 - Tuva: thanks a lot\n"
         "13/03/2026, 10:02 - Ada: fine\n"
     )
-    write(tmp_path, {"WhatsApp Chat with Tuva.txt": chat, "WhatsApp Chat with Ada.txt": chat})
+    other = chat.replace("10:0", "11:0")
+    write(tmp_path, {"WhatsApp Chat with Tuva.txt": chat, "WhatsApp Chat with Ada.txt": other})
     ledger = Ledger(memory._repo)
     ledger.remember("584cc887576395c2")
     ledger.save("Record captures")

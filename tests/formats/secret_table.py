@@ -263,6 +263,8 @@ ORDINARY = [
     "if password == other:",
     "const token = nextPageToken;",
     "token = response.data.token",
+    "token = secrets.token_urlsafe(32)",
+    "token = parts[12]",
     'fields = ["password", "email"]',
     "PWD=/home/ada/kiln",
     "DB_PASSWORD=${DB_PASSWORD}",

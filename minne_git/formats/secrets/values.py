@@ -22,7 +22,7 @@ _PLACEHOLDER = r"""(?ix)
 """
 _CODE = r"""(?x)
       [(@]?[A-Za-z_][\w.]*+(?:\([\w.,*=]*+[()\[]|\([A-Za-z_.,*=]*$)              # A call
-    | [A-Za-z_][\w.]*+\[(?:[\w.:-]*+[\],]|[A-Za-z_]*$)                          # An index
+    | [A-Za-z_][\w.]*+\[(?:[\w.:-]*+[\]),]|[A-Za-z_]*$)                          # An index
     | \(?[A-Za-z_]+(?:\??\.[A-Za-z_]+)+\W*$                                     # An attribute
     | (?:~|\.\.?)?/[a-z_.-]+(?:/|$) | /Users/ | [A-Z]:\\                        # A path
     # The name of a variable
@@ -38,7 +38,8 @@ def is_placeholder(value: str) -> bool:
 def is_literal(found: re.Match[str]) -> bool:
     """Say whether what VALUE matched is the value itself, and not something that stands for it."""
     value = found["secret"]
-    is_code = not found["quote"] and re.match(_CODE, value[:200])
+    bracket = ")" if found.string.startswith((")", "]"), found.end("secret")) else ""
+    is_code = not found["quote"] and re.match(_CODE, value[:200] + bracket)
     return not (is_code or is_placeholder(value))
 
 
