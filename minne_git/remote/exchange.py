@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, add_to_hint
 from minne_git.notices import Notify
 from minne_git.remote.leaving import what_leaves
 from minne_git.remote.published import publish
 from minne_git.remote.pull import Exchanged, erase_missed, merge_remote
-from minne_git.remote.push import note_pushed, updates_for
+from minne_git.remote.push import holds_forgotten, note_pushed, updates_for
 from minne_git.remote.transport import Remote, RemoteChanged, fetch
 from minne_git.repo.git import run_git
 from minne_git.repo.repository import Repository
@@ -19,6 +19,7 @@ from minne_git.search.index import Index
 from minne_git.settings import Settings
 
 _ATTEMPTS = 5
+_STILL_THERE = "Until a push succeeds, assume that the remote still holds what was forgotten"
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,12 @@ class Exchange:
             publish(repo, remote.name if "proposals" in self.settings.items("share") else "")
             updates = updates_for(repo, self.settings, offer, self.notify)
         if updates:
-            remote.push(updates)
+            try:
+                remote.push(updates)
+            except MinneError as error:
+                if holds_forgotten(repo, offer):
+                    add_to_hint(error, _STILL_THERE)
+                raise
             with repo.writing():
                 note_pushed(repo, offer, updates)
             result.sent = tuple(sorted(name for name, (old, new) in updates.items() if old != new))

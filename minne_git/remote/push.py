@@ -10,6 +10,7 @@ from minne_git.repo import ledger
 from minne_git.repo.ledger import INCOMING_LEDGER, SYNCED_LEDGER, SYNCED_MAIN, Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES
+from minne_git.repo.tombstones import Tombstone
 from minne_git.settings import Settings
 
 Updates = dict[str, tuple[str | None, str | None]]  # From what, to what. None is no ref.
@@ -41,6 +42,16 @@ def note_pushed(repo: Repository, offer: RemoteRefs, updates: Updates) -> None:
             repo.set_ref(offer.copy_of(name), tip)
     repo.set_ref(SYNCED_LEDGER, updates[ledger.REF][1])
     repo.set_ref(SYNCED_MAIN, updates[offer.main_ref][1])
+
+
+def holds_forgotten(repo: Repository, offer: RemoteRefs) -> bool:
+    """Say whether the remote has yet to take a forget."""
+    if not (tip := offer.refs.get(offer.main_ref)):
+        return False
+    ledgers = (Ledger(repo), Ledger.at(repo, repo.ref(INCOMING_LEDGER)))
+    here, there = ({tombstone.id for tombstone in Tombstone.every(one)} for one in ledgers)
+    # A remote that moves refs one by one may have taken the ledger, and refused main.
+    return bool(here - there) or (bool(here) and not repo.contains(repo.main, tip))
 
 
 def _proposals(

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from minne_git.errors import MinneError
 from minne_git.formats.secrets import mask
@@ -16,6 +17,7 @@ from minne_git.proposals.record import BRANCHES
 from minne_git.repo import ledger
 from minne_git.repo.git import git_command, raise_if_disk_full
 from minne_git.repo.ledger import INCOMING_LEDGER
+from minne_git.repo.recovery import recover_exchange
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import CAPTURES, INCOMING
 from minne_git.settings import number_from_environment
@@ -36,15 +38,100 @@ _RACED = re.compile(
     r"stale info|cannot lock ref|failed to (?:update ref|lock)|couldn't find remote ref"
     r"|incorrect old value|fetch first|atomic transaction failed"
 )
-_HINTS = {
-    r"non-fast-forward|protected|force.push|denying|deny updating": (
-        "let this repository take forced pushes; forgetting and restacked proposals need them"
+_LOGIN_IN_ADDRESS = re.compile(r"(?<=://)\S*:\S*@")
+_SHA1_DIGITS = 40
+
+
+class _Cause(NamedTuple):
+    sign: str  # A pattern in what git, ssh or the server says.
+    message: str  # Follows "the remote origin".
+    hint: str
+
+
+def _refusal_of(prefix: str) -> str:
+    """Return a pattern for a refusal of these refs, as opposed to their failing with the rest."""
+    return rf"remote: .*{prefix}|rejected\] .*{prefix}\S* \((?!atomic|pre-receive)"
+
+
+_NEW_REMOTE = "a repository made with `git init --bare --object-format=sha1`"
+_OTHER_HASH = _Cause(
+    r"hash algorithm|mismatched algorithms",
+    "is a SHA-256 repository, and a memory needs SHA-1",
+    f"use {_NEW_REMOTE}, or choose SHA-1 when you create it on a forge",
+)
+# The first that matches is the cause.
+_CAUSES = (
+    _OTHER_HASH,
+    _Cause(
+        r"unknown repository extension.*\s+refstorage",
+        "keeps its refs as a reftable, which the git that serves it cannot read",
+        "upgrade that git, or run `git refs migrate --ref-format=files` there with a newer one",
     ),
-    r"checked out": "push to a bare repository (`git init --bare`)",
-    r"Authentication|Permission denied|could not read (?:Username|Password)|Host key": (
-        "set up an SSH agent or a credential helper, so that `git fetch` works without asking"
+    _Cause(
+        r"HOST IDENTIFICATION HAS CHANGED",
+        "has a host key that has changed",
+        "ask whoever runs it whether that is expected, before you remove the old key",
     ),
-}
+    _Cause(
+        r"Host key verification failed",
+        "has a host key that is not known here",
+        "run the command once in a terminal, where ssh shows the key and asks",
+    ),
+    _Cause(
+        r"Authentication failed|Permission denied \(|^Permission denied|authentication failures"
+        r"|could not read (?:Username|Password)|returned error: 401",
+        "refused the login",
+        "check the key or password, and set up an SSH agent or a credential helper, so that git "
+        "need not ask for it",
+    ),
+    _Cause(
+        r"returned error: 403|Permission to \S+ denied",
+        "says that this login may not do that",
+        "give the account, key or token the right to read and write the repository",
+    ),
+    _Cause(
+        r"does not appear to be a git repository|[Rr]epository (?:'.*' )?not found",
+        "has no repository at that address, or none that this login can see",
+        "check the address, and create the repository there if it is new",
+    ),
+    _Cause(
+        r"checked out",
+        "has that branch checked out",
+        "push to a bare repository (`git init --bare`)",
+    ),
+    _Cause(
+        r"non-fast-forward|force.push|deletion prohibited",
+        "refuses a forced push, or the deletion of a branch",
+        "let this repository take forced pushes; forgetting and restacked proposals need them",
+    ),
+    _Cause(
+        _refusal_of("refs/minne/"),
+        "refuses refs/minne/ledger, without which machines cannot share a memory",
+        f"have it accept refs/minne/*, or use {_NEW_REMOTE}",
+    ),
+    _Cause(
+        _refusal_of(CAPTURES),
+        "refuses refs/captures/*, where raw captures go",
+        "have it accept those, or keep them here with `minne config share proposals`, or with "
+        "`minne config share --unset` to keep proposals here too",
+    ),
+    _Cause(
+        r"[Pp]rotected branch|\(hook declined\)",
+        "protects a branch from this push",
+        "let this login push to main and to proposal/*, forced pushes included",
+    ),
+    _Cause(
+        r"\[remote rejected\]",
+        "declined the push",
+        "mend what it reports, or have its rule lifted for this repository; nothing is lost",
+    ),
+    _Cause(
+        r"unexpected disconnect|hung up|early EOF|closed by|Connection reset|Broken pipe"
+        r"|Empty reply|transfer closed|too slow",
+        "dropped the connection, or the network did",
+        "run the command again; nothing is lost",
+    ),
+)
 
 _CAPTURE = re.compile(rf"{CAPTURES}[\w-]+/\d{{4}}-\d\d-\d\d")
 
@@ -65,6 +152,8 @@ class Remote:
         ]
         head = next((t for t, name in rows if name == "HEAD" and t.startswith("ref: ")), None)
         found = {name: tip for tip, name in rows if not tip.startswith("ref: ")}
+        if any(len(tip) > _SHA1_DIGITS for tip in found.values()):
+            raise MinneError(f"the remote {self.name} {_OTHER_HASH.message}", hint=_OTHER_HASH.hint)
         return found, head and head.removeprefix("ref: refs/heads/")
 
     def fetch(self, destinations: Mapping[str, str]) -> None:
@@ -121,19 +210,23 @@ class Remote:
             process.kill()
 
     def _failure(self, verb: str, errors: str) -> MinneError:
-        lines = (
-            line for line in mask(errors)[0].splitlines() if line.strip() and line[:5] != "hint:"
-        )
-        said = "\n".join(lines)[:1500]
+        masked = mask(_LOGIN_IN_ADDRESS.sub("", errors))[0]
+        lines = (line.rstrip() for line in masked.splitlines() if not line.startswith("hint:"))
+        whole = "\n".join(filter(None, lines))
+        said = whole[:1500]
         raise_if_disk_full(self._root, said)
-        hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, said)), None)
-        if not hint and _RACED.search(said):
+        if _RACED.search(whole):
             return RemoteChanged(
-                f"the remote {self.name} keeps changing:\n{said}", hint="try again"
+                f"the remote {self.name} keeps changing:\n{said}",
+                hint="try again; if nothing else is pushing, look there for a stale lock file",
             )
+        for cause in _CAUSES:
+            if re.search(cause.sign, whole, re.MULTILINE):
+                message = f"the remote {self.name} {cause.message}:\n{said}"
+                return MinneError(message, hint=cause.hint)
         return MinneError(
             f"cannot {'push to' if verb == 'push' else 'reach'} the remote {self.name}:\n{said}",
-            hint=hint or "check its address and the network; nothing is lost",
+            hint="check its address and the network; nothing is lost",
         )
 
 
@@ -175,7 +268,11 @@ def fetch(repo: Repository, remote: Remote) -> RemoteRefs:
     if not captures and all(repo.ref(offer.copy_of(name)) == listed[name] for name in others):
         return offer
     # All of `others` together, so that main, the ledger and the proposals are of one moment.
-    remote.fetch({name: offer.copy_of(name) for name in (*others, *captures)})
+    try:
+        remote.fetch({name: offer.copy_of(name) for name in (*others, *captures)})
+    except MinneError:
+        recover_exchange(repo)  # git leaves half a pack behind, with text that would never expire.
+        raise
     fetched = {name: repo.ref(offer.copy_of(name)) or "" for name in (*others, *captures)}
     return RemoteRefs(remote.name, main, listed | fetched)
 
