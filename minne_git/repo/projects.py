@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-import pygit2
-from pygit2.enums import RepositoryOpenFlag
-
+from minne_git.errors import MinneError
 from minne_git.formats.projects import Project, folder_name
+from minne_git.repo.git import run_git
+from minne_git.repo.opening import UnreadableFormat, open_git
 from minne_git.repo.repository import GIT_FAILURES
 from minne_git.text.hashes import short_hash
 
@@ -33,7 +33,7 @@ def project_of(folder: str) -> Project:
 
 def projects_at(top: Path) -> list[Project]:
     """Return a checkout's project under each of its names. The usual one comes first."""
-    with suppress(*GIT_FAILURES, OSError):
+    with suppress(*GIT_FAILURES, OSError, MinneError):
         main = _main_checkout(top)
         names, address = _origin(main)
         repository = f"{address and short_hash(address)}-{_first_commit(main)[:12]}"
@@ -49,13 +49,12 @@ def _named_in_link(top: Path) -> list[str]:
     return []
 
 
-def _open(git_dir: Path) -> pygit2.Repository:
-    return pygit2.Repository(git_dir, RepositoryOpenFlag.NO_SEARCH)
-
-
 def _main_checkout(folder: Path) -> Path:
     """Return the git folder that a checkout shares with its worktrees."""
-    git_dir = Path(_open(folder).path)
+    try:
+        git_dir = Path(open_git(folder).path)
+    except UnreadableFormat:
+        git_dir = Path(run_git(folder, "rev-parse", "--absolute-git-dir"))
     return git_dir.parents[1] if (git_dir / "commondir").exists() else git_dir
 
 
@@ -69,7 +68,7 @@ def _origin(git_dir: Path) -> tuple[list[str], str]:
     """Return the names of what a repository was cloned from, and the address where that ends."""
     names: list[str] = []
     for _ in range(_CLONES_FOLLOWED):
-        urls = {remote.name: remote.url or "" for remote in _open(git_dir).remotes}
+        urls = _remotes(git_dir)
         url = urls.get("origin") or next(iter(urls.values()), "")
         local = git_dir.parent / url.removeprefix("file://")
         if not url or not local.is_dir():
@@ -81,14 +80,27 @@ def _origin(git_dir: Path) -> tuple[list[str], str]:
     return names, ""
 
 
+def _remotes(git_dir: Path) -> dict[str, str]:
+    try:
+        return {str(remote.name): remote.url or "" for remote in open_git(git_dir).remotes}
+    except UnreadableFormat:
+        listed = run_git(git_dir, "--git-dir=.", "remote", "--verbose")
+        return dict(re.findall(r"^(\S+)\t(.*) \(fetch\)", listed, re.MULTILINE))
+
+
 def _first_commit(git_dir: Path) -> str:
-    git = _open(git_dir)
+    try:
+        git = open_git(git_dir)
+    except UnreadableFormat:
+        options = ("--first-parent", "--max-parents=0", "--ignore-missing", "HEAD", "--")
+        is_shallow = (git_dir / "shallow").exists()
+        return "" if is_shallow else run_git(git_dir, "--git-dir=.", "rev-list", *options)
     is_unknown = git.head_is_unborn or git.is_shallow
     return "" if is_unknown else _root_below(git_dir, str(git.head.target))
 
 
 @lru_cache(maxsize=256)
 def _root_below(git_dir: Path, tip: str) -> str:
-    walker = _open(git_dir).walk(tip)
+    walker = open_git(git_dir).walk(tip)
     walker.simplify_first_parent()
     return next(str(commit.id) for commit in walker if not commit.parent_ids)

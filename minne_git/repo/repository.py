@@ -21,6 +21,7 @@ from minne_git.formats.slugs import app_slug
 from minne_git.formats.version import refuse_newer
 from minne_git.repo.disk import Folder, flush_drive, replace_file
 from minne_git.repo.locks import FairLock, Lock, RecoveringLock, remove_abandoned
+from minne_git.repo.opening import open_git, refuse_blank_files
 from minne_git.repo.tree import Tree, Trees
 from minne_git.text.strings import printable
 
@@ -31,16 +32,12 @@ GIT_FAILURES = (pygit2.GitError, KeyError, ValueError)  # How libgit2 reports da
 
 
 class Repository:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, may_be_damaged: bool = False) -> None:
         # libgit2 ignores core.fsync, and a capture that was acknowledged must survive a crash.
         pygit2.settings.enable_fsync_gitdir(True)
-        try:
-            self.git = pygit2.Repository(root, RepositoryOpenFlag.NO_SEARCH)
-        except pygit2.GitError as error:
-            raise MinneError(
-                f"cannot open the git repository in {root}: {error}",
-                hint="run `git status` there to see what is wrong",
-            ) from None
+        if not may_be_damaged:
+            refuse_blank_files(root / ".git")
+        self.git = open_git(root)
         self.root = root
         self.git_dir = Path(self.git.path)
         self.private = self.git_dir / "minne"
