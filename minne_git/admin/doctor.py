@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Literal
 
 from minne_git.admin.init import create
+from minne_git.admin.power_cut import find_blank, mend_blank
 from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
 from minne_git.formats.pages import POLICY_FILE
@@ -259,14 +260,35 @@ _FAILURES = (MinneError, OSError, *GIT_FAILURES)
 
 
 def diagnose(root: Path, notify: Notify, *, fix: bool) -> list[Diagnosis]:
-    repo = Repository(root) if (root / ".git").exists() else None
-    if repo is None or not (repo.device or (root / POLICY_FILE).exists()):
-        raise no_memory(root)
+    is_memory = (root / POLICY_FILE).exists() or (root / ".git/minne").is_dir()
+    if not (is_memory and (blank := find_blank(root))):
+        return _run_checks(root, notify, fix=fix)
+    if refusal := _unknown_format(root):
+        return [refusal]
+    names = listing([f".git/{name}" for name in blank])
+    message = f"git's files are blank, as after a power cut: {names}"
+    found = Diagnosis("blank_file", "error", message, FIX)
+    if fix:
+        found = _mended(found, partial(mend_blank, root, notify))
+    # Nothing else can be checked until the repository opens.
+    return [found, *_run_checks(root, notify, fix=fix)] if found.fixed else [found]
+
+
+def _unknown_format(root: Path) -> Diagnosis | None:
+    """Nothing else is judged, let alone mended, in a memory that this Minne may misread."""
     try:
         Settings(root).require_known_format()
     except MinneError as error:
-        # Nothing else is judged, let alone mended, in a memory that this Minne may misread.
-        return [Diagnosis("settings", "error", str(error), error.hint or "")]
+        return Diagnosis("settings", "error", str(error), error.hint or "")
+    return None
+
+
+def _run_checks(root: Path, notify: Notify, *, fix: bool) -> list[Diagnosis]:
+    repo = Repository(root) if (root / ".git").exists() else None
+    if repo is None or not (repo.device or (root / POLICY_FILE).exists()):
+        raise no_memory(root)
+    if refusal := _unknown_format(root):
+        return [refusal]
     found = _run(partial(_clone, notify=notify), repo, fix=fix)
     if not (repo := Repository(root)).device:
         return found

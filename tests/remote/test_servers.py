@@ -102,8 +102,8 @@ def test_a_script_is_not_asked_for_a_password_on_its_terminal_or_in_a_dialog(des
     screen, terminal = pty.openpty()
     # The command has a terminal that ssh and git could open, and its input is not that terminal.
     script = (
-        f"import os; os.login_tty(os.dup({terminal})); os.dup2(os.open(os.devnull, 0), 0);"
-        "from minne_git.cli.main import main; main()"
+        f"import os, sys; os.login_tty(os.dup({terminal})); os.dup2(os.open(os.devnull, 0), 0);"
+        "os.execv(sys.executable, [sys.executable, '-m', 'minne_git', *sys.argv[1:]])"
     )
     command = [sys.executable, "-c", script, "--dir", desk.root, "pull"]
 
@@ -113,7 +113,7 @@ def test_a_script_is_not_asked_for_a_password_on_its_terminal_or_in_a_dialog(des
     os.close(screen)
     os.close(terminal)
     assert (done.returncode, (home / "asked").exists()) == (1, False)
-    assert "login" in shown
+    assert "refused the login" in shown
     assert "password:" not in shown
 
 
@@ -180,7 +180,11 @@ def test_a_push_that_landed_but_was_never_answered_can_be_given_again(desk, serv
     assert is_gone("quorvex", home, remote, desk)
 
 
-@pytest.mark.parametrize("is_atomic", ["true", "false"])
+@pytest.mark.parametrize(
+    ("server", "is_atomic"),
+    [("ssh", "true"), ("http", "true"), ("http", "false")],
+    indirect=["server"],
+)
 def test_a_forget_that_a_protected_branch_refuses_is_said_to_be_unfinished(
     desk, remote, home, is_atomic
 ):
@@ -202,11 +206,12 @@ def test_a_forget_that_a_protected_branch_refuses_is_said_to_be_unfinished(
 
 
 @pytest.mark.parametrize(
-    ("name", "body"),
+    ("server", "name", "body"),
     [
-        ("update", '[ "$1" != refs/heads/main ]'),
-        ("pre-receive", "echo 'You are not allowed to push to protected branches.'; exit 1"),
+        ("ssh", "update", '[ "$1" != refs/heads/main ]'),
+        ("http", "pre-receive", "echo 'You may not push to protected branches.'; exit 1"),
     ],
+    indirect=["server"],
 )
 def test_a_branch_that_takes_no_push_is_named(desk, remote, name, body):
     hook, before = install_hook(remote, name, body), refs(remote)
