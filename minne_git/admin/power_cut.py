@@ -240,7 +240,7 @@ class _Mender:
         if record and record.commit not in places:
             places.append(record.commit)
         last = self._tip(name) or next(reversed(places), None)
-        for commit in filter(None, (last, record and record.commit)):
+        for commit in filter(None, (last, record.commit if record else None)):
             if self._is_whole(commit):
                 return commit
         if record is None:  # The pass was cut short before it told the ledger.
