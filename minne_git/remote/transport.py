@@ -44,7 +44,7 @@ _SHA1_DIGITS = 40
 
 class _Cause(NamedTuple):
     sign: str  # A pattern in what git, ssh or the server says.
-    message: str  # Follows "the remote origin".
+    message: str  # Follows "the remote origin, which".
     hint: str
 
 
@@ -64,7 +64,7 @@ _CAUSES = (
     _OTHER_HASH,
     _Cause(
         r"unknown repository extension.*\s+refstorage",
-        "keeps its refs as a reftable, which the git that serves it cannot read",
+        "keeps its refs as a reftable that its own git cannot read",
         "upgrade that git, or run `git refs migrate --ref-format=files` there with a newer one",
     ),
     _Cause(
@@ -128,7 +128,7 @@ _CAUSES = (
     _Cause(
         r"unexpected disconnect|hung up|early EOF|closed by|Connection reset|Broken pipe"
         r"|Empty reply|transfer closed|too slow",
-        "dropped the connection, or the network did",
+        "lost the connection",
         "run the command again; nothing is lost",
     ),
 )
@@ -220,14 +220,12 @@ class Remote:
                 f"the remote {self.name} keeps changing:\n{said}",
                 hint="try again; if nothing else is pushing, look there for a stale lock file",
             )
+        failed = f"cannot {'push to' if verb == 'push' else 'reach'} the remote {self.name}"
         for cause in _CAUSES:
             if re.search(cause.sign, whole, re.MULTILINE):
-                message = f"the remote {self.name} {cause.message}:\n{said}"
-                return MinneError(message, hint=cause.hint)
-        return MinneError(
-            f"cannot {'push to' if verb == 'push' else 'reach'} the remote {self.name}:\n{said}",
-            hint="check its address and the network; nothing is lost",
-        )
+                return MinneError(f"{failed}, which {cause.message}:\n{said}", hint=cause.hint)
+        hint = "check its address and the network; nothing is lost"
+        return MinneError(f"{failed}:\n{said}", hint=hint)
 
 
 @dataclass(frozen=True)
