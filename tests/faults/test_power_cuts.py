@@ -228,6 +228,6 @@ def test_a_main_that_nothing_records_is_not_guessed(scene):
             command, shell=True, cwd=scene.root, capture_output=True, text=True
         ).stdout
     )
-    (scene.root / ".git/refs/heads/main").write_text(tip)
+    (scene.root / ".git/refs/heads/main").write_text(f"{tip}\n")
     mend(scene.root)
     require_working(scene)
