@@ -4,9 +4,7 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 from abc import ABC, abstractmethod
 from contextlib import suppress
@@ -16,6 +14,7 @@ from typing import Any
 from minne_git.errors import MinneError
 from minne_git.models import chat
 from minne_git.models.chat import OnText, Reply, Request, Unavailable, Usage
+from minne_git.processes import apart, command_for, end_with_children
 from minne_git.text.strings import one_line, shorten
 
 PATIENCE = 900  # Seconds for one reply.
@@ -62,7 +61,8 @@ class Program(ABC):
 
     def send(self, request: Request, on_text: OnText | None = None) -> Reply:
         self.require_ready()
-        with tempfile.TemporaryDirectory(prefix="minne-") as name:
+        # Windows cannot delete a folder that a lingering child of the program is still in.
+        with tempfile.TemporaryDirectory(prefix="minne-", ignore_cleanup_errors=True) as name:
             files = Path(name)
             (files / _SYSTEM_FILE).write_text(request.system, encoding="utf-8")
             (files / _SCHEMA_FILE).write_text(json.dumps(request.schema), encoding="utf-8")
@@ -82,25 +82,25 @@ class Program(ABC):
 
     def _run(self, arguments: list[str], prompt: str, folder: Path) -> tuple[str, str]:
         with subprocess.Popen(
-            [shutil.which(self.command) or self.command, *arguments],
+            [*command_for(self.command), *arguments],
             cwd=folder,
             env=self._environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-            start_new_session=True,
+            **apart(),
         ) as process:
             try:
-                return process.communicate(prompt, timeout=PATIENCE)
+                # As bytes, or Windows would change the prompt's line ends.
+                printed, complaints = process.communicate(prompt.encode(errors="replace"), PATIENCE)
             except subprocess.TimeoutExpired:
                 raise Unavailable(
                     f"`{self.command}` did not answer within {PATIENCE} seconds, and was stopped",
                     hint="check that it works by itself, then try again",
                 ) from None
             finally:
-                _stop(process)
+                end_with_children(process)
+        return printed.decode(errors="replace"), complaints.decode(errors="replace")
 
     def _failure(self, message: str) -> MinneError:
         said = f"`{self.command}` said: {shorten(one_line(message), 300)}"
@@ -111,16 +111,6 @@ class Program(ABC):
         if re.search(r"(?i)too long|context window", message):
             return chat.TooLarge(said, hint="choose a model with a larger context")
         return Unavailable(said, hint="check that it works by itself, then try again")
-
-
-def _stop(process: subprocess.Popen[str]) -> None:
-    """End the program if it still runs, with whatever it has started."""
-    if process.returncode is None:
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
 
 
 def _objects(printed: str) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ from minne_git.cli.hints import require_mcp
 from minne_git.cli.options import chosen_directory, command, directory_option, open_memory
 from minne_git.errors import MinneError
 from minne_git.mcp.clients import CLIENTS, connect
+from minne_git.processes import apart
 from minne_git.settings import Settings, chosen_root
 
 _MAX_BYTES = 1_000_000
@@ -96,7 +97,7 @@ def _capture(root: Path, transcript: Path) -> None:
             [sys.executable, "-P", "-m", "minne_git", "import", "--dir", root, transcript],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            start_new_session=True,
             check=False,
+            **apart(),
         )
         sys.exit(min(abs(done.returncode), 1))
