@@ -1,7 +1,6 @@
 """Opening the embedding model that the settings choose, and running it in the background."""
 
-import os
-import subprocess
+import platform
 import sys
 from collections.abc import Iterable
 from importlib.util import find_spec
@@ -10,6 +9,7 @@ from pathlib import Path
 from minne_git.errors import MinneError
 from minne_git.models.embedding import Embedder
 from minne_git.notices import Notify
+from minne_git.processes import start_in_background
 from minne_git.settings import Settings, state_root
 
 Choice = tuple[str, str, str]
@@ -23,35 +23,57 @@ def chosen(settings: Settings) -> Choice:
 def open_embedder(choice: Choice, notify: Notify, *, insist: bool) -> Embedder:
     """Load the chosen model. With `insist`, retry a download that has just failed."""
     provider, model, url = choice
-    needed = ("numpy", "onnxruntime", "tokenizers") if provider == "local" else ("numpy",)
-    if missing := [name for name in needed if not find_spec(name)]:
-        hint = "install Minne with `[all]`"
-        if missing == ["onnxruntime"] and sys.version_info >= (3, 15):
-            hint = "it had no build for Python 3.15 yet; try `pip install onnxruntime`"
-        raise MinneError(f"{missing[0]} is not installed", hint=hint)
+    _require(("numpy", "onnxruntime", "tokenizers") if provider == "local" else ("numpy",))
     if provider != "local":
         from minne_git.models.embedding_servers import Gemini, OpenAICompatible
 
         return (Gemini if provider == "gemini" else OpenAICompatible)(model, url)
     from minne_git.models import embedding
     from minne_git.models.downloads import fetch
-    from minne_git.models.embedding_local import LocalModel
 
+    try:
+        from minne_git.models.embedding_local import LocalModel
+    except ImportError as error:
+        on_windows = "install Microsoft's Visual C++ Redistributable, which onnxruntime needs"
+        raise MinneError(
+            f"the local model's libraries cannot be loaded ({error})",
+            hint=on_windows if sys.platform == "win32" else "install Minne with `[all]` again",
+        ) from None
     if model:
         return LocalModel(Path(model).expanduser())
     folder = fetch(embedding.DEFAULT, state_root() / "models", notify, insist=insist)
     return LocalModel(folder, embedding.DEFAULT.name)
 
 
+def _require(packages: tuple[str, ...]) -> None:
+    missing = [name for name in packages if not find_spec(name)]
+    if "onnxruntime" in missing and (system := _without_onnxruntime()):
+        raise MinneError(
+            f"Minne installs no onnxruntime for {system}, which had no build (Python 3.13 has one)",
+            hint="install Minne with `[all]` on Python 3.13, or choose a server or `none` "
+            "with `minne config embeddings`",
+        )
+    if missing:
+        raise MinneError(f"{missing[0]} is not installed", hint="install Minne with `[all]`")
+
+
+def _without_onnxruntime() -> str | None:
+    """Name this system if the marker in pyproject.toml leaves onnxruntime out on it."""
+    version = sys.version_info[:2]
+    python = f"Python {version[0]}.{version[1]}"
+    if version > (3, 14):
+        return python
+    if version == (3, 14) and sys.platform == "darwin":
+        if platform.machine() != "arm64":
+            return f"{python} on an Intel Mac"
+        if "Version 22." in platform.version():
+            return f"{python} on macOS 13"
+    return None
+
+
 def embed_later(roots: Iterable[Path]) -> None:
     """Start a background process for each memory, to embed what has no vectors yet."""
     for root in roots:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "minne_git", "rebuild", "--resume", "--dir", str(root)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
+        start_in_background(
+            [sys.executable, "-P", "-m", "minne_git", "rebuild", "--resume", "--dir", str(root)]
         )
-        if hasattr(os, "setpriority"):
-            os.setpriority(os.PRIO_PROCESS, process.pid, 19)
