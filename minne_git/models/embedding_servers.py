@@ -3,9 +3,11 @@
 import json
 import math
 import os
+import ssl
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
@@ -19,6 +21,7 @@ _MAX_ANSWER_BYTES = 50_000_000
 # In seconds. Somebody is waiting for a question's vector, so it gets one short try.
 _QUESTION_TIMEOUT, _TIMEOUT, _PAUSES = 10, 120, (1, 4)
 _CHECK = "check `minne config embedding_url` and `embedding_model`"
+_TRUST = "if you trust its issuer, add that to the system's certificates or to SSL_CERT_FILE"
 
 
 class _Server(ABC):
@@ -62,15 +65,28 @@ class _Server(ABC):
     @abstractmethod
     def _batch(self, texts: Sequence[str], question: bool) -> list[list[float]]: ...
 
+    @cached_property
+    def _tls(self) -> ssl.SSLContext | None:
+        """What the SDKs and the downloads trust: the system's certificates, or SSL_CERT_FILE.
+
+        urllib's own default trusts nothing in python.org's Python for macOS.
+        """
+        if not self.url.startswith("https://"):
+            return None
+        import httpx2
+
+        return httpx2.create_ssl_context()
+
     def _post(self, path: str, body: object, auth: tuple[str, str], question: bool) -> Any:
         data = json.dumps(body).encode()
         request = Request(self.url + path, data, {"Content-Type": "application/json"})
         if self.key:
             request.add_unredirected_header(*auth)
         pauses = [] if question else list(_PAUSES)
+        timeout = _QUESTION_TIMEOUT if question else _TIMEOUT
         while True:
             try:
-                with urlopen(request, timeout=_QUESTION_TIMEOUT if question else _TIMEOUT) as reply:
+                with urlopen(request, timeout=timeout, context=self._tls) as reply:
                     return json.loads(reply.read(_MAX_ANSWER_BYTES))
             except HTTPError as error:
                 error.close()
@@ -84,7 +100,8 @@ class _Server(ABC):
                 time.sleep(pauses.pop(0))
             except (OSError, HTTPException) as error:
                 reason = getattr(error, "reason", error)
-                raise MinneError(f"cannot reach {self._host} ({reason})", hint=_CHECK) from None
+                hint = _TRUST if isinstance(reason, ssl.SSLCertVerificationError) else _CHECK
+                raise MinneError(f"cannot reach {self._host} ({reason})", hint=hint) from None
 
 
 class OpenAICompatible(_Server):
