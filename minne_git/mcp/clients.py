@@ -59,9 +59,18 @@ def _file(client: str) -> Path:
         return _folder("CODEX_HOME", "~/.codex") / "config.toml"
     if client == "cursor":
         return Path("~/.cursor/mcp.json").expanduser()
-    from platformdirs import user_config_path
+    return _claude_desktop_folder() / "claude_desktop_config.json"
 
-    return user_config_path("Claude", appauthor=False, roaming=True) / "claude_desktop_config.json"
+
+def _claude_desktop_folder() -> Path:
+    if sys.platform == "darwin":  # Whatever XDG_CONFIG_HOME says.
+        return Path("~/Library/Application Support/Claude").expanduser()
+    if sys.platform == "win32":
+        # Installed as a package, it has a private copy of the usual folder and reads that one.
+        local = _folder("LOCALAPPDATA", "~/AppData/Local")
+        private = sorted(local.glob("Packages/Claude_*/LocalCache/Roaming/Claude"))
+        return private[0] if private else _folder("APPDATA", "~/AppData/Roaming") / "Claude"
+    return _folder("XDG_CONFIG_HOME", "~/.config") / "Claude"
 
 
 def _folder(variable: str, default: str) -> Path:

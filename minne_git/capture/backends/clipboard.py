@@ -16,7 +16,12 @@ from minne_git.capture.item import Item
 from minne_git.errors import MinneError
 
 # How password managers mark what they copy.
-_CONCEALED = {"x-kde-passwordManagerHint", "org.nspasteboard.ConcealedType"}
+_CONCEALED = {
+    "x-kde-passwordManagerHint",
+    "org.nspasteboard.ConcealedType",
+    "org.nspasteboard.TransientType",
+    "com.agilebits.onepassword",
+}
 _TEXT = {"UTF8_STRING", "text/plain", "text/plain;charset=utf-8", "public.utf8-plain-text"}
 _PATIENCE = 3
 
@@ -54,6 +59,11 @@ def _is_prose(text: str) -> bool:
 def _text() -> str:
     if sys.platform == "darwin":
         return str(_pasteboard().stringForType_("public.utf8-plain-text") or "")
+    if sys.platform == "win32":
+        raise MinneError(
+            "the clipboard cannot be read on this system, only on Linux and macOS",
+            hint="run `minne plugins disable clipboard`",
+        )
     return _paste(["--no-newline", "--type", "text"], [])
 
 

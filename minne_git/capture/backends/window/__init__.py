@@ -7,6 +7,7 @@ from functools import cache
 from minne_git.capture.backends.window.reader import Cadence, Desktop, read_window
 from minne_git.capture.hooks import hookimpl
 from minne_git.capture.item import Item
+from minne_git.errors import MinneError
 
 _cadence = Cadence()
 
@@ -31,6 +32,11 @@ def _desktop() -> Desktop:
         from minne_git.capture.backends.window.macos import MacDesktop
 
         return MacDesktop()
+    if sys.platform == "win32":
+        raise MinneError(
+            "windows cannot be read on this system, only on Linux and macOS",
+            hint="run `minne plugins disable window`",
+        )
     from minne_git.capture.backends.window.atspi import AtspiDesktop
 
     return AtspiDesktop()
