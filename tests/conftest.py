@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 
@@ -15,6 +16,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 FOREIGN_VARIABLES = ("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_API", "MINNE_", "GIT_", "XDG_")
+# platformdirs asks Windows itself, and heeds only variables of its own.
+WINDOWS_FOLDERS = {
+    "APPDATA": "Roaming",
+    "LOCALAPPDATA": "Local",
+    "WIN_PD_OVERRIDE_APPDATA": "Roaming",
+    "WIN_PD_OVERRIDE_LOCAL_APPDATA": "Local",
+}
 
 
 @pytest.fixture(autouse=True)
@@ -25,6 +33,9 @@ def home(tmp_path_factory, monkeypatch):
         if name.startswith((*FOREIGN_VARIABLES, "CLAUDE_", "CODEX_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    for name, place in WINDOWS_FOLDERS.items():
+        monkeypatch.setenv(name, str(folder / "AppData" / place))
     monkeypatch.setenv("MINNE_DEBUG", "1")  # So that a bug cannot pass for a refusal.
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # Or the first search would download a model.
@@ -85,7 +96,18 @@ def pytest_xdist_auto_num_workers():
     return min((os.cpu_count() or 1) + 1, 8)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "oslo" in item.fixturenames:  # Windows cannot change one process's time zone.
+            item.add_marker("posix")
+
+
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("this needs Linux")
+    if item.get_closest_marker("posix") and sys.platform == "win32":
+        pytest.skip("this needs Linux or macOS")
     if item.get_closest_marker("local_model") and not find_spec("onnxruntime"):
         pytest.skip("onnxruntime is not installed")
 

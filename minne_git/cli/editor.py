@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -22,11 +23,12 @@ def keeping_work() -> Iterator[Callable[[str], str]]:
     work: list[str] = []
 
     def edit(text: str) -> str:
-        if not (os.environ.get("VISUAL") or os.environ.get("EDITOR") or sys.stdin.isatty()):
+        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+        if not (editor or sys.stdin.isatty()):
             raise MinneError("there is no terminal to open an editor in", hint="set $EDITOR")
-        file.write_text(text, encoding="utf-8")
+        file.write_text(text, encoding="utf-8", newline="\n")
         try:
-            click.edit(filename=str(file))
+            _open(editor, file)
         except click.ClickException as error:
             raise MinneError(f"{error.message}, so nothing changed", hint="check $EDITOR") from None
         work.append(text)
@@ -42,3 +44,11 @@ def keeping_work() -> Iterator[Callable[[str], str]]:
     finally:
         if not work:
             shutil.rmtree(folder)
+
+
+def _open(editor: str | None, file: Path) -> None:
+    if sys.platform != "win32" or not editor:
+        click.edit(filename=str(file))
+    # click would drop the backslashes of a path, and not find `code`, which is a batch file.
+    elif subprocess.call(f'{editor} "{file}"', shell=True):
+        raise click.ClickException(f"{editor}: Editing failed")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from minne_git.admin.lint import is_committing, lint_staged
 from minne_git.cli.reports import FORMATS, has_errors, report, totals
+from minne_git.cli.streams import prepare_streams
 from minne_git.errors import MinneError, as_minne_error
 from minne_git.lint.layouts import LAYOUTS
 from minne_git.text.strings import count, printable
@@ -15,9 +16,7 @@ _EVIDENCE = "evidence"
 
 def main() -> int:
     gc.disable()  # The process is short, and collecting would cost a large wiki a tenth of it.
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     try:
         return _run(*_options()) if sys.argv[1:] else _run(None, "wiki", False, "text")
     except (MinneError, OSError) as error:

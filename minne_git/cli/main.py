@@ -9,6 +9,7 @@ from importlib import import_module
 import click
 
 from minne_git.cli.options import directory_option, json_option
+from minne_git.cli.streams import prepare_streams
 from minne_git.errors import as_minne_error, wants_traceback
 
 # The help has to fit 24 lines.
@@ -46,6 +47,8 @@ _SHARED_MODULES = {
     "forget": ("forget", "prune"),
     "tend": ("mv", "merge", "rebuild", "doctor"),
 }
+# On Windows, click expands `~`, `*`, `%NAME%` and `$$` even in quotes, which would change a text.
+_TAKING_PATHS = ("import", "init", "demo", "clone", "lint", "watch", "export", "stores")
 
 
 class _Minne(click.Group):
@@ -120,7 +123,10 @@ def main() -> None:
     # Most commands are mostly imports, which the collector would search in vain, twice over.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
-    cli(prog_name="minne", color=False if os.environ.get("NO_COLOR") else None)
+    prepare_streams()
+    command = next((word for word in sys.argv[1:] if word in COMMANDS), None)
+    cli(
+        prog_name="minne",
+        color=False if os.environ.get("NO_COLOR") else None,
+        windows_expand_args=command in _TAKING_PATHS,
+    )

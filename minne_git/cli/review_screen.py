@@ -35,7 +35,8 @@ _TITLE_WIDTH = 16
 _MARKS = {"take": styled("✓", fg="green", bold=True), "drop": styled("✗", fg="red", bold=True)}
 
 _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
-_WINDOWS_ARROWS = {"\xe0H": "up", "\xe0P": "down", "\xe0M": "right", "\xe0K": "left"}
+# Each follows one character, which differs between the arrow keys and the number pad.
+_WINDOWS_ARROWS = {"H": "up", "P": "down", "M": "right", "K": "left"}
 _KEY = re.compile(r"\x1b[\[O][0-9;]*([A-Za-z~])|.", re.DOTALL)
 
 
@@ -175,7 +176,7 @@ def _height(console: Console, drawn: Group | Table) -> int:
 @contextmanager
 def key_reader() -> Iterator[Callable[[], str]]:
     if sys.platform == "win32":
-        yield lambda: _WINDOWS_ARROWS.get(key := click.getchar(), key)
+        yield _windows_key
         return
     import termios
     import tty
@@ -187,6 +188,11 @@ def key_reader() -> Iterator[Callable[[], str]]:
         yield _keys(terminal).__next__
     finally:
         termios.tcsetattr(terminal, termios.TCSANOW, settings)
+
+
+def _windows_key() -> str:
+    key = click.getchar()
+    return _WINDOWS_ARROWS.get(key[1:], key)
 
 
 def _keys(terminal: int) -> Iterator[str]:

@@ -23,6 +23,7 @@ _CARRIED = (
     "PATH",
     "CLAUDE_CONFIG_DIR",
     "CODEX_HOME",
+    "SSL_CERT_DIR",
     "SSL_CERT_FILE",
     "TESSDATA_PREFIX",
     "HF_HOME",
@@ -64,7 +65,7 @@ class Launchd:
     def __init__(self, key: str) -> None:
         self.name = f"minne-git.watch.{key}"
         self.file = Path.home() / "Library" / "LaunchAgents" / f"{self.name}.plist"
-        self._domain = f"gui/{os.getuid()}"
+        self._domain = f"gui/{os.getuid()}"  # type: ignore[attr-defined, unused-ignore]
 
     def render(self, command: list[str], errors: Path) -> bytes:
         return plistlib.dumps(
@@ -127,6 +128,12 @@ class Service:
 
     def install(self) -> list[str]:
         """Start the watcher, now and at every login. Return the variables that it was given."""
+        if sys.platform == "win32":
+            raise MinneError(
+                "Minne has no service for Windows",
+                hint=f'put a shortcut to `"{sys.executable}" -P -m minne_git watch --dir '
+                f'"{self._root}"` in the folder that `explorer shell:startup` opens',
+            )
         variables = self._environment()
         # -P, so that no module is imported from the folder that the service starts in.
         command = [sys.executable, "-P", "-m", "minne_git", "watch", "--dir", str(self._root)]

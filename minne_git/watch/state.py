@@ -126,7 +126,8 @@ def parse_duration(written: str) -> timedelta:
 
 
 def _time(written: str) -> datetime:
-    return datetime.fromisoformat(written).astimezone()
+    time = datetime.fromisoformat(written)
+    return time if time == _FOREVER else time.astimezone()  # Windows has no local time that late.
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 import click
 
@@ -86,5 +87,9 @@ def _on_the_terminal(editor: Callable[[str], str], text: str) -> str:
         for stream in (0, 1) if sys.stderr.isatty() else ():
             undo.callback(os.close, kept := os.dup(stream))
             undo.callback(os.dup2, kept, stream)
-            os.dup2(2, stream)
+            if stream == 0 and sys.platform == "win32":  # Its screen and keyboard are two files.
+                with Path("CONIN$").open("r+b", buffering=0) as keyboard:
+                    os.dup2(keyboard.fileno(), stream)
+            else:
+                os.dup2(2, stream)
         return editor(text)
