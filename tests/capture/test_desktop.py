@@ -67,6 +67,7 @@ def look(memory, monkeypatch):
     return look
 
 
+@pytest.mark.linux
 def test_a_gtk_window_is_captured_without_its_password_field(memory, home, start, look):
     require("zenity")
     form = ("--forms", "--text=Who fires the kiln?", "--add-entry=Name", "--add-password=Word")
@@ -98,6 +99,7 @@ def test_a_gtk_window_is_captured_without_its_password_field(memory, home, start
     assert look() == [found]
 
 
+@pytest.mark.linux
 def test_a_browser_page_has_its_address_and_an_excluded_host_is_not_read(
     memory, tmp_path, start, look, monkeypatch
 ):
@@ -134,6 +136,7 @@ def test_a_browser_page_has_its_address_and_an_excluded_host_is_not_read(
         assert look() == [found]
 
 
+@pytest.mark.linux
 def test_the_clipboard_gives_only_prose_that_was_copied_while_it_listened(start):
     require("xclip")
     started, resumed = datetime(2026, 1, 1).astimezone(), datetime(2026, 1, 2).astimezone()
@@ -153,7 +156,7 @@ def test_the_clipboard_gives_only_prose_that_was_copied_while_it_listened(start)
     assert copy("Copied after it", resumed) == ["Copied after it"]
 
 
-@pytest.mark.skipif(os.uname().sysname != "Linux", reason="only Linux can lack a desktop")
+@pytest.mark.linux
 def test_without_a_desktop_each_backend_says_what_it_lacks(memory):
     window._desktop.cache_clear()
     memory.configure("backends", ["clipboard", "window"])

@@ -140,6 +140,7 @@ def test_the_memory_is_never_imported_into_itself(memory, tmp_path):
     assert "inside the memory" in memory.import_paths(memory.root / "SCHEMA.md").problems[0]
 
 
+@pytest.mark.posix
 def test_loops_bombs_and_unknown_types_are_named_and_the_rest_is_imported(memory, notes, tmp_path):
     write(notes, {"good.md": "Fine.", "sub/also.md": "Fine too.", "broken.zip": "PK no"})
     write(tmp_path, {"outside/other.md": "Not asked for."})
@@ -207,6 +208,7 @@ Memory.open(root).import_paths(path)
         ("capture.intake", "Cursors", "save", 2),
     ],
 )
+@pytest.mark.posix
 def test_a_killed_import_resumes_and_stores_each_message_once(memory, notes, moment):
     write(notes, {"in.mbox": mbox(range(25), minutes_apart=20)})
     command = [sys.executable, "-c", KILLED, memory.root, notes / "in.mbox", *map(str, moment)]

@@ -18,6 +18,7 @@ def memory(tmp_path):
     return Memory.create(tmp_path / 'my "100%" $HOME ø')
 
 
+@pytest.mark.linux
 def test_the_systemd_unit_is_valid_and_is_started_and_removed(
     memory, home, programs, monkeypatch, tmp_path
 ):
@@ -41,6 +42,7 @@ def test_the_systemd_unit_is_valid_and_is_started_and_removed(
     assert programs.read_text().splitlines() == [f"systemctl --user {verb}" for verb in verbs]
 
 
+@pytest.mark.posix
 def test_the_service_reaches_the_model_with_a_key_that_only_the_owner_can_read(
     memory, home, model, programs, monkeypatch
 ):
@@ -66,10 +68,12 @@ def test_the_service_reaches_the_model_with_a_key_that_only_the_owner_can_read(
     assert (holders(), file.exists()) == ([], False)
 
 
+@pytest.mark.posix
 def test_a_key_that_the_writer_does_not_need_is_not_copied(memory, model):
     assert "ANTHROPIC_API_KEY" not in minne_json(memory, "service", "install")["variables"]
 
 
+@pytest.mark.posix
 def test_an_install_that_cannot_work_leaves_nothing_behind(memory, home, programs):
     for name in ("systemctl", "launchctl"):
         programs.with_name(name).write_text("#!/bin/sh\necho 'No bus' >&2\nexit 1\n")

@@ -182,6 +182,7 @@ def test_files_that_the_minne_app_writes_are_committed_and_read(memory, fake_clo
     assert all(f"{path}#{n}" in "".join(wiki(memory).values()) for n in (1, 2))
 
 
+@pytest.mark.posix
 def test_a_running_watcher_outlives_bad_plugins_and_obeys_switches(
     memory, tmp_path, install, monkeypatch
 ):

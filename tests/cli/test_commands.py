@@ -70,6 +70,7 @@ def test_lint_exits_with_1_for_errors_only(memory):
     assert "wiki/kiln.md:11: error broken_link" in done.stdout
 
 
+@pytest.mark.posix
 def test_policy_is_committed_to_the_memory_and_servers_stay_on_the_machine(memory, home):
     minne(memory, "config", "exclude_apps", "No", "Vault, Box")
     minne(memory, "config", "set", "base_url", "http://127.0.0.1:1")
@@ -132,6 +133,7 @@ def test_every_command_has_help_with_an_example(tmp_path, name):
         assert "Example" in minne(tmp_path, *words, "--help").stdout
 
 
+@pytest.mark.posix
 def test_bash_completes_commands():
     script = (
         'eval "$(minne completion bash)"; COMP_WORDS=(minne proposals ap); COMP_CWORD=2; '

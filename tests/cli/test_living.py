@@ -36,6 +36,7 @@ def test_a_long_line_hangs_under_its_column_and_keeps_commands_whole():
     assert wrapped("", 40) == [""]
 
 
+@pytest.mark.posix
 def test_a_narrow_terminal_breaks_between_words_but_not_in_text_to_be_copied(memory):
     citation = note(memory, FACT)
     search = ("search", "roofing", "--keyword")
@@ -48,6 +49,7 @@ def test_a_narrow_terminal_breaks_between_words_but_not_in_text_to_be_copied(mem
     assert FACT in on_terminal(memory, "show", citation)
 
 
+@pytest.mark.posix
 def test_work_that_waits_shows_a_spinner_and_a_pipe_gets_none(memory):
     propose(memory, FACT)
     command = ["-m", "minne_git", "--dir", str(memory.root), "proposals", "apply", "--all"]

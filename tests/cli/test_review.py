@@ -60,6 +60,7 @@ def waiting(memory):
     return memory
 
 
+@pytest.mark.posix
 def test_flagged_claims_come_first_and_decisions_can_be_undone(waiting):
     terminal = Terminal(waiting)
     first = [
@@ -84,6 +85,7 @@ def test_flagged_claims_come_first_and_decisions_can_be_undone(waiting):
     ) == (True, False)
 
 
+@pytest.mark.posix
 def test_a_claim_is_reworded_in_the_editor_and_the_rest_taken_with_one_key(waiting):
     terminal = Terminal(waiting, VISUAL="sed -i.bak s/9000/900/")
 
@@ -95,6 +97,7 @@ def test_a_claim_is_reworded_in_the_editor_and_the_rest_taken_with_one_key(waiti
     assert "- Rent is 900 a month `" in read(waiting, "wiki/rent.md")
 
 
+@pytest.mark.posix
 def test_a_refusal_keeps_the_review_open_and_ctrl_c_changes_nothing(waiting):
     terminal = Terminal(waiting)
     terminal.press("ya", until=["All decided"])
@@ -118,6 +121,7 @@ def test_without_a_terminal_the_claims_are_printed_with_ids_to_decide_by(waiting
     assert "dropped 1" in minne(waiting, "proposals", "drop", "wiki/rent.md").stdout
 
 
+@pytest.mark.posix
 def test_a_large_inbox_opens_with_an_overview_and_goes_on_in_steps(memory):
     propose_many(memory)
     terminal = Terminal(memory)

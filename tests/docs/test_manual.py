@@ -84,6 +84,7 @@ def furnish(folder):
 @pytest.mark.parametrize(
     "doc", [doc for doc in PAGES if shell_lines(doc.read_text("utf-8"))], ids=lambda doc: doc.name
 )
+@pytest.mark.posix
 def test_the_commands_on_a_page_work(doc, lived_in, home):
     for line in shell_lines(doc.read_text("utf-8")):
         if ONLY_PARSED.match(line):

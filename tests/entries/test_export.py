@@ -39,6 +39,7 @@ def test_instructions_hold_the_active_rules_and_no_facts(memory):
 
 
 @pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-16", "\r\n")])
+@pytest.mark.posix
 def test_into_replaces_only_its_block_and_check_sees_drift(memory, tmp_path, encoding, end):
     file, link = tmp_path / "AGENTS.md", tmp_path / "CLAUDE.md"
     mine = "# Mine\n\n```\n<!-- minne:start -->\n```\n".replace("\n", end)

@@ -55,6 +55,7 @@ def test_a_near_duplicate_is_offered_and_updated_in_place(memory):
     assert len(names(memory)) == 2
 
 
+@pytest.mark.posix
 def test_a_terminal_is_asked_whether_to_update(memory):
     commit(memory, files(VENT))
     words = ["-m", "minne_git", "--dir", str(memory.root), "remember", "Open the kiln vent first."]

@@ -19,6 +19,7 @@ words = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\
 
 
 @pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.posix
 def test_damaged_input_is_read_or_refused(name):
     for data in (*TARGETS[name][1], *islice(inputs(name, seed=0), 60)):
         try:
@@ -40,6 +41,7 @@ def test_damaged_input_is_read_or_refused(name):
     ],
     ids=lambda value: value[:12],
 )
+@pytest.mark.posix
 def test_what_a_longer_run_once_found(name, data):
     attempt(name, data.encode())
 

@@ -188,6 +188,7 @@ def test_every_code_is_documented_with_an_example():
     assert dict(rows) == SEVERITIES
 
 
+@pytest.mark.posix
 def test_a_link_into_a_linked_folder_of_a_vault_resolves(memory, tmp_path):
     write(tmp_path, {"vault/a.md": "[[Kiln]] and [[Gone]]", "elsewhere/Kiln.md": "[[a]]"})
     (tmp_path / "vault/shared").symlink_to(tmp_path / "elsewhere")

@@ -84,6 +84,7 @@ def test_what_the_policy_silences_is_not_repaired():
 @pytest.mark.parametrize(
     "save", [str.encode, lambda t: codecs.BOM_UTF8 + t.encode(), lambda t: t.encode("utf-16")]
 )
+@pytest.mark.posix
 def test_in_a_folder_fix_touches_no_other_byte(tmp_path, save):
     text = "a  \r\n`[[oslo-trip]]`\r\nTo [[oslo-trip]].\n\r\n\tend"
     write(tmp_path, {"Note.md": save(text), "Oslo trip.md": ""})

@@ -65,6 +65,7 @@ def test_a_real_client_does_a_whole_pass(memory):
     assert "Runs the kiln rota." in wiki(memory)["wiki/tuva-ekre.md"]
 
 
+@pytest.mark.posix
 def test_stdout_is_json_rpc_whatever_else_prints_or_reads(memory, tmp_path, fake_clock):
     plugin = {
         "noisy.py": "print('a plugin says hello')\n",
@@ -112,6 +113,7 @@ def test_two_servers_and_eight_captures_start_together_on_a_fresh_index(memory):
 
 
 @pytest.mark.parametrize("client", ["claude-code", "claude-desktop", "cursor"])
+@pytest.mark.posix
 def test_connect_merges_json_and_keeps_the_rest(memory, home, client):
     printed = minne_json(memory, "connect", client)
     file = home / os.path.relpath(printed["file"], home)

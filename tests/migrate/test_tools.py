@@ -176,6 +176,7 @@ def test_rejected_notes_return_only_when_asked_for(memory, old):
     assert move_in(memory, old, (), "--again")["proposals"] == []
 
 
+@pytest.mark.posix
 def test_a_bad_file_is_named_and_the_rest_moves_in(memory, old, tmp_path):
     write(tmp_path, {"elsewhere.md": "Not part of it."})
     bomb = "".join(f"  k{n + 1}: &k{n + 1} [*k{n}, *k{n}, *k{n}]\n" for n in range(30))

@@ -93,6 +93,7 @@ def test_a_question_that_matches_nothing_costs_nothing(memory, model, citation):
     assert (told, model.requests) == ("Nothing in the memory matches that question.\n", [])
 
 
+@pytest.mark.posix
 def test_a_terminal_takes_follow_up_questions(memory, model, citation):
     model.script = [reply("The deposit is 400 [1]."), reply("The memory does not say.")]
     command = ["-m", "minne_git", "ask", QUESTION, "--writer", "claude", "--dir", str(memory.root)]

@@ -117,6 +117,7 @@ def test_a_draft_that_was_cut_off_is_not_printed(memory, model):
     assert (done.exit_code, done.stdout, "stopped early" in done.stderr) == (1, "", True)
 
 
+@pytest.mark.posix
 def test_the_editor_gets_the_terminal_though_both_ends_are_pipes(memory, model, tmp_path):
     model.script = [reply("Yes, gladly!")]
     editor = tmp_path / "editor"

@@ -261,6 +261,7 @@ def test_what_is_not_this_memory_is_refused(pair, remote, tmp_path):
     assert "format: 1" in read(laptop, "minne.yaml")
 
 
+@pytest.mark.posix
 def test_a_push_that_loses_a_race_pulls_again(pair, remote):
     desk, laptop = pair
     edit(desk, KILN, "locker 12", "locker 14")
@@ -285,6 +286,7 @@ def test_the_watcher_exchanges_and_reads_only_its_own_captures(pair, remote):
     assert laptop.sync().read == 1
 
 
+@pytest.mark.posix
 def test_the_watcher_never_waits_on_a_prompt_or_a_silent_server(pair, tmp_path, monkeypatch):
     desk, _ = pair
     asks = "#!/bin/sh\nread password </dev/tty || { echo 'Permission denied' >&2; exit 255; }\n"

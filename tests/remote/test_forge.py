@@ -145,6 +145,7 @@ def test_ending_the_sharing_rejects_nothing(team):
     assert [proposal.id for proposal in liv.proposals()] == names
 
 
+@pytest.mark.posix
 def test_the_workflow_refuses_a_pull_request_that_breaks_a_link(team, remote, tmp_path):
     forge = Forge(remote, tmp_path / "forge")
     workflow = yaml.safe_load((Path(__file__).parents[2] / "templates/lint-memory.yml").read_text())

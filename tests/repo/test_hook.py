@@ -15,6 +15,7 @@ def script(path, body):
     path.chmod(0o755)
 
 
+@pytest.mark.posix
 def test_from_a_bare_path_the_hook_judges_what_is_staged(memory, home):
     bare = {"HOME": str(home), "PATH": f"{Path(shutil.which('git')).parent}:/usr/bin:/bin"}
     write(memory.root, {"wiki/kiln.md": BROKEN})
@@ -42,6 +43,7 @@ def test_an_old_error_does_not_block_a_commit_but_a_deletion_that_breaks_a_link_
     assert "wiki/oven.md:11" in git(memory, "commit", "--message=y", check=False).stderr
 
 
+@pytest.mark.posix
 def test_a_hook_that_was_there_is_kept_and_can_refuse_a_pass(tmp_path):
     git(tmp_path, "init")
     script(tmp_path / ".git/hooks/pre-commit", "! grep -rq forbidden wiki || { echo no; exit 1; }")
@@ -55,6 +57,7 @@ def test_a_hook_that_was_there_is_kept_and_can_refuse_a_pass(tmp_path):
     assert (len(memory.proposals()), memory.status().unread) == (1, 1)
 
 
+@pytest.mark.posix
 def test_hooks_in_a_shared_folder_still_run_and_that_folder_is_not_changed(home, tmp_path):
     script(home / "hooks/pre-commit", f"echo ran >> {home}/ran")
     write(home, {".gitconfig": "[core]\nhooksPath=~/hooks\n"})

@@ -42,6 +42,7 @@ def test_show_gives_one_snapshot_or_names_those_there_are(memory, fake_clock):
     )
 
 
+@pytest.mark.posix
 def test_links_out_of_the_memory_are_neither_indexed_nor_shown(memory, tmp_path):
     citation = note(memory, "outsider")
     outside = tmp_path / "outside"

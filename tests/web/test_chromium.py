@@ -19,6 +19,7 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 LOOKS = {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}
 
 expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.linux
 
 
 @pytest.fixture(scope="module")

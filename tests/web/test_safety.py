@@ -72,6 +72,7 @@ def test_every_answer_carries_the_policy(web, stranger):
         assert answer.headers["cache-control"] == "no-store"
 
 
+@pytest.mark.posix
 def test_paths_are_confined_to_the_memory(web, memory, tmp_path):
     citation = note(memory, "Kept outside.")
     source = memory.root / citation.partition("#")[0]
@@ -106,6 +107,7 @@ def test_the_browser_is_opened_with_a_token_that_works_once(memory, serve, stran
     assert [stranger.get(address).status_code for _ in range(2)] == [200, 401]
 
 
+@pytest.mark.posix
 def test_the_command_serves_until_interrupted(memory):
     propose_page(memory, "Rent", "Rent is 900.")
     process = minne_process("--dir", memory.root, "web", "--port", 0, "--no-open", "--json")
