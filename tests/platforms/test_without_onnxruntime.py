@@ -8,7 +8,7 @@ from packaging.requirements import Requirement
 
 from minne_git.search import embedders
 from scripts.reference import ROOT
-from tests.helpers import minne, note
+from tests.helpers import minne, note, write
 
 MACOS_13, MACOS_15 = "Darwin Kernel Version 22.6.0: root", "Darwin Kernel Version 24.6.0: root"
 SYSTEMS = [
@@ -47,10 +47,11 @@ def test_the_extra_is_suggested_just_where_it_brings_onnxruntime(memory, lacking
         assert ("is not installed" in said, "on Python 3.13" in said) == (has_build, not has_build)
 
 
-def test_search_and_the_writer_go_on_without_it_and_say_why(memory, lacking):
+def test_search_and_the_writer_go_on_without_it_and_say_why(memory, lacking, tmp_path):
     lacking(14, "darwin", "x86_64", MACOS_15)
     shelves = (f"Shelf {n} of the kiln holds {n}0 bowls and some mugs." for n in range(20))
-    note(memory, "\n\n".join(shelves))
+    write(tmp_path, {"monday.md": "\n\n".join(shelves)})
+    memory.import_paths(tmp_path / "monday.md")
 
     searched, synced = minne(memory, "search", "kiln"), minne(memory, "sync")
 
