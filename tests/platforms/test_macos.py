@@ -1,6 +1,7 @@
 import sys
 from contextlib import nullcontext
 from datetime import datetime
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +10,7 @@ from minne_git.capture.backends import clipboard
 from minne_git.capture.backends.window.macos import MacDesktop
 from minne_git.capture.backends.window.reader import read_window
 from minne_git.mcp import clients
-from tests.helpers import minne_json
+from tests.helpers import minne, minne_json
 
 UNSUPPORTED = -25205
 
@@ -105,3 +106,11 @@ def test_claude_desktops_file_is_in_the_library_whatever_xdg_says(
     minne_json(memory, "connect", "claude-desktop", "--write")
 
     assert (home / "Library/Application Support/Claude/claude_desktop_config.json").is_file()
+
+
+@pytest.mark.posix
+def test_the_memory_is_not_watched_under_another_spelling(memory, tmp_path, monkeypatch):
+    (tmp_path / "other").symlink_to(memory.root)
+    monkeypatch.setattr(Path, "resolve", lambda path, strict=False: path)  # As it keeps the case.
+
+    assert "inside the memory" in minne(memory, "watch", "--add", tmp_path / "other/.git").stderr

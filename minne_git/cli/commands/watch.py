@@ -63,7 +63,9 @@ def _change_folders(memory: Memory, add: tuple[Path, ...], remove: tuple[Path, .
     for path in map(_full, add):
         if not path.exists():
             raise MinneError(f"there is no folder {path}", hint="check the path")
-        if path.resolve().is_relative_to(memory.root.resolve()):
+        real = path.resolve()
+        # By identity, since on macOS `~/minne` may be `~/Minne`.
+        if any(map(memory.root.samefile, (real, *real.parents))):
             raise MinneError(f"{path} is inside the memory", hint="watch a folder elsewhere")
         folders += [] if path in folders else [path]
     for path in map(_full, remove):
