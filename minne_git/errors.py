@@ -28,6 +28,8 @@ def as_minne_error(error: Exception) -> MinneError:
         place = f"{error.filename}: " if error.filename else ""
         cause = f"{place}{error.strerror or error}"
         return MinneError(cause, hint="check permissions and free space")
+    if type(error).__name__ == "GitError":  # pygit2's, which this layer does not import.
+        return MinneError(f"git's files are damaged: {error}", hint="run `minne doctor --fix`")
     return MinneError(
         f"unexpected {type(error).__name__}: {str(error)[:300]}",
         hint="run `minne doctor`. If that finds nothing, this is a bug in Minne, "

@@ -1,6 +1,6 @@
 """A memory on one more machine."""
 
-import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from minne_git.admin.init import create, start_repository
@@ -10,6 +10,7 @@ from minne_git.notices import Notify
 from minne_git.remote.exchange import absolute
 from minne_git.remote.transport import Remote
 from minne_git.repo import ledger
+from minne_git.repo.disk import remove
 from minne_git.repo.git import run_git
 from minne_git.repo.repository import BRANCH_KEY, Repository
 
@@ -32,7 +33,8 @@ def clone(address: str, root: Path, notify: Notify, *, may_prompt: bool) -> Repo
             known.save("Add a machine")
         return repo
     except BaseException:
-        shutil.rmtree(root, ignore_errors=True)
+        with suppress(OSError, MinneError):
+            remove(root.resolve())
         if existed:
             root.mkdir(exist_ok=True)
         raise

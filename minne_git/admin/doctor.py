@@ -120,7 +120,8 @@ def _is_open(folder: Path) -> bool:
 def _lets_others_in(folder: Path) -> bool:
     mode = folder.stat().st_mode
     with suppress(KeyError):
-        if folder.group() == folder.owner():  # Many systems give each user a group of their own.
+        # Many systems give each user a group of their own.
+        if sys.platform != "win32" and folder.group() == folder.owner():
             return bool(mode & stat.S_IXOTH)
     return bool(mode & (stat.S_IXGRP | stat.S_IXOTH))
 

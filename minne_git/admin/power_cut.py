@@ -19,7 +19,7 @@ from minne_git.proposals.messages import PROPOSAL, trailers
 from minne_git.proposals.reconcile import close
 from minne_git.proposals.record import BRANCHES, KEPT, Record
 from minne_git.repo import ledger
-from minne_git.repo.disk import Folder, flush_file, replace_file
+from minne_git.repo.disk import Folder, flush, remove, replace_file
 from minne_git.repo.git import GitError, run_git
 from minne_git.repo.ledger import SIGNED, SYNCED_LEDGER, Ledger
 from minne_git.repo.locks import Lock
@@ -66,9 +66,7 @@ def mend_blank(root: Path, notify: Notify) -> None:
         _Mender(repo, blank, notify).mend()
         (git_dir / _DELETED).unlink(missing_ok=True)
     if (repo := Repository(root)).device:
-        with repo.writing():
-            (repo.private / "sources-checked-2").unlink(missing_ok=True)  # So that all are read.
-            Sources(repo).catch_up()
+        Sources(repo).catch_up(everything=True)
 
 
 def _delete_blank_objects(git_dir: Path, blank: list[str]) -> None:
@@ -76,8 +74,7 @@ def _delete_blank_objects(git_dir: Path, blank: list[str]) -> None:
     if objects := [name for name in blank if name.startswith("objects/")]:
         replace_file(git_dir / _DELETED, "\n".join(objects).encode())
         for name in blank_objects(git_dir):
-            (git_dir / name).chmod(0o600)  # Windows deletes no read-only file.
-            (git_dir / name).unlink()
+            remove(git_dir / name)
 
 
 def _last_branch(repo: Repository) -> str:
@@ -143,7 +140,7 @@ class _Mender:
         tree = "HEAD" if self._repo.has_commits else "--empty"
         run_git(self._repo.root, "read-tree", tree, env=env)
         run_git(self._repo.root, "update-index", "-q", "--refresh", env=env)
-        flush_file(draft)
+        flush(draft)
         draft.replace(self._repo.git_dir / "index")
 
     def _broken_refs(self) -> Iterator[str]:

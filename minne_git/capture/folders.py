@@ -16,6 +16,7 @@ from minne_git.capture.intake import Intake, Reading
 from minne_git.capture.item import Discarded, Item, Problem
 from minne_git.errors import MinneError
 from minne_git.notices import Progress
+from minne_git.repo.disk import as_spelled_on_disk
 
 _MAX_DEPTH = 100
 _NOT_THE_OWNERS = ("~$", "node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
@@ -29,7 +30,7 @@ def walk(path: Path, memory: Path, is_whole: Callable[[Path], bool]) -> Iterator
     except OSError as error:
         yield _unreadable(path, error)
         return
-    if path.resolve().is_relative_to(memory):
+    if as_spelled_on_disk(path.resolve()).is_relative_to(memory):
         yield Problem(str(path), "it is inside the memory", "import files from elsewhere")
     elif not path.is_dir() or is_whole(path):
         yield path, status

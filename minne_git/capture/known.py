@@ -26,10 +26,12 @@ class Known:
         self.learned.append(digest)
         return True
 
+    def had_unmasked(self, raw: Item, masked: Item) -> bool:
+        return _content(raw) != _content(masked) and self.has(*_content(raw))
+
     def is_new_item(self, item: Item) -> bool:
-        text = f"{item.speaker}: {item.text}" if item.speaker else item.text
         if not item.id:
-            return self.is_new(item.app, item.window, item.url, item.time, text)
+            return self.is_new(*_content(item))
         if item.revision == "":
             return self.is_new("id", item.app, item.id)
         is_new_version = self.is_new("version", item.app, item.id, item.revision or item.text)
@@ -38,6 +40,11 @@ class Known:
         if is_from_format_1 and self.is_new("versioned", item.app, item.id):
             return False
         return is_new_version
+
+
+def _content(item: Item) -> tuple[object, ...]:
+    text = f"{item.speaker}: {item.text}" if item.speaker else item.text
+    return item.app, item.window, item.url, item.time, text
 
 
 def _digest(identity: tuple[object, ...]) -> str:

@@ -111,7 +111,7 @@ class Pipeline:
             return [Captured(None, reason)]
         if item.time and item.time.year not in YEARS:
             raise MinneError(f"it is dated in the year {item.time.year}", hint="correct its date")
-        item = self._masking.clean(item)
+        raw, item = item, self._masking.clean(item)
         if not item.text.strip():
             return [Captured(None, "it is blank")]
         self._known.added = []
@@ -119,7 +119,8 @@ class Pipeline:
             return self._add_document(item, found_at, dates)
         time = aware(item.time or (dates.written() if dates else found_at))
         was_a_note = bool(dates and self._was_a_note(dates.path))
-        if not self._known.is_new_item(item) or was_a_note:
+        # An earlier release knew fewer kinds of secret, so it may have stored it with no mask.
+        if not self._known.is_new_item(item) or was_a_note or self._known.had_unmasked(raw, item):
             return [Captured(None, "it was captured before")]
         if item.speaker:
             pieces = filter(str.strip, cut_privately(item.text.strip(), PART_CHARACTERS - 200))

@@ -110,7 +110,8 @@ def _edited_page(path: str, text: str, before: Tree, proposed: Files) -> bytes |
     if not text.strip():
         return before.get(path)
     was = decode(proposed[path])
-    require_no_secret("\n".join(set(text.split("\n")) - set(was.split("\n"))))
+    old_lines = set(was.split("\n"))
+    require_no_secret("\n".join(line for line in text.split("\n") if line not in old_lines))
     if not is_entry(path) and read_page(text.encode()) and text.rstrip("\n") != was.rstrip("\n"):
         old = decode(Bare(before)[path]) if read_page(before.get(path)) else None
         block, body = frontmatter.split(text)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from minne_git.errors import MinneError
 from minne_git.formats.citations import is_source
+from minne_git.text.folding import caseless
 
 DRAFT_PREFIX = ".minne-draft-"
 NO_ROOM = "free some space, then try again; what was stored before is safe"
@@ -161,6 +162,20 @@ def once_closed(change: Callable[[Path], object], path: Path) -> None:
                 hint="close that program, which may be the watcher or an agent, and try again",
             )
         time.sleep(0.02)
+
+
+def as_spelled_on_disk(path: Path) -> Path:
+    """Return an absolute path with the case of its real names, which macOS does not insist on."""
+    if sys.platform != "darwin" or path == path.parent:
+        return path
+    folder = as_spelled_on_disk(path.parent)
+    with suppress(OSError):
+        names = [found.name for found in folder.iterdir()]
+        if path.name not in names and path.exists():
+            return folder / next(
+                (n for n in names if caseless(n) == caseless(path.name)), path.name
+            )
+    return folder / path.name
 
 
 def source_files(root: str | Path) -> Callable[[str], bytes | None]:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from minne_git.errors import MinneError
 from minne_git.repo.disk import NO_ROOM, DiskError
@@ -19,7 +19,8 @@ _INHERITED = (
 _OVERRIDES = (
     "commit.gpgSign=false",
     "core.safecrlf=false",
-    f"core.excludesFile={os.devnull}",
+    "core.excludesFile=/dev/null",  # Git for Windows knows this name too.
+    "core.longpaths=true",
     "core.quotePath=false",
     "core.fsync=committed",
     "core.fsyncMethod=fsync",  # On macOS, git would leave its writes in the drive's cache.
@@ -83,7 +84,7 @@ def git_command(
 
 
 @contextmanager
-def _file_of(data: bytes) -> Iterator[BinaryIO | None]:
+def _file_of(data: bytes) -> Iterator[IO[bytes] | None]:
     if not data:
         yield None
         return

@@ -3,14 +3,13 @@
 import os
 import re
 import shlex
-import shutil
 import sys
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from minne_git.errors import MinneError
-from minne_git.repo.disk import append_durably, replace_file
+from minne_git.repo.disk import append_durably, remove, replace_file
 from minne_git.repo.git import GitError, run_git
 from minne_git.repo.repository import Repository, identity
 from minne_git.repo.tree import Tree
@@ -79,7 +78,7 @@ def commit_through_hook(repo: Repository, tree: Tree, parent: str, message: str)
     (stage / ".git").mkdir(parents=True)
     try:
         (stage / ".git/commondir").write_bytes(os.fsencode(repo.git_dir))
-        (stage / ".git/HEAD").write_text(f"{parent}\n")
+        (stage / ".git/HEAD").write_bytes(f"{parent}\n".encode())
         (stage / ".git/message").write_bytes(message.encode())
         with suppress(OSError):  # For a shared hook that looks for the repository's own there.
             (stage / ".git/hooks").symlink_to(repo.git_dir / "hooks")
@@ -101,7 +100,8 @@ def commit_through_hook(repo: Repository, tree: Tree, parent: str, message: str)
             hint=f"mend what the hook reports, or look at the hooks in {repo.git_dir / 'hooks'}",
         ) from None
     finally:
-        shutil.rmtree(stage, ignore_errors=True)
+        with suppress(OSError):  # The next recovery removes what a hook is still using.
+            remove(stage)
 
 
 def run_post_merge(repo: Repository) -> None:
@@ -137,7 +137,8 @@ def _forward_to_configured_folder(repo: Repository, hooks: Path) -> None:
     for theirs in folder.iterdir() if folder.is_dir() else ():
         if theirs.is_file() and os.access(theirs, os.X_OK) and not theirs.suffix:
             _forward(hooks, theirs)
-    repo.git.config["core.hooksPath"] = os.path.relpath(hooks.resolve(), repo.root.resolve())
+    relative = Path(os.path.relpath(hooks.resolve(), repo.root.resolve()))
+    repo.git.config["core.hooksPath"] = relative.as_posix()
 
 
 def _forward(hooks: Path, theirs: Path) -> None:

@@ -73,16 +73,16 @@ def _entries(repo: Repository, history: History, commit: str) -> list[list[str]]
 def _make_borrowing_copy(repo: Repository, copy: Path, tips: set[str]) -> None:
     for folder in ("objects/info", "refs/heads"):
         (copy / folder).mkdir(parents=True)
-    (copy / "HEAD").write_text("ref: refs/heads/main\n")
-    (copy / "config").write_text("[core]\n\tbare = true\n")
+    (copy / "HEAD").write_bytes(b"ref: refs/heads/main\n")
+    (copy / "config").write_bytes(b"[core]\n\tbare = true\n")
     (copy / "objects/info/alternates").write_bytes(os.fsencode(repo.git_dir / "objects") + b"\n")
     for tip in tips:
-        (copy / f"refs/heads/tip-{tip}").write_text(f"{tip}\n")
+        (copy / f"refs/heads/tip-{tip}").write_bytes(f"{tip}\n".encode())
 
 
 def _run(copy: Path, job: dict[str, Any], held: tuple[int, ...]) -> None:
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    env |= {"GIT_DIR": ".", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull}
+    env |= {"GIT_DIR": ".", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": "/dev/null"}
     done = subprocess.run(
         [sys.executable, "-P", str(Path(__file__).with_name("filter_process.py")), *_OPTIONS],
         input=json.dumps(job).encode(),

@@ -86,7 +86,7 @@ class Sources:
         """Return a value that changes when a source file is added, or a recent one grows."""
         folders = [self._repo.root / "sources" / day for day in self.days()]
         latest = (file for folder in folders[-2:] for file in sorted(folder.glob("[!.]*")))
-        return [(found.st_size, found.st_ctime_ns) for found in map(os.stat, (*folders, *latest))]
+        return [(found.st_size, _changed_at(found)) for found in map(os.stat, (*folders, *latest))]
 
     def restore(self, day: str, ledger: Ledger) -> None:
         """Put back files that `git clean` or a crash took, so that an append continues them."""
@@ -128,15 +128,17 @@ class Sources:
             for note in notes:
                 remove(note)
 
-    def catch_up(self) -> None:
-        """Commit whatever is on disk and not yet in git."""
-        with self._repo.writing():
-            self._commit_appended()
-            self._catch_up()
-
-    def _catch_up(self) -> None:
+    def catch_up(self, *, everything: bool = False) -> None:
+        """Commit whatever is on disk and not yet in git. `everything` looks at old days too."""
         # Under a new name, all files are read once more, as when the ledger began to hold projects.
         stamp = self._repo.private / "sources-checked-2"
+        with self._repo.writing():
+            if everything:
+                remove(stamp)
+            self._commit_appended()
+            self._catch_up(stamp)
+
+    def _catch_up(self, stamp: Path) -> None:
         ledger, started = Ledger(self._repo), time.time()
         days = self.days()
         since = stamp.stat().st_mtime - _COARSEST_MTIME if stamp.exists() else 0
@@ -146,7 +148,7 @@ class Sources:
         paths = [
             f"sources/{day}/{file.name}"
             for day, folder in folders
-            if day >= current or folder.stat().st_ctime >= since
+            if day >= current or _changed_at(folder.stat()) >= since
             for file in folder.iterdir()
         ]
         self._commit(self._without_the_forgotten(filter(self.exists, paths), ledger), ledger)
@@ -205,6 +207,10 @@ def is_cut_short(file: Path, committed: bytes) -> bool:
     return not file.exists() or (
         file.stat().st_size < len(committed) and committed.startswith(file.read_bytes())
     )
+
+
+def _changed_at(found: os.stat_result) -> float:
+    return max(found.st_ctime, found.st_mtime)  # On Windows the first is when it was made.
 
 
 def _restored(committed: bytes, found: bytes | None) -> bytes | None:

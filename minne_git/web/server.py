@@ -1,5 +1,6 @@
 """Listening on loopback, and which view answers which address. Only a POST changes anything."""
 
+import mimetypes
 import os
 import socket
 import threading
@@ -107,6 +108,7 @@ def application(site: Site) -> Starlette:
     async def missing(request: Request, _: Exception) -> Response:
         return await run_in_threadpool(_answer, site, _nowhere, request, {})
 
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say `text/plain`.
     app = Starlette(
         routes=[
             *(_route(site, "POST", path, view) for path, view in _CHANGING.items()),

@@ -28,13 +28,13 @@ def inner_zips(path: Path, members: Iterable[str]) -> Iterator[Path]:
     with open_archive(path) as archive:
         refuse_bomb(archive.infolist(), path)
     for member in members:
-        with tempfile.NamedTemporaryFile(suffix=".zip") as copy:
-            with open_stream(path, member) as stream:
-                shutil.copyfileobj(stream, copy)
-            copy.flush()
-            with open_archive(Path(copy.name)) as inner:
+        with tempfile.TemporaryDirectory() as folder:  # Windows opens no temporary file twice.
+            copy = Path(folder, "inner.zip")
+            with open_stream(path, member) as stream, copy.open("wb") as file:
+                shutil.copyfileobj(stream, file)
+            with open_archive(copy) as inner:
                 refuse_bomb(inner.infolist(), path)
-            yield Path(copy.name)
+            yield copy
 
 
 def past(time: datetime | None) -> datetime | None:
