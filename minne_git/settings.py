@@ -18,6 +18,7 @@ from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.version import FORMAT, require_format
 from minne_git.markdown import frontmatter
+from minne_git.repo.disk import as_spelled_on_disk
 from minne_git.repo.shared_files import edit_file
 from minne_git.text.encoding import NotText, decode, encode
 
@@ -106,7 +107,8 @@ class Setting:
 
 
 def chosen_root(path: str | Path | None) -> Path:
-    return Path(path or os.environ.get("MINNE_MEMORY_ROOT") or "~/Minne").expanduser().absolute()
+    named = Path(path or os.environ.get("MINNE_MEMORY_ROOT") or "~/Minne").expanduser().absolute()
+    return as_spelled_on_disk(named)  # Or `~/minne` would get a search index of its own.
 
 
 def state_root() -> Path:

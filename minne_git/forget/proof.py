@@ -1,5 +1,7 @@
 """The scan of every file and git object that follows a forget, and what it can vouch for."""
 
+import io
+import os
 from collections.abc import Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -72,9 +74,10 @@ def _scan_file(file: str, shown: str, eraser: Eraser, found: Scan) -> bool:
 
 
 def _chunks(file: str) -> Iterator[bytes]:
-    with suppress(FileNotFoundError), Path(file).open("rb") as opened:
+    with suppress(FileNotFoundError), io.FileIO(file) as opened:
         data = b""
-        while more := opened.read(_CHUNK):
+        size = min(os.fstat(opened.fileno()).st_size + 1, _CHUNK)
+        while more := opened.read(size):
             yield (data := data[-_OVERLAP:] + more)
 
 

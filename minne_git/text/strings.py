@@ -51,4 +51,4 @@ def spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
     for start, end, written in sorted(edits):
         parts += [text[position:start], written]
         position = end
-    return "".join(parts) + text[position:]
+    return "".join([*parts, text[position:]]) if parts else text

@@ -44,13 +44,21 @@ class KnownTextEraser(TextEraser):
         self._whole = dict.fromkeys([self._letters, *self._other_spellings(text)])
         for letters in self._whole:
             self._phrase_of(letters)
+        self._verdicts: dict[int, bool] = {}
         size = min(self._part, phrase.length // 2)
         self._signs = (self._letters[:size], self._letters[-size:], *list(self._whole)[1:])
 
     def may_hold(self, data: bytes) -> bool:
+        # A file is looked at before and after the erasing, and git has the same content too.
+        if (key := hash(data)) not in self._verdicts:
+            self._verdicts[key] = self._look(data)
+        return self._verdicts[key]
+
+    def _look(self, data: bytes) -> bool:
         if (text := exact_text(data)) is None:
             return self._letters in self._letters_of(binary_text(data))
-        if not any(map(self._has_signs, {text, without_escapes(text)})):
+        decoded = without_escapes(text)
+        if not (self._has_signs(text) or (decoded != text and self._has_signs(decoded))):
             return False
         for reading in readings(text):
             letters = self._with_cuts(reading.text)

@@ -34,7 +34,7 @@ DISTINCTIVE = 6
 _BREAK = "\x01"  # No phrase runs across binary data, or across what has been masked.
 _LOWER = bytes(range(256)).lower()
 _SIGNS = bytes(c for c in range(128) if not chr(c).isalnum() and (c >= 32 or chr(c) in "\t\r\f"))
-_ASCII = bytes(range(128))
+_ASCII, _HIGH = bytes(range(128)), bytes(range(128, 256))
 _NOT_ASCII = re.compile(r"([^\x00-\x7f])")
 _FEW_CHARACTERS = 24
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
@@ -211,28 +211,28 @@ def _is_edge(left: str, right: str) -> bool:
 
 
 def _letters_by_line(text: str, version: int) -> bytes:
-    text = text.replace("%20", "")
-    if not text.isascii():
-        text = _folded(text.replace("\ufffd", _BREAK).replace("▮", _BREAK), version)
-    return text.encode().translate(_LOWER, _SIGNS)
-
-
-def _folded(text: str, version: int) -> str:
-    """Replace each character beyond ASCII by its letters."""
-    rest = text.encode(errors="surrogatepass").translate(None, _ASCII)
-    letters = {c: _character_letters(c, version) for c in set(rest.decode(errors="surrogatepass"))}
-    # Most texts have a few dashes and accents, and this is ten times as quick for them.
+    text = text.replace("%20", "") if "%" in text else text
+    data = text.replace("\ufffd", _BREAK).encode(errors="surrogatepass")
+    beyond_ascii = (
+        "" if text.isascii() else data.translate(None, _ASCII).decode(errors="surrogatepass")
+    )
+    letters = {c: _character_letters(c, version) for c in set(beyond_ascii)}
+    # A forget reads hundreds of megabytes, and most texts have only dashes and a few accents.
+    if not any(letters.values()):
+        return data.translate(_LOWER, _SIGNS + _HIGH)
     if len(letters) <= _FEW_CHARACTERS and all(map(str.isascii, letters.values())):
         for character, folded in letters.items():
-            text = text.replace(character, folded)
-        return text
-    parts = _NOT_ASCII.split(text)
+            data = data.replace(character.encode(errors="surrogatepass"), folded.encode())
+        return data.translate(_LOWER, _SIGNS)
+    parts = _NOT_ASCII.split(data.decode(errors="surrogatepass"))
     parts[1::2] = map(letters.__getitem__, parts[1::2])
-    return "".join(parts)
+    return "".join(parts).encode().translate(_LOWER, _SIGNS)
 
 
 @lru_cache(maxsize=65536)
 def _character_letters(character: str, version: int) -> str:
+    if character in MASK:
+        return _BREAK
     if "\udc80" <= character <= "\udcff":  # A byte of a file that was saved as Latin-1.
         character = chr(ord(character) - 0xDC00)
     if version > 1:
