@@ -59,7 +59,7 @@ def masked(request: EntryRequest, masking: Callable[[str], str]) -> EntryRequest
     texts: dict[str, Any] = {
         key: masking(text) for key in _TEXTS if (text := getattr(request, key))
     }
-    return replace(request, **texts)
+    return replace(request, **texts, applies_to=list(map(masking, request.applies_to)))
 
 
 def entry_for(request: EntryRequest, old: Entry | None, *, by_owner: bool) -> Entry:

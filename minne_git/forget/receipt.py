@@ -159,18 +159,20 @@ def _out_of_reach(
 
 
 def _similar_files(texts: Iterable[str], phrase: str, files: Files) -> Iterator[str]:
-    """Yield the files with a sentence of these texts, or with another form of the phrase.
+    """Yield the files with a sentence of these texts, or with much of the phrase.
 
-    That is one which search finds too, such as a plural.
+    That is its start, its end, or a form that search finds too, such as a plural.
     """
     sentences = {sentence for text in texts for sentence in _sentences(unwrapped(text))}
     # The phrase itself is erased, so only one of several sentences can be left.
-    sentences -= {letters_of(phrase)}
+    sentences -= {letters := letters_of(phrase)}
+    ends = (letters[:_TELLING], letters[-_TELLING:]) if len(letters) > _TELLING else ()
     term = Term(tuple(words_in(phrase)[:MAX_TERMS]), required=True)
     for path in (path for path in files if path.endswith(".md") and (sentences or term.words)):
         text = decode_damaged(files[path])
         has_a_sentence = sentences and not sentences.isdisjoint(_sentences(text))
-        if has_a_sentence or (term.words and term.spans(" " + searchable(text))):
+        has_an_end = ends and any(map(letters_of(text).__contains__, ends))
+        if has_a_sentence or has_an_end or (term.words and term.spans(" " + searchable(text))):
             yield path
 
 

@@ -125,6 +125,8 @@ class _Worker:
         elif verb == "forget":
             assert not answer["left"], answer
             self._note("erased", command[2])
+            # While others go on forgetting, it is captured again.
+            Memory.open(self._root).capture(f"It was {command[2]}.", window=command[2])
         elif verb == "pull":
             self._note("pulled", self._sent)
         elif verb not in ("search", "prune"):
@@ -154,8 +156,10 @@ class _Worker:
 
     def _before_prune(self, word):
         long_ago = clock.now() - timedelta(days=self._random.randrange(200, 203))
-        with mock.patch.object(clock, "now", return_value=long_ago):
-            Memory.open(self._root).capture(f"<private>{word}</private>", window=word)
+        memory = Memory.open(self._root)
+        # With the lock, since another process would commit it by the real clock.
+        with memory._repo.writing(), mock.patch.object(clock, "now", return_value=long_ago):
+            memory.capture(f"<private>{word}</private>", window=word)
         self._note("erased", word)
         return ("prune",)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 from minne_git import Memory, MinneError, clock
+from minne_git.repo.repository import Repository
 from tests.faults.promises import Acknowledged, require_read_once, run
 from tests.helpers import bare_wiki, commit, everything_stored, git, minne, read, write
 
@@ -105,6 +106,32 @@ def capture(scene):
         assert scene.times_captured("The wheel needs a new belt.") in (1, 2)
 
     return Plan(("capture", "The wheel needs a new belt.", "--window", "Wheel"), require_done)
+
+
+@operation
+def capture_meanwhile(scene):
+    """Another command holds the write lock, and commits the capture when it lets go."""
+    write(scene.root.parent, {"belt.md": "The wheel needs a new belt."})
+
+    def command(memory):
+        with Repository(memory.root).writing():
+            problems = memory.import_paths(memory.root.parent / "belt.md").problems
+        assert not problems
+
+    def require_done(scene):
+        assert scene.times_captured("The wheel needs a new belt.") == 1
+        assert "new belt" in git(scene.root, "log", "--patch", "--glob=refs/captures")
+
+    return Plan(command, require_done)
+
+
+@operation
+def remember_locally(scene):
+    def require_done(scene):
+        (file,) = scene.root.glob("entries/local/*.md")
+        assert "The yard gate sticks." in file.read_text()
+
+    return Plan(("remember", "The yard gate sticks.", "--local"), require_done)
 
 
 @operation
