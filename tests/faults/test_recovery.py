@@ -76,7 +76,7 @@ def test_a_search_does_not_see_a_half_written_page(scene, no_waiting):
 
 def test_recovery_can_itself_be_killed(scene, no_waiting):
     kill_apply(scene, "write", PAGE)
-    for call in ("openat", "write", "rename", "link"):
+    for call in ("openat", "rename", "write", "link"):
         fatal = run_until(
             lambda write, call=call: write.call.startswith(call) and "/wiki/" in str(write.path),
             lambda: minne(scene.root, "status").exit_code,
