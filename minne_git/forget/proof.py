@@ -11,8 +11,8 @@ from minne_git.forget.files import in_memory, walk
 from minne_git.formats.citations import is_source
 from minne_git.formats.erasers.eraser import Eraser, exact_text
 from minne_git.proposals.record import Record
-from minne_git.repo.ledger import REF, Ledger
-from minne_git.repo.objects import all_objects, reachable, read_stored
+from minne_git.repo.ledger import Ledger
+from minne_git.repo.objects import read_stored, worded_objects
 from minne_git.repo.repository import Repository
 from minne_git.text.strings import count
 
@@ -103,8 +103,7 @@ def _names_left(repo: Repository, eraser: Eraser) -> Iterator[str]:
 
 
 def _scan_objects(repo: Repository, eraser: Eraser, clean: Set[str], found: Scan) -> None:
-    # The ledger is numbers and hashes, in which a short number would turn up by chance.
-    objects = all_objects(repo) - reachable(repo, REF)
+    objects = worded_objects(repo)
     found.objects = len(objects)
     kept: dict[str | None, list[str]] = {_WHOLE: [], _PART: [], None: []}
     binary = 0

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import pygit2
 
 from minne_git.repo.git import git_command, run_git
+from minne_git.repo.ledger import REF
 from minne_git.repo.repository import Repository
 
 _EVERY_OBJECT = ("cat-file", "--batch-all-objects", "--unordered")
 _A_SOURCES_NAME = re.compile(rb"\d{4}-\d\d-\d\d|\d{4}-[^/]+\.md")
+_FILE_MODE = b"100644 "
 _TREE_ENTRY = re.compile(rb"(?s)\d+ ([^\0]*)\0.{20}")
 
 
@@ -46,23 +48,29 @@ def read_stored(repo: Repository, object_id: str) -> Stored | None:
     return None if found is None else Stored(False, found.read_raw())
 
 
+def worded_objects(repo: Repository) -> set[str]:
+    """Return all objects but the ledger's, where a short number would turn up by chance."""
+    return all_objects(repo) - reachable(repo, REF)
+
+
 def objects_without(repo: Repository, is_suspect: Callable[[bytes], bool]) -> set[str]:
-    """Read every object once, and return those that are neither binary nor suspect.
+    """Read the worded objects once, and return those that are neither binary nor suspect.
 
     An object never changes, so none of these has to be read again.
     """
-    clean, clean_names = set[str](), set[bytes]()
+    ledgers, clean, clean_entries = reachable(repo, REF), set[str](), set[bytes]()
     for object_id, kind, data in _stream(repo):
-        if kind == "tree":
-            # Each version of a folder repeats nearly all names of the last.
-            names = set(_TREE_ENTRY.findall(data)) - clean_names
-            if names and is_suspect(b"\n\n".join(names)):
-                clean_names.update(name for name in names if not is_suspect(name))
-                continue
-            clean_names |= names
-        elif b"\0" in data or is_suspect(data):
+        if object_id in ledgers:
             continue
-        clean.add(object_id)
+        if kind == "tree":
+            # Each version of a folder repeats nearly all entries of the last.
+            entries = set(data.split(_FILE_MODE)) - clean_entries
+            names = (name for entry in entries for name in _TREE_ENTRY.findall(_FILE_MODE + entry))
+            if not is_suspect(b"\n\n".join(names)):
+                clean_entries |= entries
+                clean.add(object_id)
+        elif b"\0" not in data and not is_suspect(data):
+            clean.add(object_id)
     return clean
 
 
@@ -71,7 +79,9 @@ def _stream(repo: Repository) -> Iterator[tuple[str, str, bytes]]:
     # The usual cache of delta bases is 96 MB, which this order does not need.
     config = ("core.deltaBaseCacheLimit=16m", "core.useReplaceRefs=false")
     command = git_command(*_EVERY_OBJECT, "--batch", "--buffer", config=config)
-    with Popen(command, cwd=repo.root, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL) as git:
+    with Popen(
+        command, cwd=repo.root, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, bufsize=1 << 18
+    ) as git:
         while git.stdout and (header := git.stdout.readline().decode().split()):
             if len(header) == 3:  # Otherwise it has gone since it was listed.
                 object_id, kind, size = header

@@ -87,10 +87,10 @@ def exact_text(data: bytes, path: str = "") -> str | None:
     return text
 
 
-def binary_text(data: bytes) -> str:
+def binary_text(data: bytes, errors: str = "replace") -> str:
     """Return what can be read as text in a binary file."""
     is_wide = data[:200].count(0) > len(data[:200]) // 3  # UTF-16 that does not say so.
-    return (data.replace(b"\0", b"") if is_wide else data).decode(errors="replace")
+    return (data.replace(b"\0", b"") if is_wide else data).decode(errors=errors)
 
 
 def exact_bytes(text: str, like: bytes) -> bytes:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from itertools import pairwise
 
 from minne_git.formats.erasers.eraser import binary_text, exact_text
 from minne_git.formats.erasers.phrases import DISTINCTIVE, Phrase, TextEraser, letters_of
@@ -18,6 +19,7 @@ from minne_git.text.escapes import without_escapes
 
 _LONGEST_PART = 12  # So many of a phrase's first or last letters are a part, however long it is.
 _BEFORE_A_CUT = re.compile(r"…|(?<![\w-])[\w-]{40,}+")  # As `phrases.CUT`, and quicker to search.
+_LONG_FILE, _MOST_PAIRS = 10_000, 20_000
 _MASKED = letters_of(MASK)
 
 
@@ -45,6 +47,7 @@ class KnownTextEraser(TextEraser):
         for letters in self._whole:
             self._phrase_of(letters)
         self._verdicts: dict[int, bool] = {}
+        self._plain_pairs: set[tuple[str, str]] = set()
         size = min(self._part, phrase.length // 2)
         self._signs = (self._letters[:size], self._letters[-size:], *list(self._whole)[1:])
 
@@ -56,7 +59,10 @@ class KnownTextEraser(TextEraser):
 
     def _look(self, data: bytes) -> bool:
         if (text := exact_text(data)) is None:
-            return self._letters in self._letters_of(binary_text(data))
+            letters = self._letters_of(binary_text(data, "ignore"))
+            return any(form in letters for form in self._whole)
+        if len(data) > _LONG_FILE and self._has_only_plain_lines(text):
+            return False
         decoded = without_escapes(text)
         if not (self._has_signs(text) or (decoded != text and self._has_signs(decoded))):
             return False
@@ -94,6 +100,21 @@ class KnownTextEraser(TextEraser):
         letters = self._letters_of(mask(text)[0])
         if len(letters.replace(_MASKED, b"")) >= _LONGEST_PART:
             yield letters
+
+    def _has_only_plain_lines(self, text: str) -> bool:
+        """Say whether no two neighbouring lines have a sign of the phrase, or its longest word.
+
+        History has a version of the index for each commit, and they share nearly all their lines.
+        """
+        pairs = set(pairwise(["", *text.split("\n")])) - self._plain_pairs
+        unseen = "\n\n".join(map("\n".join, pairs))
+        letters = self._letters_of(f"{unseen}\n{without_escapes(unseen)}")
+        if any(sign in letters for sign in (max(self._words, key=len), *self._signs)):
+            return False
+        if len(self._plain_pairs) > _MOST_PAIRS:
+            self._plain_pairs.clear()
+        self._plain_pairs |= pairs
+        return True
 
     def _has_signs(self, text: str) -> bool:
         """Say whether the text has enough of the phrase for some reading of it to have more."""

@@ -4,6 +4,7 @@ Only letters and digits count, folded. So one hash finds the phrase in a wrapped
 markdown escape and in a file name. `readings` adds the forms that change its letters.
 """
 
+import codecs
 import hashlib
 import os
 import re
@@ -11,7 +12,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import Self
 
@@ -34,9 +35,6 @@ DISTINCTIVE = 6
 _BREAK = "\x01"  # No phrase runs across binary data, or across what has been masked.
 _LOWER = bytes(range(256)).lower()
 _SIGNS = bytes(c for c in range(128) if not chr(c).isalnum() and (c >= 32 or chr(c) in "\t\r\f"))
-_ASCII, _HIGH = bytes(range(128)), bytes(range(128, 256))
-_NOT_ASCII = re.compile(r"([^\x00-\x7f])")
-_FEW_CHARACTERS = 24
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
 _GAP = re.compile(r"[\W_]+")
 _BLANK_LINE = re.compile(r"\n\s*\n")
@@ -212,21 +210,25 @@ def _is_edge(left: str, right: str) -> bool:
 
 def _letters_by_line(text: str, version: int) -> bytes:
     text = text.replace("%20", "") if "%" in text else text
-    data = text.replace("\ufffd", _BREAK).encode(errors="surrogatepass")
-    beyond_ascii = (
-        "" if text.isascii() else data.translate(None, _ASCII).decode(errors="surrogatepass")
+    return (
+        text.replace("\ufffd", _BREAK).encode("ascii", _folding(version)).translate(_LOWER, _SIGNS)
     )
-    letters = {c: _character_letters(c, version) for c in set(beyond_ascii)}
-    # A forget reads hundreds of megabytes, and most texts have only dashes and a few accents.
-    if not any(letters.values()):
-        return data.translate(_LOWER, _SIGNS + _HIGH)
-    if len(letters) <= _FEW_CHARACTERS and all(map(str.isascii, letters.values())):
-        for character, folded in letters.items():
-            data = data.replace(character.encode(errors="surrogatepass"), folded.encode())
-        return data.translate(_LOWER, _SIGNS)
-    parts = _NOT_ASCII.split(data.decode(errors="surrogatepass"))
-    parts[1::2] = map(letters.__getitem__, parts[1::2])
-    return "".join(parts).encode().translate(_LOWER, _SIGNS)
+
+
+@cache
+def _folding(version: int) -> str:
+    """Return an error handler that spells what is not ASCII as its letters.
+
+    Encoding passes over the rest of a text many times more quickly than a pattern would.
+    """
+
+    def handle(error: UnicodeError) -> tuple[bytes, int]:
+        assert isinstance(error, UnicodeEncodeError)
+        characters = error.object[error.start : error.end]
+        return "".join([_character_letters(c, version) for c in characters]).encode(), error.end
+
+    codecs.register_error(name := f"minne-letters-{version}", handle)
+    return name
 
 
 @lru_cache(maxsize=65536)
