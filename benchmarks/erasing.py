@@ -19,6 +19,7 @@ from grown_memory import grow
 from running import MINNE, run, scratch_home
 
 PHRASES = ("Quorvex Tandry", "the key is under the blue flowerpot", "4471 9983")
+FIRST_DAYS = 60  # Of captures, for a first sync.
 _notes = count()
 
 
@@ -26,6 +27,7 @@ def compare_forgets(ours, theirs):
     costs = {ours: [], theirs: []}
     for side in costs:
         side.minne("rebuild", "--keyword")
+        side.minne("status")  # A copied folder is read once more, which is no part of a forget.
     for phrase in PHRASES:
         for side in costs:
             side.minne("capture", f"Remember that {phrase} until May.")
@@ -70,7 +72,8 @@ def long_work(home, root, prose):
     backdate_captures(root)
     captures_during(root, "prune")
     run(MINNE, "--dir", fresh, "init")
-    shutil.copytree(other / "sources", fresh / "sources")
+    for day in sorted(other.glob("sources/*"))[:FIRST_DAYS]:
+        shutil.copytree(day, fresh / "sources" / day.name)
     captures_during(fresh, "sync", "--all")
 
 
