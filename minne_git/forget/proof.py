@@ -107,7 +107,7 @@ def _scan_objects(repo: Repository, eraser: Eraser, clean: Set[str], found: Scan
     found.objects = len(objects)
     kept: dict[str | None, list[str]] = {_WHOLE: [], _PART: [], None: []}
     binary = 0
-    for name in sorted(objects - clean):
+    for name in sorted(set(objects) - clean):
         if stored := read_stored(repo, name):
             kept[_why_left(stored.words, eraser)].append(name)
             binary += exact_text(stored.words) is None

@@ -10,7 +10,7 @@ from minne_git.forget.files import WholeFolder, in_memory
 from minne_git.formats.citations import Citation, is_source
 from minne_git.formats.claims import parse_claim
 from minne_git.formats.erasers.eraser import Eraser, exact_text
-from minne_git.formats.erasers.phrases import letters_of
+from minne_git.formats.erasers.phrases import letters_of, plain_letters
 from minne_git.formats.pages import INDEX, LOG, Changes, Files, Overlay
 from minne_git.formats.snapshots import Snapshot, parse_source
 from minne_git.markdown import frontmatter
@@ -25,7 +25,7 @@ from minne_git.search.query import MAX_TERMS, Term
 from minne_git.text.encoding import decode_damaged
 from minne_git.text.sentences import sentences_in
 from minne_git.text.strings import count, listing
-from minne_git.text.words import searchable, words_in
+from minne_git.text.words import searchable, stem, words_in
 
 _OWNERS_REFS = ("refs/heads/", "refs/tags/", "refs/stash")
 
@@ -168,7 +168,12 @@ def _similar_files(texts: Iterable[str], phrase: str, files: Files) -> Iterator[
     sentences -= {letters := letters_of(phrase)}
     ends = (letters[:_TELLING], letters[-_TELLING:]) if len(letters) > _TELLING else ()
     term = Term(tuple(words_in(phrase)[:MAX_TERMS]), required=True)
+    # Every form of a word begins with its stem, but for the stem's last letter.
+    signs = (*ends, letters_of(max(map(stem, term.words), key=len, default="")[:-1]))
     for path in (path for path in files if path.endswith(".md") and (sentences or term.words)):
+        plain = None if sentences else plain_letters(files[path])
+        if plain is not None and not any(sign in plain for sign in signs):
+            continue
         text = decode_damaged(files[path])
         has_a_sentence = sentences and not sentences.isdisjoint(_sentences(text))
         has_an_end = ends and any(map(letters_of(text).__contains__, ends))

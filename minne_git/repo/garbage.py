@@ -37,7 +37,7 @@ def delete_garbage(
     Return how many objects went. The caller holds the write lock.
     """
     # Listed first, so that whatever another git writes from here on cannot be among them.
-    present = all_objects(repo)
+    present = set(all_objects(repo))
     require_idle_git(repo)
     garbage = present - reachable(repo) - {EMPTY_TREE}
     # Once some are gone the links between the rest are too, so a kill must not lose the list.

@@ -49,7 +49,7 @@ def run_git(
 ) -> str:
     from git import Git
 
-    with _file_of(stdin) as given:
+    with file_of(stdin) as given:
         status, output, errors = Git(folder).execute(
             git_command(*arguments, config=config, keeping=env or ()),
             istream=given,
@@ -84,7 +84,8 @@ def git_command(
 
 
 @contextmanager
-def _file_of(data: bytes) -> Iterator[IO[bytes] | None]:
+def file_of(data: bytes) -> Iterator[IO[bytes] | None]:
+    """Yield a file to give git as its input, or None if there is no data."""
     if not data:
         yield None
         return

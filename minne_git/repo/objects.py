@@ -1,17 +1,18 @@
 """Every object in the repository, whether anything refers to it or not, and the words in it."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 from typing import NamedTuple
 
 import pygit2
 
-from minne_git.repo.git import git_command, run_git
+from minne_git.repo.git import file_of, git_command, run_git
 from minne_git.repo.ledger import REF
 from minne_git.repo.repository import Repository
 
-_EVERY_OBJECT = ("cat-file", "--batch-all-objects", "--unordered")
 _A_SOURCES_NAME = re.compile(rb"\d{4}-\d\d-\d\d|\d{4}-[^/]+\.md")
 _FILE_MODE = b"100644 "
 _TREE_ENTRY = re.compile(rb"(?s)\d+ ([^\0]*)\0.{20}")
@@ -24,8 +25,10 @@ class Stored(NamedTuple):
     words: bytes  # A blob's or tag's content, a tree's names, or a commit's message and people.
 
 
-def all_objects(repo: Repository) -> set[str]:
-    return set(run_git(repo.root, *_EVERY_OBJECT, "--batch-check=%(objectname)").split())
+def all_objects(repo: Repository) -> list[str]:
+    """Return every object's id, in the order in which git reads them quickest."""
+    listing = ("--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+    return run_git(repo.root, "cat-file", *listing).split()
 
 
 def reachable(repo: Repository, *tips: str) -> set[str]:
@@ -48,9 +51,10 @@ def read_stored(repo: Repository, object_id: str) -> Stored | None:
     return None if found is None else Stored(False, found.read_raw())
 
 
-def worded_objects(repo: Repository) -> set[str]:
+def worded_objects(repo: Repository) -> list[str]:
     """Return all objects but the ledger's, where a short number would turn up by chance."""
-    return all_objects(repo) - reachable(repo, REF)
+    ledgers = reachable(repo, REF)
+    return [name for name in all_objects(repo) if name not in ledgers]
 
 
 def objects_without(repo: Repository, is_suspect: Callable[[bytes], bool]) -> set[str]:
@@ -58,10 +62,8 @@ def objects_without(repo: Repository, is_suspect: Callable[[bytes], bool]) -> se
 
     An object never changes, so none of these has to be read again.
     """
-    ledgers, clean, clean_entries = reachable(repo, REF), set[str](), set[bytes]()
-    for object_id, kind, data in _stream(repo):
-        if object_id in ledgers:
-            continue
+    clean, clean_entries = set[str](), set[bytes]()
+    for object_id, kind, data in _stream(repo, worded_objects(repo)):
         if kind == "tree":
             # Each version of a folder repeats nearly all entries of the last.
             entries = set(data.split(_FILE_MODE)) - clean_entries
@@ -74,17 +76,24 @@ def objects_without(repo: Repository, is_suspect: Callable[[bytes], bool]) -> se
     return clean
 
 
-def _stream(repo: Repository) -> Iterator[tuple[str, str, bytes]]:
-    """Yield each object's id, kind and content, in the order in which git reads them quickest."""
-    # The usual cache of delta bases is 96 MB, which this order does not need.
+def _stream(repo: Repository, names: list[str]) -> Iterator[tuple[str, str, bytes]]:
+    """Yield each object's id, kind and content. One that git cannot read is left out."""
+    # The usual cache of delta bases is 96 MB, which the order of `all_objects` does not need.
     config = ("core.deltaBaseCacheLimit=16m", "core.useReplaceRefs=false")
-    command = git_command(*_EVERY_OBJECT, "--batch", "--buffer", config=config)
-    with Popen(
-        command, cwd=repo.root, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, bufsize=1 << 18
-    ) as git:
-        while git.stdout and (header := git.stdout.readline().decode().split()):
-            if len(header) == 3:  # Otherwise it has gone since it was listed.
+    command = git_command("cat-file", "--batch", "--buffer", config=config)
+    with (
+        file_of("\n".join(names).encode()) as asked,
+        Popen(command, cwd=repo.root, stdin=asked or DEVNULL, stdout=PIPE, stderr=DEVNULL) as git,
+    ):
+        assert git.stdout
+        if sys.platform == "linux":
+            import fcntl
+
+            with suppress(OSError):  # With more room, git unpacks while we look.
+                fcntl.fcntl(git.stdout, fcntl.F_SETPIPE_SZ, 1 << 20)
+        while header := git.stdout.readline().decode().split():
+            if len(header) == 3:
                 object_id, kind, size = header
-                data = git.stdout.read(int(size) + 1)
-                if len(data) > int(size):
-                    yield object_id, kind, data[:-1]
+                data = git.stdout.read(int(size))
+                if git.stdout.read(1):
+                    yield object_id, kind, data

@@ -16,12 +16,12 @@ _ESCAPE = lazy_pattern(
     r"|(?P<host>xn--[a-z0-9-]{1,59})"
     r"|\\[nrt]"
 )
-_SIGNS = ("%", "\\", "=", "&", "xn--")
+ESCAPE_SIGNS = (b"%", b"\\", b"=", b"&", b"xn--")  # Every escape has one.
 
 
 def escapes_in(text: str) -> Iterator[tuple[int, int, str]]:
     """Yield where each escape starts and ends, and what it stands for."""
-    if any(sign in text for sign in _SIGNS):
+    if any(sign.decode() in text for sign in ESCAPE_SIGNS):
         for found in _ESCAPE().finditer(text):
             if (meant := _meaning(found)) != found[0]:
                 yield found.start(), found.end(), meant

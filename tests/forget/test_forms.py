@@ -63,14 +63,24 @@ def test_an_encoded_phrase_is_masked_whole(written, masked):
         assert eraser.message(written) == masked
 
 
-SPELLINGS = ["René", "Ren%C3%A9", r"Ren\u00e9", "Zølbrandt", "Z&oslash;lbrandt", "Zøl", "brandt"]
+SPELLINGS = [
+    "Rene Zol",
+    "René",
+    "Ren%C3%A9",
+    r"Ren\u00e9",
+    "Zølbrandt",
+    "Z&oslash;lbrandt",
+    "Zøl",
+    "brandt",
+]
 BETWEEN = [" ", "\n", "\n\n", "%20", "%2520", "[[x|", "]]", "<b>", r"\n", "&amp;", "x", "%"]
 
 
 @settings(max_examples=300)
-@given(st.lists(st.sampled_from(SPELLINGS + BETWEEN), max_size=8).map("".join))
-def test_the_quick_search_erases_what_another_machine_does(text):
+@given(st.lists(st.sampled_from(SPELLINGS + BETWEEN), max_size=8).map("".join), st.booleans())
+def test_the_quick_search_erases_what_another_machine_does(text, is_long):
     known = KnownTextEraser(phrase := Phrase.of(NAME), NAME)
+    text = "- Æ line.\n" * 1000 * is_long + text
 
     erased = known.file("a.md", text.encode())
 

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minne_git.formats.citations import Citation
+from minne_git.formats.erasers.known_text import KnownTextEraser
 from minne_git.formats.erasers.phrases import Phrase, TextEraser, phrase_of
 from minne_git.formats.erasers.snapshots import SnapshotEraser
 from minne_git.formats.pages import Overlay, read_page
@@ -54,8 +55,10 @@ def test_a_phrase_is_found_as_a_reader_would_find_it(phrase, text, masked):
     assert TextEraser(phrase_of(phrase)).message(text) == masked
 
 
-def test_a_file_keeps_its_encoding_and_line_ends():
-    eraser = TextEraser(phrase_of("Bjørn"))
+@pytest.mark.parametrize("is_known", [True, False])
+def test_a_file_keeps_its_encoding_and_line_ends(is_known):
+    phrase = phrase_of("Bjørn")
+    eraser = KnownTextEraser(phrase, "Bjørn") if is_known else TextEraser(phrase)
     for encoding in ("utf-8-sig", "utf-16", "utf-32"):
         data = "Hej Bjørn\r\nå\n".encode(encoding)
         assert eraser.file("a.md", data) == "Hej ▮▮▮\r\nå\n".encode(encoding)

@@ -69,7 +69,7 @@ def forget_command(
         output.note("Interrupted, so it may not be erased yet. Run this again to finish.")
         sys.exit(130)
     lines = list(_receipt(receipt, was_an_argument=text not in (None, "-")))
-    if memory.status().remote:
+    if memory.setting("remote").value:
         lines += ["", output.next_step("`minne push`, to erase it on the remote too")]
     output.result(receipt, lines)
     if receipt.left:

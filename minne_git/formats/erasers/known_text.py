@@ -11,7 +11,13 @@ from functools import partial
 from itertools import pairwise
 
 from minne_git.formats.erasers.eraser import binary_text, exact_text
-from minne_git.formats.erasers.phrases import DISTINCTIVE, Phrase, TextEraser, letters_of
+from minne_git.formats.erasers.phrases import (
+    DISTINCTIVE,
+    Phrase,
+    TextEraser,
+    letters_of,
+    plain_letters,
+)
 from minne_git.formats.erasers.readings import readings
 from minne_git.formats.secrets import MASK, mask
 from minne_git.formats.slugs import name_key
@@ -36,7 +42,8 @@ class KnownTextEraser(TextEraser):
         super().__init__(phrase)
         self._letters_of = partial(letters_of, version=phrase.version)
         self._letters = self._letters_of(text)
-        self._words = set(map(self._letters_of, re.split(r"[\W_]+", text.replace("%20", " "))))
+        words = set(map(self._letters_of, re.split(r"[\W_]+", text.replace("%20", " "))))
+        self._words = sorted(words, key=len, reverse=True)
         # How many letters make a part. Digits are left out of the count, as they get masked.
         half = len(self._letters.translate(None, b"0123456789")) // 2
         self._part = min(max(half, DISTINCTIVE), _LONGEST_PART)
@@ -58,13 +65,14 @@ class KnownTextEraser(TextEraser):
         return self._verdicts[key]
 
     def _look(self, data: bytes) -> bool:
+        if (letters := plain_letters(data)) is not None and not self._has_signs(letters):
+            return False
         if (text := exact_text(data)) is None:
             letters = self._letters_of(binary_text(data, "ignore"))
             return any(form in letters for form in self._whole)
         if len(data) > _LONG_FILE and self._has_only_plain_lines(text):
             return False
-        decoded = without_escapes(text)
-        if not (self._has_signs(text) or (decoded != text and self._has_signs(decoded))):
+        if not any(self._has_signs(self._letters_of(t)) for t in {text, without_escapes(text)}):
             return False
         for reading in readings(text):
             letters = self._with_cuts(reading.text)
@@ -72,9 +80,6 @@ class KnownTextEraser(TextEraser):
             if self._has_a_part(letters) or any(form in uncut for form in self._whole):
                 return True
         return False
-
-    def holds(self, data: bytes) -> bool:
-        return self.may_hold(data) and super().holds(data)
 
     def holds_a_part(self, data: bytes) -> bool:
         return self._has_a_part(self._letters_of(without_escapes(exact_text(data) or "")))
@@ -109,18 +114,17 @@ class KnownTextEraser(TextEraser):
         pairs = set(pairwise(["", *text.split("\n")])) - self._plain_pairs
         unseen = "\n\n".join(map("\n".join, pairs))
         letters = self._letters_of(f"{unseen}\n{without_escapes(unseen)}")
-        if any(sign in letters for sign in (max(self._words, key=len), *self._signs)):
+        if any(sign in letters for sign in (self._words[0], *self._signs)):
             return False
         if len(self._plain_pairs) > _MOST_PAIRS:
             self._plain_pairs.clear()
         self._plain_pairs |= pairs
         return True
 
-    def _has_signs(self, text: str) -> bool:
-        """Say whether the text has enough of the phrase for some reading of it to have more."""
-        letters = self._letters_of(text)
-        has_every_word = all(word in letters for word in self._words)
-        return has_every_word or any(sign in letters for sign in self._signs)
+    def _has_signs(self, letters: bytes) -> bool:
+        """Say whether a text has enough of the phrase for some reading of it to have more."""
+        has = letters.__contains__
+        return all(map(has, self._words)) or any(map(has, self._signs))
 
     def _has_a_part(self, letters: bytes) -> bool:
         """Say whether the phrase's start stands before a mask, or its end after one."""

@@ -11,6 +11,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
@@ -25,7 +26,7 @@ from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import parse_source
 from minne_git.formats.views import has_views, keeping_views
 from minne_git.text.encoding import unix_lines
-from minne_git.text.escapes import without_escapes
+from minne_git.text.escapes import ESCAPE_SIGNS, without_escapes
 from minne_git.text.folding import fold
 from minne_git.text.strings import spliced
 
@@ -35,6 +36,7 @@ DISTINCTIVE = 6
 _BREAK = "\x01"  # No phrase runs across binary data, or across what has been masked.
 _LOWER = bytes(range(256)).lower()
 _SIGNS = bytes(c for c in range(128) if not chr(c).isalnum() and (c >= 32 or chr(c) in "\t\r\f"))
+_ASCII, _NO_PLAIN_LETTER = bytes(range(128)), _SIGNS + b"\n" + bytes(range(128, 256))
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
 _GAP = re.compile(r"[\W_]+")
 _BLANK_LINE = re.compile(r"\n\s*\n")
@@ -77,6 +79,16 @@ _NEARBY = 300
 def letters_of(text: str, version: int = 1) -> bytes:
     """Return only the text's letters and digits, folded."""
     return _letters_by_line(text, version).replace(b"\n", b"")
+
+
+def plain_letters(data: bytes) -> bytes | None:
+    """Return a file's letters quickly, or None if it has an accent, an escape or a zero byte."""
+    beyond_ascii = set(data.translate(None, _ASCII).decode(errors="surrogateescape"))
+    if any(_character_letters(character, FOLD_VERSION) for character in beyond_ascii):
+        return None
+    if b"\0" in data or any(map(data.__contains__, ESCAPE_SIGNS)):
+        return None
+    return data.translate(_LOWER, _NO_PLAIN_LETTER)
 
 
 @dataclass(frozen=True)
@@ -298,6 +310,8 @@ class TextEraser(Eraser):
         return spliced(text, ((start, end, MASK) for start, end in self._spans(text)))
 
     def holds(self, data: bytes) -> bool:
+        if not self.may_hold(data):
+            return False
         if (text := exact_text(data)) is not None:
             return bool(self._spans(text, is_captured="\n## Snapshot " in text))
         if self.phrase.length < DISTINCTIVE:  # It would turn up in any large file by chance.
@@ -314,6 +328,9 @@ class TextEraser(Eraser):
 
     def _spans(self, text: str, *, is_captured: bool = False) -> list[Span]:
         """Return the spans to mask, in order: each match's words, and no markup between them."""
+        with suppress(UnicodeEncodeError):  # It was not saved as UTF-8.
+            if not self.may_hold(text.encode()):
+                return []
         matches = [
             [reading.as_written(piece) for piece in _pieces(reading.text, span)]
             for reading in (readings(text) if self.phrase.version > 1 else [Reading(text)])
