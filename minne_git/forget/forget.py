@@ -25,6 +25,8 @@ from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.text.dates import parse_time
 
+_PASS_PATIENCE = 30  # Seconds. The watcher's pass is usually over by then.
+
 
 def forget(
     repo: Repository,
@@ -37,7 +39,7 @@ def forget(
     dry_run: bool,
 ) -> Receipt:
     # No pass may run: it would propose what it had read before the forget.
-    with repo.exchanging(), repo.passing(), repo.writing():
+    with repo.exchanging(), repo.passing(patience=_PASS_PATIENCE), repo.writing():
         require_git_at_rest(repo)
         Sources(repo).catch_up()
         with open_stack(repo):

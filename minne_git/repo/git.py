@@ -6,7 +6,7 @@ import sys
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import BinaryIO, cast
 
 from minne_git.errors import MinneError
 from minne_git.repo.disk import NO_ROOM, DiskError
@@ -84,7 +84,7 @@ def git_command(
 
 
 @contextmanager
-def file_of(data: bytes) -> Iterator[IO[bytes] | None]:
+def file_of(data: bytes) -> Iterator[BinaryIO | None]:
     """Yield a file to give git as its input, or None if there is no data."""
     if not data:
         yield None
@@ -94,4 +94,4 @@ def file_of(data: bytes) -> Iterator[IO[bytes] | None]:
     with TemporaryFile() as file:
         file.write(data)
         file.seek(0)
-        yield file
+        yield cast("BinaryIO", file)  # On Windows it is a wrapper of one.

@@ -31,7 +31,7 @@ _MIX = {
     "revert": (1, 200),
     "search": (0.5, 100),
     "edit": (2, 0),
-    "forget": (1.5, 700),
+    "forget": (2.5, 900),
     "prune": (1, 100),
     "pull": (1.5, 300),
 }
@@ -151,8 +151,8 @@ class _Worker:
     def _before_forget(self, word):
         """It forgets the word of the time before, which may have reached main by now."""
         Memory.open(self._root).capture(f"The door code is {word}.", to=_PAGES[0])
-        due, self._secret = self._secret, word
-        return due and ("forget", "--text", due, "--yes")
+        due, self._secret = self._secret or word, word
+        return "forget", "--text", due, "--yes"
 
     def _before_prune(self, word):
         long_ago = clock.now() - timedelta(days=self._random.randrange(200, 203))

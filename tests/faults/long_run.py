@@ -65,7 +65,8 @@ def _one_memory(folder, chosen, first):
     os.environ["MINNE_APP_SUPPORT_DIR"] = str(place / "state")
     seed = f"{chosen.seed}x{first}"
     tally = crowd(place / "memory", processes=chosen.processes, kills=share, seed=seed)
-    print(f"Memory {first // _KILLS_A_MEMORY + 1} is sound after {share} kills.", flush=True)
+    number, forgets = first // _KILLS_A_MEMORY + 1, tally["finished", "forget"]
+    print(f"Memory {number} is sound after {share} kills and {forgets} forgets.", flush=True)
     return tally
 
 
