@@ -16,6 +16,7 @@ from unittest import mock
 from minne_git import Memory, MinneError, clock
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.repository import Repository
+from minne_git.repo.sources import Sources
 from minne_git.settings import Settings
 from tests.faults.killing import run_until
 from tests.faults.promises import Acknowledged, require_read_once, require_sound, run
@@ -197,7 +198,8 @@ class _Worker:
             Memory.open(self._root).status()
             # Another may have been killed since, so this too opens the stack as a command does.
             repo = Repository(self._root)
-            with repo.exchanging(), open_stack(repo):
+            with repo.exchanging(), open_stack(repo), repo.appending():
+                Sources(repo).commit_appended()  # Those that this check has kept waiting.
                 require_sound(self._root, self.acknowledged())
 
         try:
