@@ -465,7 +465,7 @@ class Memory:
 
         return ask(
             question,
-            root=self.root,
+            index=self._library.own,
             search=lambda query, limit: self.search(query, limit=limit),
             model=make_model(writer or self._settings.text("writer"), self._settings),
             after=after,

@@ -8,7 +8,7 @@ from minne_git.markdown import frontmatter
 from minne_git.markdown.links import only_labels, unlinked
 from minne_git.markdown.scan import fenced
 from minne_git.text.sentences import cut
-from minne_git.text.strings import one_line, printable
+from minne_git.text.strings import lazy_pattern, one_line, printable
 
 # Left alone: code spans, and links to the web or for mail. Escaped: whatever would become a
 # link into the wiki, a citation, an image, HTML or an Obsidian comment.
@@ -18,6 +18,17 @@ _ACTIVE = re.compile(
     r"\((?:https?://|mailto:)(?:[^\s()`<>]|\([^\s()`<>]*\))++\))"
     r"|`|\[(?=\[)|(?<=[\[!])\[|\](?=[(\[])|<(?=[A-Za-z/!?])|%(?=%)|(?<=%)%"
     r"|\\(?=[`\[\]<%\\]|$)"
+)
+_LINE_MARKS = lazy_pattern(
+    r"^\s*(?:(?:```|~~~).*|[-*_=]{3,}\s*$|(?:>\s?)*(?:\[!\w+\][+-]? ?|#{1,6} +)?"
+    r"(?:\s*(?:[-*+]|\d{1,3}[.)]) +)?(?:\[.\] +)?)"
+)
+_INLINE_MARKS = lazy_pattern(
+    r"(?<![\\\w])(?:\*\*(\S.{0,500}?)\*\*|\*([^\s*][^*]{0,500}?)\*(?!\w)|_([^\s_][^_]{0,500}?)_(?!\w)"
+    r"|~~(\S.{0,2000}?)~~|==(\S.{0,500}?)==|``?([^`]{1,500})``?|<(https?://[^\s<>]{1,2000})>)"
+)
+_TAGS = lazy_pattern(
+    r"(?<!\\)</?(?:br|b|i|u|em|strong|mark|sub|sup|kbd|span|details|summary)\b[^<>]{0,200}>|<!--.{0,500}?-->"
 )
 _PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
 
@@ -104,3 +115,13 @@ def without_comments(text: str) -> str:
 def as_read(markdown: str) -> str:
     """Return a line as a reader sees it: links as their labels, and nothing escaped."""
     return only_labels(unescaped(unlinked(markdown)))
+
+
+def without_markup(line: str) -> str:
+    """Return a line's words for a snippet: no markers, emphasis, code ticks, tags or rules."""
+    line = _LINE_MARKS().sub("", only_labels(line.replace("![", "[")))
+    if line.startswith("|"):
+        line = " · ".join(cell.strip() for cell in line.strip("| ").split("|") if cell.strip(" :-"))
+    for _ in range(2):  # Emphasis may stand inside emphasis.
+        line = _INLINE_MARKS().sub(lambda found: found[found.lastindex or 0], line)
+    return unescaped(_TAGS().sub(" ", line)).strip()

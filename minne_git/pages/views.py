@@ -47,7 +47,7 @@ def with_views(path: str, wiki: Wiki, stems: Container[str] | None = None) -> by
     if not subject or subject.page.marks is None:
         return data
     page, stems = subject.page, wiki.by_stem if stems is None else stems
-    elsewhere = _elsewhere(subject, wiki)
+    elsewhere = elsewhere_of(subject, wiki)
     sections = _sections(subject, wiki, elsewhere)
     if with_open_spans_closed(page.body) != page.body:
         sections = {}  # They might land inside the code or the private span.
@@ -104,7 +104,7 @@ def open_actions(subject: Subject, wiki: Wiki) -> list[Claim]:
     return [claim for claim in newest_first(actions) if not has_lapsed(claim, wiki.latest_day)]
 
 
-def _elsewhere(subject: Subject, wiki: Wiki) -> Elsewhere:
+def elsewhere_of(subject: Subject, wiki: Wiki) -> Elsewhere:
     found, day = Elsewhere(), day_of_page(subject.path)
     if not day and subject.page.type != "person":
         return found

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,9 +22,11 @@ from minne_git.pages.draft import Draft
 from minne_git.proposals.drafts import open_draft
 from minne_git.proposals.record import Record
 from minne_git.proposals.stack import open_stack
+from minne_git.recall.passages import Finder, Search
 from minne_git.repo.disk import Folder
 from minne_git.repo.repository import Repository
-from minne_git.search.hits import Hit, Hits
+from minne_git.search.hits import Hit
+from minne_git.search.index import Index
 from minne_git.search.stores import Stores
 from minne_git.text.dates import parse_time
 from minne_git.text.sentences import sentences_in
@@ -37,11 +39,10 @@ _NOT_KNOWN = "The memory does not say."
 _TASK = f"""\
 You answer the owner's question from numbered passages of their notes, in a few plain sentences.
 End every sentence with the number of the passage that says it, like this [2]. Use nothing else
-that you know. Where passages disagree, go by the later one and say so. If they do not answer the
+that you know. Where passages disagree, go by the later one and say so. What a superseded
+passage says no longer holds. If they do not answer the
 question, reply only: {_NOT_KNOWN}"""
 _MARKER = re.compile(r" ?\[(\d{1,4}(?:, ?\d{1,4})*)\]")
-
-Search = Callable[[str, int], Hits]
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,13 @@ class Answer:
     passages: tuple[Hit, ...]
     statements: tuple[Statement, ...] = ()
     earlier: tuple[tuple[str, str], ...] = ()  # The questions and answers that led up to this one.
+    nearest: tuple[Hit, ...] = ()  # Without a model: weak matches, which are not the answer.
 
 
 def ask(
     question: str,
     *,
-    root: Path,
+    index: Index,
     search: Search,
     model: Model | None,
     after: Answer | None,
@@ -78,12 +80,14 @@ def ask(
     earlier = (*after.earlier, (after.question, after.text))[-_REMEMBERED_TURNS:] if after else ()
     limit = _PASSAGES if model else _PASSAGES_WITHOUT_MODEL
     # A follow-up such as `and when?` finds nothing by itself.
-    found = search(f"{question} {after.question}" if after else question, limit)
+    found = Finder(index, f"{question} {after.question}" if after else question).find(search, limit)
     for note in found.notes:
         notify(note)
-    hits = tuple(found)
+    root = index.root
+    # A model can tell whether a passage in other words answers.
+    hits = (*found.passages, *(found.weak if model else ()))
     if not model or not hits:
-        return Answer(question, "", None, hits, earlier=earlier)
+        return Answer(question, "", None, hits, earlier=earlier, nearest=tuple(found.weak))
     model.require_ready()
     system = "\n\n".join([_TASK, DATA_IS_DATA, *owners_files(Folder(root), [PROFILE])])
     reply = model.send(Request(system, _prompt(question, hits, earlier)), on_text)
@@ -96,7 +100,10 @@ def ask(
 def _prompt(question: str, hits: Sequence[Hit], earlier: Sequence[tuple[str, str]]) -> str:
     parts = []
     for number, hit in enumerate(hits, 1):
-        about = json.dumps({"title": hit.title, "date": hit.date}, ensure_ascii=False)
+        facts = {"title": hit.title, "date": hit.date}
+        about = json.dumps(
+            facts | {"superseded": True} if hit.superseded else facts, ensure_ascii=False
+        )
         parts.append(enclosed("passage", f"[{number}] {about}\n{hit.text}"))
     if earlier:
         turns = (f"Q: {asked}\nA: {_MARKER.sub('', told)}" for asked, told in earlier)
@@ -115,6 +122,8 @@ def _checked(root: Path, answer: str, hits: Sequence[Hit]) -> Iterator[Statement
         if known:
             cited = [_as_snapshot(hits[number - 1]) for number in known]
             doubts += (found.message for found in check(root, text[:MAX_CHARACTERS], cited).flags)
+            if all(hits[number - 1].superseded for number in known):
+                doubts.append("a later claim has replaced what that passage says")
         yield Statement(text, known, tuple(doubts if numbers else ["it cites no passage"]))
 
 
@@ -151,7 +160,7 @@ def _claims(answer: Answer, draft: Draft, own_store: str) -> Iterator[str]:
     quoted = [
         (f"“{as_plain_text(_best_line(answer.question, h))}”", [h])
         for h in answer.passages
-        if h.citation
+        if h.citation and not h.superseded
     ]
     for text, hits in stated if answer.model else quoted:
         # Here, a linked store's citation would mean some other snapshot.

@@ -28,7 +28,7 @@ def candidates(notes: Iterable[Note], hits: Iterable[Hit], task: str, cues: str)
     wanted = {t: weight(word) for t, word in terms(task).items() if t not in terms(_CHORES)}
     scored = []
     for note in notes:
-        if note.path.startswith("wiki/") and note.type not in ("daily", "style"):
+        if _is_a_subject(note):
             names = (note.title, *note.aliases)
             is_named = any(is_named_in(text, name) for name in names for text in (task, cues))
             if is_named or note.path in passages:
@@ -39,6 +39,18 @@ def candidates(notes: Iterable[Note], hits: Iterable[Hit], task: str, cues: str)
         replace(page, chosen=page.chosen and (page.score > _NAMED or (is_clear and not place)))
         for place, page in enumerate(best)
     ]
+
+
+def subjects_named(notes: Iterable[Note], text: str) -> list[str]:
+    """Return the pages whose name the text has. A given name counts if one person has it."""
+    subjects = list(filter(_is_a_subject, notes))
+    named = [n for n in subjects if any(is_named_in(text, name) for name in (n.title, *n.aliases))]
+    people = [n for n in subjects if n.type == "person" and is_named_in(text, n.title.split()[0])]
+    return [note.path for note in (named + people if len(people) == 1 else named)]
+
+
+def _is_a_subject(note: Note) -> bool:
+    return note.path.startswith("wiki/") and note.type not in ("daily", "style")
 
 
 def _scored(note: Note, passage: str, wanted: dict[str, float], is_named: bool) -> Candidate | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from minne_git.markdown.document import is_heading
+from minne_git.markdown.quoting import without_markup
 from minne_git.search.keywords import Match
 from minne_git.search.query import Query, Term
 from minne_git.search.sections import Section, offsets_of, passages_of
@@ -19,6 +20,7 @@ from minne_git.text.words import UNSPACED, searchable
 _WHOLE, _WINDOW, _PAIRS, _TITLE = 0.25, 0.75, 0.8, 0.6
 _PAGE, _DATE = 0.1, 1.2
 _BEST_PASSAGE, _ALL_PASSAGES = 1.7, 0.7
+_SUPERSEDED = 0.5  # What is left of the score of a claim that a later one has replaced.
 _RRF_CONSTANT = 60
 _VECTOR_SHARE = 0.7
 
@@ -27,7 +29,8 @@ _LEAD_CHARACTERS = 60
 _LINES_AROUND = 2
 _PASSAGE_CHARACTERS = 2000
 _WORD = re.compile(r"[\w\u0300-\u036f]+(?:\+\+|#)?")
-_BULLET = re.compile(r"^\s*[-*+] +")
+_ITEM = re.compile(r"[-*+] |#")
+_STRUCK = re.compile(r"[-*+] (?:\[.\] )?(?:[\d-]{10} )?~~")
 
 Span = tuple[int, int]
 
@@ -49,6 +52,20 @@ class Candidate:
     likeness: Likeness | None
     score: float = 0
 
+    @property
+    def centre(self) -> int:
+        """The line that fits the query best."""
+        if self.match.best_line is not None:
+            return self.match.best_line
+        passage = self.likeness.passage if self.likeness and not self.match.terms else 0
+        return passages_of(self.lines)[passage].start
+
+    @property
+    def is_superseded(self) -> bool:
+        return self.section.kind == "wiki" and any(
+            map(_STRUCK.match, self.lines[self.centre :][:1])
+        )
+
 
 def rank(candidates: list[Candidate], query: Query, fusion: str) -> list[Candidate]:
     """Score the candidates from 0 to 1, and sort them: the best first, and then the latest."""
@@ -59,6 +76,9 @@ def rank(candidates: list[Candidate], query: Query, fusion: str) -> list[Candida
         # What is not embedded yet is taken to be middling, so that a backlog does not bury it.
         middling = known[len(known) // 2]
         scores = FUSIONS[fusion](scores, [c.likeness or middling for c in candidates])
+    scores = [
+        s * _SUPERSEDED if c.is_superseded else s for c, s in zip(candidates, scores, strict=True)
+    ]
     for candidate, score in zip(candidates, _relative(scores), strict=True):
         candidate.score = score
     ranked = sorted(candidates, key=lambda c: (c.score, c.section.time), reverse=True)
@@ -146,6 +166,8 @@ class Hit:
     date: str | None
     app: str | None
     store: str | None = None  # Set when several memories are searched.
+    superseded: bool = False  # A later claim has replaced what it says.
+    likeness: float | None = None  # To the query in meaning, from 0 to 1, if that was compared.
 
 
 class Hits(list[Hit]):
@@ -159,21 +181,20 @@ class Hits(list[Hit]):
 
 def make_hit(candidate: Candidate, terms: list[Term], summary: str) -> Hit:
     section, lines = candidate.section, candidate.lines
-    centre = candidate.match.best_line
-    by_label = centre is None and candidate.match.terms
-    if centre is None:
-        passage = candidate.likeness.passage if candidate.likeness and not by_label else 0
-        centre = passages_of(lines)[passage].start
+    centre = candidate.centre
+    by_label = candidate.match.best_line is None and candidate.match.terms
     window = slice(max(centre - _LINES_AROUND, 0), centre + _LINES_AROUND + 1)
     around, offsets = lines[window], offsets_of(section.prose)[window] or [0]
     first, last = offsets[0], offsets[-1]
     text = "\n".join(section.text.split("\n")[first : last + 1])
     if len(text) > _PASSAGE_CHARACTERS:
         text = "\n".join(around)
-    following = takewhile(lambda line: not is_heading(line), lines[centre + 1 : centre + 3])
-    shown = " ".join(_BULLET.sub("", line) for line in (*lines[centre : centre + 1], *following))
+    # In a page, the next line is another claim, which must not read as part of this one.
+    is_next = _ITEM.match if section.kind == "wiki" else is_heading
+    following = takewhile(lambda line: not is_next(line), lines[centre + 1 : centre + 3])
+    shown = " ".join(map(without_markup, (*lines[centre : centre + 1], *following)))
     if section.kind != "sources" and (by_label or not shown):
-        shown = summary or shown
+        shown = without_markup(summary) or shown
     snippet = _snippet(one_line(shown), terms)
     return Hit(
         path=candidate.path,
@@ -191,6 +212,8 @@ def make_hit(candidate: Candidate, terms: list[Term], summary: str) -> Hit:
         summary=summary,
         date=section.time or None,
         app=section.app or None,
+        superseded=candidate.is_superseded,
+        likeness=round(candidate.likeness.best, 4) if candidate.likeness else None,
     )
 
 

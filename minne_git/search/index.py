@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,9 +25,10 @@ from minne_git.search.database import (
 )
 from minne_git.search.filters import Condition, Filters
 from minne_git.search.graph import Graph
-from minne_git.search.hits import Candidate, Hits, Likeness, make_hit, rank
+from minne_git.search.hits import Candidate, Hit, Hits, Likeness, make_hit, rank
 from minne_git.search.keywords import Frequencies, Keywords
-from minne_git.search.query import Query
+from minne_git.search.mentions import Wording, best_mentions, latest_mentions
+from minne_git.search.query import Query, parse_query
 from minne_git.search.sections import lines_of
 from minne_git.settings import Settings
 
@@ -72,6 +73,25 @@ class Index:
             return hits
 
         return self._current(work)
+
+    def wording(self, text: str) -> Wording:
+        """Weigh a text's words by how rare they are here."""
+        query = parse_query(text.replace('"', " "), clock.now().date())
+        return self._current(lambda db: Wording(Keywords(db, query, self._frequencies).weights()))
+
+    def latest_mentions(self, names: Sequence[Wording], filters: Filters, limit: int) -> list[Hit]:
+        """Return the newest places in the sources that speak of a subject, by any of its names."""
+        today = clock.now().date()
+        return self._current(
+            lambda db: latest_mentions(db, names, filters.condition(db, today), limit)
+        )
+
+    def best_mentions(self, question: Wording, filters: Filters, limit: int) -> list[Hit]:
+        """Return the places in the sources that have most of a question's words."""
+        today = clock.now().date()
+        return self._current(
+            lambda db: best_mentions(db, question, filters.condition(db, today), limit)
+        )
 
     def graph(self) -> Graph:
         """Return the graph of links. It is built again only when a page or entry has changed."""

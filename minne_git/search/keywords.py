@@ -75,6 +75,12 @@ class Keywords:
             for term, found in zip(self.terms, self._counts, strict=True)
         ]
 
+    def weights(self) -> list[tuple[Term, float, bool]]:
+        """Return each term, how much it says, and whether the index has it at all."""
+        unknown = math.log(2 * self._total + 2)
+        found = zip(self.terms, self._rarity, self._counts, strict=True)
+        return [(term, rarity or term.weight * unknown, bool(n)) for term, rarity, n in found]
+
     def everywhere(self) -> set[str]:
         """Return the query's words that most sections hold, such as the owner's name."""
         found = zip(self.terms, self._counts, strict=True)

@@ -18,6 +18,7 @@ _RELATIVE = re.compile(
     rf"|(?:last|on) (?P<weekday>{'|'.join(WEEKDAYS)}))\b",
     re.IGNORECASE,
 )
+_WEEK_OF = re.compile(r"(?i)\bweek (?:of|from|starting|beginning)(?: the)? ?$")
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3}
 _YEARS_BACK = 10  # How many years a month without a year may stand for.
 # In days. What happened is mostly written down afterwards, and seldom before.
@@ -41,8 +42,9 @@ def find_periods(question: str, today: date) -> tuple[list[Period], str]:
     spans = []
     for written in find_dates(question):
         if named := list(_calendar_periods(written, today)):
-            periods += named
-            spans.append((written.start, written.end, " "))
+            week = _WEEK_OF.search(question, 0, written.start) if written.day else None
+            periods += (_week_of(period.first) for period in named) if week else named
+            spans.append((week.start() if week else written.start, written.end, " "))
     # `Last week` beside a date counts from that date, and not from today.
     if not periods:
         for found in _RELATIVE.finditer(question):
@@ -83,6 +85,11 @@ def _calendar(year: int, month: int = 0, day: int = 0) -> Period:
     return Period(date(year, month or 1, day or 1), last)
 
 
+def _week_of(day: date) -> Period:
+    monday = day - timedelta(days=day.weekday())
+    return Period(monday, min(monday, date.max - timedelta(days=6)) + timedelta(days=6))
+
+
 def _relative(found: re.Match[str], today: date) -> Period:
     parts = {name: (value or "").lower() for name, value in found.groupdict().items()}
     unit = parts["span"] or parts["unit"] or "day"
@@ -98,8 +105,7 @@ def _relative(found: re.Match[str], today: date) -> Period:
         year, month = divmod(today.year * 12 + today.month - 1 - back, 12)
         period = _calendar(year, month + 1)
     elif unit == "week":
-        monday = today - timedelta(days=today.weekday(), weeks=back)
-        period = Period(monday, monday + timedelta(days=6))
+        period = _week_of(today - timedelta(weeks=back))
     else:
         period = Period(today - timedelta(days=back), today - timedelta(days=back))
     return period._replace(last=today) if parts["which"] == "past" else period

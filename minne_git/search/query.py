@@ -25,7 +25,7 @@ MAX_TERMS = 64
 
 _PHRASE = re.compile(r'(?<![^\s(])["“„]([^"“”]+)["”“](?![^\W_])')
 _DATE_WORD_WEIGHT = 0.3
-_IGNORED = STOP_WORDS | {"kind", "type", "likely"}  # These only frame a question.
+_FRAMING = re.compile(r"(?i)\b(?:(?:kind|type)(?= of\b)|likely\b)")  # These only frame a question.
 
 
 @dataclass(frozen=True)
@@ -116,12 +116,13 @@ def parse_query(text: str, today: date) -> Query:
 def _sequence(text: str, *, keep_all: bool) -> list[Term | None]:
     """Return the terms in order, with None for each word that is left out."""
     sequence: list[Term | None] = []
+    text = text if keep_all else _FRAMING.sub("a", text)
     for place, written in enumerate(POSSESSIVE.sub(" s", text).split()):
         whole = replace(_together(written), prefix=written.endswith("*") or _is_lone(written))
         # Capitals set `IT` and `Will` apart from `it` and `will`.
         is_name = place and written[0].isupper() and written not in ("I", "A", "AND", "OR")
         if len(whole.words) == 1:
-            matters = keep_all or whole.prefix or is_name or whole.words[0] not in _IGNORED
+            matters = keep_all or whole.prefix or is_name or whole.words[0] not in STOP_WORDS
             sequence.append(whole if matters else None)
         elif whole.words:
             parts = [w for w in whole.words if w not in STOP_WORDS and len(w.encode()) > 2]

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from minne_git.errors import MinneError
+from minne_git.formats import views
 from minne_git.formats.citations import INLINE
 from minne_git.formats.secrets import MASK, find_secrets
 from minne_git.formats.snapshots import parse_source
@@ -109,6 +110,8 @@ def read_note(path: str, data: bytes) -> tuple[Note, list[Section]]:
     note = _note(path, fields, block, body)
     changed = next(filter(None, (_day(_one(fields, k)) for k in ("date", "last_updated"))), "")
     about = " · ".join(filter(None, [note.summary, *note.aliases, *fields.get("tags", [])]))
+    if marks := fields.get(views.KEY):
+        body = _without_views(body, set(marks))
     kind, sections = path.partition("/")[0], list[Section]()
     for start, headings, lines in _under_headings(body, block.count("\n") + 1):
         heading = " › ".join(h for h in headings if caseless(h) != caseless(note.title))
@@ -119,6 +122,12 @@ def read_note(path: str, data: bytes) -> tuple[Note, list[Section]]:
                     Section(kind, 0, line, note.type, _marker(piece), "", *labels, piece)
                 )
     return note, sections
+
+
+def _without_views(body: str, marks: set[str]) -> str:
+    """Blank the lines that only repeat a claim, so that it is found once, under its own day."""
+    derived = views.derived_lines(body, marks)
+    return "\n".join("" if at in derived else line for at, line in enumerate(body.split("\n")))
 
 
 def _fields(block: str) -> _Fields:

@@ -8,8 +8,11 @@ from minne_git.cli import output
 from minne_git.cli.options import command, open_memory, wants_json
 from minne_git.memory import Memory
 from minne_git.recall.ask import Answer
+from minne_git.search.hits import Hit
 from minne_git.settings import OPTIONS
 from minne_git.text.strings import printable, shorten
+
+_NEAREST = 3
 
 
 @command("ask", example='minne ask "when does online booking open?"')
@@ -52,26 +55,37 @@ def _stream(text: str) -> None:
 
 
 def _report(answer: Answer) -> Iterator[output.Line]:
+    if not answer.passages and answer.nearest:
+        yield "Nothing in the memory answers that. These come nearest, but may be beside the point:"
+        yield from (line for hit in answer.nearest[:_NEAREST] for line in _passage("", hit))
+        return
     if not answer.passages:
         yield "Nothing in the memory matches that question."
         return
     if answer.model:
-        yield "\n"
+        yield ""
     else:
-        yield "No model is set (see `minne config writer`), so here are the best passages.\n"
+        yield "No model is set (see `minne config writer`), so here are the best passages."
     cited = {number for statement in answer.statements for number in statement.passages}
     for number, hit in enumerate(answer.passages, 1):
         if number in cited or not answer.model:
-            place = hit.citation or f"{hit.path}:{hit.start_line}"
-            yield (
-                f"[{number}] ",
-                output.styled(f"[{hit.store}] " if hit.store else "", fg="magenta"),
-                output.styled(place, fg="cyan"),
-                output.styled(f"  {hit.title}", dim=True),
-            )
-            yield f"    {hit.snippet}"
+            yield from _passage(f"[{number}] ", hit)
     for statement in answer.statements:
         for doubt in statement.doubts:
             yield output.styled(
                 f"! Not backed up: “{shorten(statement.text, 80)}”: {doubt}", fg="red"
             )
+
+
+def _passage(label: str, hit: Hit) -> Iterator[output.Line]:
+    place = hit.citation or (hit.path if hit.start_line == 1 else f"{hit.path}:{hit.start_line}")
+    about = [hit.date and hit.date[:10], hit.title, hit.heading if hit.start_line == 1 else ""]
+    yield ""
+    yield (
+        label,
+        output.styled(f"[{hit.store}] " if hit.store else "", fg="magenta"),
+        output.styled(place, fg="cyan"),
+        output.styled("  " + " · ".join(dict.fromkeys(filter(None, about))), dim=True),
+        output.styled("  superseded" if hit.superseded else "", fg="yellow"),
+    )
+    yield from (f"    {line}" for line in hit.snippet.split("\n"))
