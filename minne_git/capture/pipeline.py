@@ -239,7 +239,10 @@ class Pipeline:
         return self._projects[folder]
 
     def _path(self, item: Item, time: datetime) -> str:
-        return source_path(time, app_slug(item.app, item.bundle_id) + self._suffix)
+        app, bundle_id = item.app, item.bundle_id
+        if self._forgotten:
+            app, bundle_id = self._forgotten.text(app), self._forgotten.text(bundle_id)
+        return source_path(time, app_slug(app, bundle_id) + self._suffix)
 
     def _file(self, path: str) -> _Append:
         """Find where the file's numbering stands."""

@@ -14,7 +14,7 @@ from minne_git.formats.secrets import MASK, mask
 from minne_git.settings import Settings
 from minne_git.text.encoding import unix_lines
 from minne_git.text.folding import caseless
-from minne_git.text.strings import one_line, printable
+from minne_git.text.strings import one_line, printable, without_terminal_codes
 
 _APPS = (
     *("com.1password.1password", "com.agilebits.onepassword7", "com.agilebits.onepassword-osx"),
@@ -31,9 +31,6 @@ _PRIVATE_WINDOW = re.compile("incognito|private browsing|private window|inprivat
 
 MAX_LABEL_CHARACTERS = 2000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_TERMINAL_CODES = re.compile(
-    r"\x1b(?:\[[0-?]{0,40}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)"
-)
 
 # Raises MinneError if it cannot tell, and the text is then not stored at all.
 Finder = Callable[[str], Iterable[tuple[int, int]]]
@@ -83,7 +80,7 @@ class Masking:
         return cls(plugins.secret_spans)
 
     def clean(self, item: Item) -> Item:
-        text = _UNSTORABLE.sub("\ufffd", _TERMINAL_CODES.sub("", unix_lines(item.text)))
+        text = _UNSTORABLE.sub("\ufffd", without_terminal_codes(unix_lines(item.text)))
         return replace(
             item,
             text=self.text(without_own_output(text)),

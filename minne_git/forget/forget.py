@@ -24,6 +24,7 @@ from minne_git.repo.tombstones import Tombstone, is_copy_of
 from minne_git.search.index import Index
 from minne_git.settings import Settings
 from minne_git.text.dates import parse_time
+from minne_git.text.strings import without_terminal_codes
 
 _PASS_PATIENCE = 30  # Seconds. The watcher's pass is usually over by then.
 
@@ -38,6 +39,7 @@ def forget(
     day: date | None,
     dry_run: bool,
 ) -> Receipt:
+    text = text and without_terminal_codes(text)
     # No pass may run: it would propose what it had read before the forget.
     with repo.exchanging(), repo.passing(patience=_PASS_PATIENCE), repo.writing():
         require_git_at_rest(repo)
@@ -63,6 +65,7 @@ def forget(
         erased=True,
         files=tuple(map(eraser.path, plan.files)),
         lines=(),
+        longer_words=(),
         deleted_objects=deleted,
         scanned_files=found.files,
         scanned_objects=found.objects,
@@ -73,6 +76,7 @@ def forget(
 
 def allow(repo: Repository, text: str) -> bool:
     """Stop masking a forgotten phrase in what arrives. Say whether it was being masked."""
+    text = without_terminal_codes(text)
     phrase_of(text)  # Refuses what could never have been forgotten.
     with repo.writing():
         ledger = Ledger(repo)

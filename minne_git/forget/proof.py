@@ -21,7 +21,8 @@ _NO_CONTENT = (".DS_Store",)
 _WHOLE = (
     "it was saved again meanwhile, or Minne does not edit such a file; edit or delete it yourself"
 )
-_PART = "what may be a part of it, beside a mask; forget the words as they stand there"
+_COPIED = "the search index copies it from a file or a file's name, which `minne search` shows"
+_PART = "what may be a part of it, beside a mask; forget the words on each side of that"
 
 
 @dataclass
@@ -66,7 +67,7 @@ def _scan_file(file: str, shown: str, eraser: Eraser, found: Scan) -> bool:
             if number == 0:
                 is_text = b"\0" not in data or exact_text(data, shown) is not None
             if why := _why_left(data, eraser):
-                found.left.append(f"{shown}: {why}")
+                found.left.append(f"{shown}: {_COPIED if file.endswith('index.db') else why}")
                 break
     except OSError as error:
         found.left.append(f"{shown}: it could not be read ({error.strerror})")

@@ -10,8 +10,9 @@ from minne_git.forget.files import WholeFolder, in_memory
 from minne_git.formats.citations import Citation, is_source
 from minne_git.formats.claims import parse_claim
 from minne_git.formats.erasers.eraser import Eraser, exact_text
-from minne_git.formats.erasers.phrases import letters_of, plain_letters
+from minne_git.formats.erasers.phrases import TELLING, letters_of, plain_letters, telling_sentences
 from minne_git.formats.pages import INDEX, LOG, Changes, Files, Overlay
+from minne_git.formats.secrets import MASK
 from minne_git.formats.snapshots import Snapshot, parse_source
 from minne_git.markdown import frontmatter
 from minne_git.markdown.document import unwrapped
@@ -23,14 +24,13 @@ from minne_git.repo.sources import CAPTURES
 from minne_git.repo.tombstones import Tombstone
 from minne_git.search.query import MAX_TERMS, Term
 from minne_git.text.encoding import decode_damaged
-from minne_git.text.sentences import sentences_in
 from minne_git.text.strings import count, listing
 from minne_git.text.words import searchable, stem, words_in
 
 _OWNERS_REFS = ("refs/heads/", "refs/tags/", "refs/stash")
 
 
-_TELLING = 24  # Letters. A shorter sentence is as likely to be a coincidence as a copy.
+_PARTLY_MASKED = re.compile(rf"\b[^\W_]{{1,20}}{MASK}\w{{0,20}}|{MASK}[^\W_]{{1,20}}\b")
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class Receipt:
     choices: int = 0  # Choices in a review that are cleared, because they hold it.
     similar: tuple[str, ...] = ()  # Files with some of the same words, which stay.
     unread: tuple[str, ...] = ()  # Where the scan cannot tell, as in a PDF or a picture.
+    longer_words: tuple[str, ...] = ()  # In a preview: those that it is only a part of.
 
 
 def preview(repo: Repository, tombstone: Tombstone, history: History, text: str | None) -> Receipt:
@@ -91,6 +92,9 @@ def preview(repo: Repository, tombstone: Tombstone, history: History, text: str 
         elsewhere=len(history.changing - on_main),
         out_of_reach=tuple(_out_of_reach(repo, eraser, history, copies)),
         similar=tuple(copies),
+        longer_words=tuple(
+            sorted(set(_longer_words(map(folder.__getitem__, erased), erased.values())))
+        ),
     )
 
 
@@ -163,10 +167,9 @@ def _similar_files(texts: Iterable[str], phrase: str, files: Files) -> Iterator[
 
     That is its start, its end, or a form that search finds too, such as a plural.
     """
-    sentences = {sentence for text in texts for sentence in _sentences(unwrapped(text))}
-    # The phrase itself is erased, so only one of several sentences can be left.
-    sentences -= {letters := letters_of(phrase)}
-    ends = (letters[:_TELLING], letters[-_TELLING:]) if len(letters) > _TELLING else ()
+    sentences = {sentence for text in texts for sentence in telling_sentences(unwrapped(text))}
+    sentences -= {letters := letters_of(phrase)}  # That is erased, and looking for it is slow.
+    ends = (letters[:TELLING], letters[-TELLING:]) if len(letters) > TELLING else ()
     term = Term(tuple(words_in(phrase)[:MAX_TERMS]), required=True)
     # Every form of a word begins with its stem, but for the stem's last letter.
     signs = (*ends, letters_of(max(map(stem, term.words), key=len, default="")[:-1]))
@@ -175,17 +178,17 @@ def _similar_files(texts: Iterable[str], phrase: str, files: Files) -> Iterator[
         if plain is not None and not any(sign in plain for sign in signs):
             continue
         text = decode_damaged(files[path])
-        has_a_sentence = sentences and not sentences.isdisjoint(_sentences(text))
+        has_a_sentence = sentences and not sentences.isdisjoint(telling_sentences(text))
         has_an_end = ends and any(map(letters_of(text).__contains__, ends))
         if has_a_sentence or has_an_end or (term.words and term.spans(" " + searchable(text))):
             yield path
 
 
-def _sentences(text: str) -> Iterator[bytes]:
-    """Yield the letters of each long sentence. A quote on a page counts as a sentence."""
-    for sentence in sentences_in(re.sub("[“”]", "\n", text)):
-        if len(letters := letters_of(sentence)) >= _TELLING:
-            yield letters
+def _longer_words(old: Iterable[bytes], new: Iterable[bytes | None]) -> Iterator[str]:
+    """Yield the words that lose only a part, such as `▮▮▮i` for martini."""
+    for was, now in zip(old, new, strict=True):
+        words = [set(_PARTLY_MASKED.findall(decode_damaged(data or b""))) for data in (was, now)]
+        yield from words[1] - words[0]
 
 
 def _paraphrasing(lines: Iterable[Line]) -> Iterator[str]:

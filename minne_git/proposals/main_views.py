@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from minne_git.formats.entries import CATALOG, follow_entries
 from minne_git.formats.index import update_index
 from minne_git.formats.pages import Overlay, is_page
 from minne_git.formats.views import has_views
@@ -29,7 +30,7 @@ def update_mains_views(repo: Repository, *, everywhere: bool = False) -> None:
     main = repo.tree(repo.main)
     known = repo.tree(None if everywhere else _last_with_fresh_views(repo))
     edited = [path for path in known.differences(main) if is_page(path)]
-    if not edited:
+    if not edited and not everywhere:
         return
     from minne_git.pages.refresh import carry_ticks, reclaim_copies, update_views
 
@@ -42,6 +43,7 @@ def update_mains_views(repo: Repository, *, everywhere: bool = False) -> None:
     reclaim_copies(files, edited)
     update_views(files, known, [*edited, *files.changes])
     update_index(files, main, list(files.changes), None)
+    follow_entries(files, [CATALOG] if everywhere and CATALOG in main else [])
     if not files.changes:
         return
     after, sources = main.with_changes(files.changes), source_files(repo.root)

@@ -12,7 +12,8 @@ _MORE = rf"(?:{_BYTE}[89AB][0-9A-F])"
 _ESCAPE = lazy_pattern(
     rf"(?i)(?P<bytes>{_BYTE}(?:[CD][0-9A-F]{_MORE}|E[0-9A-F]{_MORE}{{2}}|F[0-4]{_MORE}{{3}}|[0-9A-F]{{2}}))"
     r"|(?P<units>[\\%]uD[89AB][0-9A-F]{2}[\\%]uD[C-F][0-9A-F]{2}|[\\%]u[0-9A-F]{4})"
-    r"|(?P<entity>&(?:amp;)?(?:#[0-9]{1,7}|#x[0-9A-F]{1,6}|[a-z][a-z0-9]{1,31});)"
+    r"|(?P<entity>&(?:amp;)?(?:`?#[0-9]{1,7}`?|`?#x[0-9A-F]{1,6}`?|[a-z][a-z0-9]{1,31});)"
+    r"|(?P<octal>\\3[0-7]{2}(?:\\2[0-7]{2}){1,3})"
     r"|(?P<host>xn--[a-z0-9-]{1,59})"
     r"|\\[nrt]"
 )
@@ -37,11 +38,13 @@ def _meaning(found: re.Match[str]) -> str:
         with suppress(UnicodeError):
             return data.decode()
         return data.decode("latin-1")
+    if found["octal"]:  # As git spells a file's name.
+        return bytes(int(byte, 8) for byte in found[0].split("\\")[1:]).decode(errors="replace")
     if found["units"]:
         units = bytes.fromhex(re.sub(r"[\\%uU]", "", found[0]))
         return units.decode("utf-16-be", "replace")
     if found["entity"]:
-        return html.unescape(html.unescape(found[0]))
+        return html.unescape(html.unescape(found[0].replace("`", "")))  # A quote's `#` is in ticks.
     if found["host"]:
         with suppress(UnicodeError):
             return found[0].encode().decode("idna")

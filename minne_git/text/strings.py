@@ -18,6 +18,15 @@ def printable(text: str) -> str:
     return _CONTROL().sub("\ufffd", text)
 
 
+_TERMINAL_CODES = lazy_pattern(
+    r"\x1b(?:\[[0-?]{0,40}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)"
+)
+
+
+def without_terminal_codes(text: str) -> str:
+    return _TERMINAL_CODES().sub("", text) if "\x1b" in text else text
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -11,7 +11,6 @@ from minne_git.formats.erasers.known_text import KnownTextEraser
 from minne_git.formats.erasers.phrases import Phrase, TextEraser, phrase_of
 from tests.helpers import (
     commit,
-    errors,
     everything_stored,
     git,
     minne,
@@ -49,6 +48,7 @@ def stored(memory, home):
         (r'{"who": "Ren\u00e9 Z\u00f8lbrandt"}', '{"who": "▮▮▮"}'),
         (r"b'Ren\xc3\xa9\nZ\xc3\xb8lbrandt'", "b'▮▮▮'"),
         ("<b>Ren&eacute;&nbsp;Z&#248;lbrandt</b>", "<b>▮▮▮</b>"),
+        (r'"Ren\303\251 Z&`#248`;lbrandt"', '"▮▮▮"'),
         ("Ren&amp;eacute; Z&#xF8;lbrandt", "▮▮▮"),
         ("=?utf-8?Q?Ren=C3=A9_Z=C3=B8lbrandt?=", "=?utf-8?Q?▮▮▮?="),
         (f"https://{'renézølbrandt'.encode('idna').decode()}.example", "https://▮▮▮.example"),
@@ -117,7 +117,7 @@ def test_a_title_and_a_name_that_were_cut_from_it_go_on_every_machine(memory, ho
     assert receipt.left == ()
     assert b"zanthor" not in stored(memory, home) + stored(other, home)
     assert git(other, "rev-parse", "main") == git(memory, "rev-parse", "main")
-    assert errors(memory) == []
+    assert memory.lint() == []
 
 
 def test_the_same_start_stays_where_nothing_was_cut_and_is_named(memory):
@@ -179,14 +179,32 @@ def test_the_receipt_names_what_the_scan_could_not_read(memory):
     assert "check these: letter.docx and plugin/.git/objects/ab/cd." in done.stdout
 
 
-def test_the_receipt_names_a_sentence_of_it_and_a_paraphrase(memory):
-    first, second = "The zanthor wheel was sold to the museum.", "Nobody is to be told about it."
-    cited = note(memory, f"{first} {second}")
-    claim = f"- The wheel has a new owner. (“{first} {second}”) `{cited}`\n"
-    files = {"wiki/quote.md": page("Quote", f"- “{first}” `{cited}`\n")}
-    commit(memory, files | {"wiki/wheel.md": page("Wheel", claim)})
+def test_a_paragraphs_sentences_go_from_the_pages_that_quote_them(memory, home):
+    sentences = ["The zanthor wheel is sold in May.", "I will ask the blimtar museum today."]
+    cited = note(memory, paragraph := " ".join(sentences))
+    quotes = "".join(f"- “{sentence}” `{cited}`\n" for sentence in sentences)
+    commit(memory, {"wiki/wheel.md": page("Wheel", quotes)})
 
-    done = minne(memory, "forget", "--text", f"{first} {second}", "--yes")
+    done = minne(memory, "forget", "--text", "-", "--yes", input=f"\x1b[31m{paragraph}\x1b[0m\n")
+
+    assert (done.exit_code, "no trace is left" in done.stdout) == (0, True)
+    assert not [word for word in (b"zanthor", b"blimtar") if word in stored(memory, home)]
+
+
+def test_the_receipt_names_a_models_paraphrase(memory):
+    cited = note(memory, "The wheel was sold to Quorvex.")
+    claim = f"- The wheel has a new owner. (“The wheel was sold to Quorvex.”) `{cited}`\n"
+    commit(memory, {"wiki/wheel.md": page("Wheel", claim)})
+
+    done = minne(memory, "forget", "--text", "Quorvex", "--yes")
 
     assert "no trace" not in done.stdout
-    assert "2 other files: wiki/quote.md and wiki/wheel.md" in done.stdout
+    assert "a paraphrase, are in 1 other file: wiki/wheel.md" in done.stdout
+
+
+def test_the_preview_shows_the_longer_words_that_lose_a_part(memory):
+    note(memory, "Martin ordered a martini.")
+
+    done = minne(memory, "forget", "--text", "Martin", "--dry-run")
+
+    assert "longer words too, which become ▮▮▮i." in done.stdout

@@ -63,6 +63,10 @@ def write_as_an_agent(memory, proposal):
     propose_pages(memory, written, agent=PHRASE)
 
 
+def name_an_app(memory, proposal):
+    note(memory, "The shed is open.", app=PHRASE)
+
+
 def steer_a_draft(memory, proposal):
     memory.draft("Can you come?", to=PHRASE, steers=[f"Never mention {PHRASE}"])
 
@@ -71,7 +75,7 @@ def steer_a_draft(memory, proposal):
     "way_in",
     [
         *(remember, remember_locally, remember_as_an_agent, write_as_an_agent, steer_a_draft),
-        *(give_a_reason, give_a_reason_for_keeping_an_entry),
+        *(name_an_app, give_a_reason, give_a_reason_for_keeping_an_entry),
         *(reword_a_claim, edit_the_proposal, leave_a_review_half_done, rename_a_page),
     ],
 )

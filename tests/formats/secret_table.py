@@ -196,9 +196,22 @@ SECRETS = [
     ("STRIPE_KEY=@@", "abcdef12"),
     ("Ada, @@", "123-45-6789"),
     ("SSN @@", "123 45 6789"),
+    ("- password:: @@", password()),
+    ("パスワードは @@ です", password()),
+    ("I changed the router password to @@ yesterday", password()),
+    ("App password: @@", "qhzt wmvk rpla xcne"),
+    ("Seed phrase:\n@@", "ripple lunar oyster cabin velvet march toast digital exile pond"),
+    ("The PIN for the bank card is @@", "4826"),
+    ("Door code: @@", "583920"),
+    ("Recovery codes:\n- @@\nThat is all.", "a91f3-5d2c8\n- 77c1e-0b9d2"),
 ]
 
 ORDINARY = [
+    "PIN code 560001, Bengaluru",
+    "LIBRARY_PATH=$PWD python3 -c pass",
+    "Password: ask the caretaker for one",
+    "Backup codes: in the blue folder",
+    "Key,Size\nlogs/2024/a81f3c9d07b2e4f1.gz,120",
     "Sales 1200 1350 1410 1575",
     "Sales " + grouped(checked("490012008800310")),
     "North " + grouped(checked("420043504410457")),

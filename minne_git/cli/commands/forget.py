@@ -104,6 +104,9 @@ def _preview(plan: Receipt) -> Iterator[output.Line]:
     else:
         yield output.styled("This would be erased from:", bold=True)
         yield from rows
+    if plan.longer_words:
+        words = listing(list(plan.longer_words), 8)
+        yield output.styled(f"It is part of longer words too, which become {words}.", fg="yellow")
     path = None
     for line in plan.lines[:_LINES_SHOWN]:
         if line.path != path:
@@ -125,6 +128,8 @@ def _receipt(receipt: Receipt, *, was_an_argument: bool) -> Iterator[output.Line
     if rows := list(_rows(receipt)):
         yield output.styled("Erased from:", bold=True)
         yield from rows
+    elif receipt.left:
+        yield "Nothing was erased. It is kept out from now on."
     else:
         yield "Nothing on this machine held it. It is kept out from now on."
     if receipt.commits:

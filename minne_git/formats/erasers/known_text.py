@@ -17,14 +17,17 @@ from minne_git.formats.erasers.phrases import (
     TextEraser,
     letters_of,
     plain_letters,
+    telling_sentences,
 )
 from minne_git.formats.erasers.readings import readings
 from minne_git.formats.secrets import MASK, mask
 from minne_git.formats.slugs import name_key
+from minne_git.markdown.document import unwrapped
 from minne_git.text.escapes import without_escapes
 
 _LONGEST_PART = 12  # So many of a phrase's first or last letters are a part, however long it is.
 _BEFORE_A_CUT = re.compile(r"…|(?<![\w-])[\w-]{40,}+")  # As `phrases.CUT`, and quicker to search.
+_MOST_SENTENCES = 50  # Each is looked for in every later capture.
 _LONG_FILE, _MOST_PAIRS = 10_000, 20_000
 _MASKED = letters_of(MASK)
 
@@ -50,13 +53,17 @@ class KnownTextEraser(TextEraser):
         self._known = {
             (self._letters, False): _KnownPhrase(**asdict(phrase), letters=self._letters)
         }
-        self._whole = dict.fromkeys([self._letters, *self._other_spellings(text)])
+        # A writer quotes a paragraph sentence by sentence, and any quote may have been cut short.
+        sentences = list(telling_sentences(unwrapped(text), phrase.version))[:_MOST_SENTENCES]
+        self._starts = dict.fromkeys([self._letters, *sentences])
+        self._whole = dict.fromkeys([*self._starts, *self._other_spellings(text)])
         for letters in self._whole:
             self._phrase_of(letters)
         self._verdicts: dict[int, bool] = {}
         self._plain_pairs: set[tuple[str, str]] = set()
         size = min(self._part, phrase.length // 2)
-        self._signs = (self._letters[:size], self._letters[-size:], *list(self._whole)[1:])
+        # Wherever something is put into a form, its start or its end stays in one piece.
+        self._signs = {end for whole in self._whole for end in (whole[:size], whole[-size:])}
 
     def may_hold(self, data: bytes) -> bool:
         # A file is looked at before and after the erasing, and git has the same content too.
@@ -86,9 +93,14 @@ class KnownTextEraser(TextEraser):
 
     def _phrases_for(self, text: str) -> Iterable[Phrase]:
         yield from map(self._phrase_of, self._whole)
-        if self._letters[: self._part] in self._letters_of(text):
-            starts = _cut_starts(self._letters, self._with_cuts(text), self._part)
-            yield from (self._phrase_of(start, is_cut=True) for start in set(starts))
+        letters = self._letters_of(text)
+        if any(whole[: self._part] in letters for whole in self._starts):
+            starts = set(self._cut_starts(self._with_cuts(text)))
+            yield from (self._phrase_of(start, is_cut=True) for start in starts)
+
+    def _cut_starts(self, letters: bytes) -> Iterator[bytes]:
+        for whole in self._starts:
+            yield from _cut_starts(whole, letters, self._part)
 
     def _phrase_of(self, letters: bytes, *, is_cut: bool = False) -> Phrase:
         if (letters, is_cut) not in self._known:
@@ -128,7 +140,7 @@ class KnownTextEraser(TextEraser):
 
     def _has_a_part(self, letters: bytes) -> bool:
         """Say whether the phrase's start stands before a mask, or its end after one."""
-        starts = _cut_starts(self._letters, letters, self._part)
+        starts = self._cut_starts(letters)
         ends = _cut_starts(self._letters[::-1], letters[::-1], self._part)
         return any(starts) or any(ends)
 

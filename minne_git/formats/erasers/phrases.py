@@ -28,10 +28,12 @@ from minne_git.formats.views import has_views, keeping_views
 from minne_git.text.encoding import unix_lines
 from minne_git.text.escapes import ESCAPE_SIGNS, without_escapes
 from minne_git.text.folding import fold
+from minne_git.text.sentences import sentences_in
 from minne_git.text.strings import spliced
 
 # A shorter phrase is too likely to be part of some other word, so it must stand by itself.
 DISTINCTIVE = 6
+TELLING = 24  # Letters. A shorter sentence is as likely to be a coincidence as a copy.
 
 _BREAK = "\x01"  # No phrase runs across binary data, or across what has been masked.
 _LOWER = bytes(range(256)).lower()
@@ -39,6 +41,8 @@ _SIGNS = bytes(c for c in range(128) if not chr(c).isalnum() and (c >= 32 or chr
 _ASCII, _NO_PLAIN_LETTER = bytes(range(128)), _SIGNS + b"\n" + bytes(range(128, 256))
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]")
 _GAP = re.compile(r"[\W_]+")
+# Before a word: an escape, or one of the particles that Hebrew and Arabic join to it.
+_NO_PART_OF_IT = re.compile(r"(?:\\[nrt]|%[0-9A-F]{2}|(?<!\w)(?:[והבלמשכ]{1,3}|[وفبلك]{1,2}))$")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 # Where Minne may have cut a text short: before an ellipsis, or at the end of a long file name.
 CUT = re.compile(r"[^\w\n]{0,3}…|(?<=[\w-]{40})(?![\w-])")
@@ -79,6 +83,13 @@ _NEARBY = 300
 def letters_of(text: str, version: int = 1) -> bytes:
     """Return only the text's letters and digits, folded."""
     return _letters_by_line(text, version).replace(b"\n", b"")
+
+
+def telling_sentences(text: str, version: int = 1) -> Iterator[bytes]:
+    """Yield the letters of each long sentence. A quote on a page counts as a sentence."""
+    for sentence in sentences_in(re.sub("[“”]", "\n", text)):
+        if len(letters := letters_of(sentence, version)) >= TELLING:
+            yield letters
 
 
 def plain_letters(data: bytes) -> bytes | None:
@@ -162,14 +173,18 @@ class Phrase:
 
         The text up to `reached` is about to be masked, so no word goes on from there.
         """
-        found = text[start:end]
-        gaps = len(_GAP.findall(unicodedata.normalize("NFC", found.replace("%20", " "))))
-        before = re.sub(r"\\[nrt]$|%[0-9A-F]{2}$", " ", text[max(start - 3, reached) : start])
-        opens, closes = _is_edge(before[-1:], found[0]), _is_edge(found[-1], text[end : end + 1])
+        found = _with_marks_as_letters(unicodedata.normalize("NFC", text[start:end]))
+        gaps = _GAP.findall(found.replace("%20", " "))
+        before = _with_marks_as_letters(
+            _NO_PART_OF_IT.sub(" ", text[max(start - 4, reached) : start])
+        )
+        after = _with_marks_as_letters(text[end : end + 1])
+        opens, closes = _is_edge(before[-1:], found[0]), _is_edge(found[-1], after)
         if _BLANK_LINE.search(found) or (self.is_cut and not CUT.match(text, end)):
             return False
         if len(_GAP.sub("", found)) < DISTINCTIVE:
-            return opens and closes and gaps <= 1
+            is_a_decimal = self.version > 1 and re.fullmatch(r"\d+[.,:]\d+", found)
+            return opens and closes and len(gaps) <= 1 and not is_a_decimal
         return opens or not gaps
 
     def is_all_of(self, text: str) -> bool:
@@ -214,6 +229,15 @@ def _size(character: str, version: int) -> int:
 
 def _hash(salt: str, data: bytes) -> str:
     return hashlib.sha256(salt.encode() + data).hexdigest()[:32]
+
+
+def _with_marks_as_letters(text: str) -> str:
+    """Put a letter for each vowel sign, as of Hindi, which a pattern would take for a gap."""
+    if text.isascii():
+        return text
+    return "".join(
+        "x" if unicodedata.category(c)[0] == "M" and not _UNSPACED.match(c) else c for c in text
+    )
 
 
 def _is_edge(left: str, right: str) -> bool:
@@ -264,7 +288,7 @@ def phrase_of(text: str) -> Phrase:
         problem, hint = "is longer than 100,000 characters", "forget its snapshot by citation"
     elif len(letters) < 3:
         problem, hint = "has fewer than three letters or digits", "give more of it"
-    elif b"\x01" in letters or re.search(r"\n\s*\n", text.strip()):
+    elif min(letters) < ord(" ") or re.search(r"\n\s*\n", text.strip()):
         problem = "has a blank line, a mask or a control character in it"
         hint = "forget one paragraph at a time, or the snapshot by its citation"
     elif any(map((phrase := Phrase.of(text)).find, _FORMAT_WORDS.split(","))):
@@ -382,7 +406,8 @@ def _captured(text: str) -> Iterator[Span]:
 
 def _pieces(text: str, span: Span) -> list[Span]:
     """Return the parts of a span that are not markup."""
-    gaps = (edge for gap in _MARKUP.finditer(text, *span) for edge in gap.span())
+    found = _with_marks_as_letters(text[slice(*span)])
+    gaps = (span[0] + edge for gap in _MARKUP.finditer(found) for edge in gap.span())
     edges = [span[0], *gaps, span[1]]
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 

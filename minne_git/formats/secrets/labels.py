@@ -16,7 +16,7 @@ from minne_git.formats.secrets.values import (
 
 _LABEL = r"""(?ix)
     (?P<password>
-        pass(?:word|wd|phrase|code|wort|ord)(?:et)? | (?<![a-z])(?:pass|pwd?|psk|mdp) | requirepass
+        pass(?:word|wd|phrase|code|wort|ord)(?:et)? | (?<![a-z$])(?:pass|pwd?|psk|mdp) | requirepass
       | l[öo]senord(?:et)? | lösen\b | adgangskoden? | kodeord(?:et)? | salasana
       | kenn(?:wort|code) | wachtwoord | mot[ ]de[ ]passe | contrase[ñn]a | senha | parola
       | has[łl]o | heslo | jelsz[óo] | şifre | пароль | 密[码碼] | パスワード | 비밀번호
@@ -47,8 +47,8 @@ _QUALIFIER = r"""(?:
     | [ ]\([^()\n]{1,40}\) | _(?:prod|production|staging|dev|test|old|new) | [ _]\d
 )??"""
 _SIGN = r"""(?:\*\*|`|\\?["']\]?)?[ \t]{0,30}+(?P<sign>
-      [=-]> | := | =(?!=) | [:：](?!:) | (?<=["']),(?=[ ]?["'])
-    | (?<=[ ])(?:(?:is|was)(?:[ ]now)?|(?:changed|set|reset)[ ]to|är|er|ist|lautet|est|es|é|è)\b:?
+      [=-]> | := | =(?!=) | [:：](?!:) | ::(?=[ ]) | [は是为] | (?<=["']),(?=[ ]?["'])
+    | (?<=[ ])(?:(?:is|was)(?:[ ]now)?|(?:(?:changed|set|reset)[ ])?to(?=[ ]\S*\d)|(?:changed|set|reset)[ ]to|är|er|ist|lautet|est|es|é|è)\b:?
     | (?<=["'][ ])value= | \n[ ]*+value:
 )(?:\*\*)?[ \t]{0,30}+"""
 
@@ -63,8 +63,29 @@ _ELEMENT = r"""(?ix)(?:[ ][^<>\n]{0,100})?>\s*+(?:<!\[CDATA\[)?(?P<secret>[^<>\s
     (?:\]\]>)?\s*+</[\w:.-]{0,40}(?:pass|pwd|token|secret|key)"""
 
 _PIN = (
-    r"(?:\bPIN|_PIN|\b[Pp]in(?=[ -]?[ck]od|:))(?:[ -]?[ck]ode?)?(?: is|:| ?=)? ?"
-    r"(?P<secret>\d{4,8})\b"
+    r"(?:\bPIN|_PIN|\b[Pp]in(?=[ -]?[ck]od|:))(?:[ -]?[ck]ode?)?"
+    r"(?:(?: (?:for|to|on|of)(?: [\w'-]+){1,4})?(?: is|:)| ?=)? ?(?P<secret>\d{4,8})\b(?!, [A-Z])"
+)
+_DOOR_CODE = (
+    r"(?i)\b(?:door|gate|alarm|safe|lock|lockbox|keybox|garage|entry|unlock) ?(?:code|combination)"
+    r"(?: (?:for|to)(?: [\w'-]+){1,4})?(?: is(?: now)?|:| ?=) ?(?P<secret>[#*]?\d{4,8}[#*]?)(?!\w)"
+)
+# Several words are one secret only where they fill the line, and are not a sentence.
+_IN_WORDS = (
+    r"(?im)(?:password|passphrase|(?:seed|recovery|secret) (?:phrase|words)|mnemonic)\**:\**\s{1,4}"
+    r"(?P<secret>(?-i:[a-z]{3,12}(?:[ ][a-z]{3,12}){3,23}))[ \r]*$"
+)
+_SENTENCE_WORDS = """
+    the and for with from your our not are was has have see ask same use this that must should will
+    can none only stored sent set
+"""
+_CODE = (
+    r"(?=[a-z -]{0,30}\d)"
+    r"(?:[a-z\d]{4,6}(?:-[a-z\d]{4,6}){1,7}|\d{4} \d{4}|[a-z\d]{8,16})(?![\w-])"
+)
+_RECOVERY_CODES = (
+    r"(?i)(?:recovery|backup) (?:codes?|keys?)\b[^\n:]{0,40}:\**[ \r\n]++(?:[-*] |\d+\. )?"
+    rf"(?P<secret>{_CODE}(?:[ ,\r\n]++(?:[-*] |\d+\. )?{_CODE}){{0,19}})"
 )
 
 _Match = re.Match[str]
@@ -205,8 +226,13 @@ def _label(text: str, cell: Span) -> _Match | None:
 
 def _fitting(text: str, labels: dict[int, _Match], cells: list[Span]) -> Iterator[Span]:
     for column, (start, end) in enumerate(cells):
-        if column in labels and _fits(labels[column], text[start:end]):
+        is_a_path = "/" in text[start:end] and "." in text[start:end]  # As a bucket's keys are.
+        if column in labels and _fits(labels[column], text[start:end]) and not is_a_path:
             yield start, end
+
+
+def _is_no_sentence(found: _Match) -> bool:
+    return set(_SENTENCE_WORDS.split()).isdisjoint(found["secret"].split())
 
 
 _FOLLOWERS: dict[str, Callable[[_Match, _Match], bool]] = {
@@ -218,5 +244,14 @@ _FOLLOWERS: dict[str, Callable[[_Match, _Match], bool]] = {
 }
 RULES = (
     Rule("password or token", _labelled, _CLUES),
-    Rule("PIN", matching(_PIN), (rb"pin.{0,10}0000",)),
+    Rule(
+        "PIN", matching(_PIN, _DOOR_CODE), (rb"pin.{0,50}0000", rb"co(?:de|mbination).{0,50}0000")
+    ),
+    Rule(
+        "password",
+        matching(_IN_WORDS, check=_is_no_sentence),
+        (rb"p(?:assword|hrase)\**:", b"words:", b"mnemonic"),
+        margin=2,
+    ),
+    Rule("recovery code", matching(_RECOVERY_CODES), (b"recovery ", b"backup "), margin=20),
 )
