@@ -53,7 +53,7 @@ if TYPE_CHECKING:
     from minne_git.recall.todo import Action
     from minne_git.remote.pull import Exchanged
     from minne_git.search.graph import Graph
-    from minne_git.search.hits import Hits
+    from minne_git.search.hits import Hit, Hits
     from minne_git.search.index import Rebuilt
     from minne_git.search.library import LinkedIndexes
     from minne_git.search.show import Shown
@@ -472,6 +472,15 @@ class Memory:
             on_text=on_text or (lambda _: None),
         )
 
+    def standing(self, question: str) -> list[Hit]:
+        """Give what the question asks for: a Now and its latest mentions, a todo or a digest.
+
+        `ask` leads with these. The list is empty if the wiki has no such answer.
+        """
+        from minne_git.recall.passages import Finder
+
+        return Finder(self._library.own, question).standing()
+
     def save_answer(self, answer: Answer) -> Proposal:
         """Propose the answer's cited statements as a page."""
         from minne_git.recall.ask import save_answer
@@ -534,7 +543,13 @@ class Memory:
         wanted = DraftRequest(text, instruction, rewrite, app, to, window, url, steers)
         model = make_model(writer or self._settings.text("writer"), self._settings)
         return draft_message(
-            self._repo, self._settings, wanted, model=model, editor=editor, dry_run=dry_run
+            self._repo,
+            self._settings,
+            wanted,
+            model=model,
+            editor=editor,
+            dry_run=dry_run,
+            standing=self.standing,
         )
 
     # Entries, and what agents are handed.

@@ -44,8 +44,9 @@ def _list_of(item: Schema, most: int) -> Schema:
 
 TOOLS = {
     "search_memory": Tool(
-        'Search wiki pages and snapshots by words and meaning. Dates in the query count; "quoted '
-        'phrases" must occur. `limit` is per layer (1-25). since/until: YYYY-MM-DD.',
+        "Search pages and snapshots by words and meaning, led by where the subject stands. Dates "
+        'in the query count; "quoted phrases" must occur. `limit` is per layer (1-25). '
+        "since/until: YYYY-MM-DD.",
         _object(
             1,
             query=_TEXT,

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from minne_git.errors import MinneError
+from minne_git.markdown.quoting import without_markup
 from minne_git.mcp.workplace import Workplace
 from minne_git.memory import Memory
 from minne_git.search.embedders import embed_later
@@ -75,12 +76,25 @@ class ReadingTools:
         layers = ("wiki", "entries", "sources") if scope == "all" else (scope,)
         hits, notes = self._search(query, layers, limit, (), filters)
         sources = sum(hit.kind == "sources" for hit in hits)
-        rows = [f"{count(len(hits) - sources, 'page')} and {count(sources, 'snapshot')} match."]
+        rows = self._standing(query) if scope == "all" and not filters else []
+        rows += [f"{count(len(hits) - sources, 'page')} and {count(sources, 'snapshot')} match."]
         for hit in hits:
             rows.append(_heading(hit))
-            lines = dict.fromkeys([shorten(hit.summary, 200), hit.snippet])
-            rows += (f"  {line}" for line in lines if line)
+            rows += [f"  {shorten(hit.summary, 200)}"] if hit.summary else []
+            day = f"{hit.date}: " if hit.date and not hit.citation else ""
+            if hit.snippet not in ("", without_markup(hit.summary)):
+                rows.append(f"  {day}{hit.snippet}")
         return "\n".join(rows + notes)
+
+    def _standing(self, query: str) -> list[str]:
+        """What is owed, a digest, or a subject's Now with its latest mentions."""
+        if not (passages := self._memory.standing(query)):
+            return []
+        first, *mentions = passages
+        rows = [f"{first.title}, {first.heading} ({first.path}):", first.text]
+        for hit in mentions:
+            rows += [_heading(hit), f"  {shorten(one_line(hit.snippet), 500)}"]
+        return [*rows, ""]
 
     def read_page(self, path: str, line: int | None = None) -> str:
         store, name = self._addresses.split(path)
@@ -198,10 +212,11 @@ class ReadingTools:
             where = f"{address_of(hit.store, hit.path)}:{hit.start_line}-{hit.end_line}"
             if full:
                 cite = f" {hit.citation}" if hit.citation else ""
-                rows.append(f"[{place + 1}] {where} ({hit.score:.0%}){cite}\n{hit.text[:1400]}\n")
+                head = f"[{place + 1}] {where} ({hit.score:.0%}){cite}{_dated(hit)}"
+                rows.append(f"{head}\n{hit.text[:1400]}\n")
                 self._saw([hit.citation] if self._addresses.is_own(hit.store) else [])
             else:
-                rows.append(f'[{place}] {where} ({hit.score:.0%}) — "{_preview(hit)}"')
+                rows.append(f'[{place}] {where} ({hit.score:.0%}) — "{_preview(hit)}"{_dated(hit)}')
         return "\n".join((rows or ["Nothing matches."]) + notes)
 
     def _graph_with(self, address: str, directories: Names) -> tuple[str | None, Graph, str]:
@@ -247,12 +262,18 @@ def excerpt(text: str, line: int, limit: int = MAX_CHARACTERS) -> str:
 
 def _heading(hit: Hit) -> str:
     where = address_of(hit.store, hit.citation or hit.path)
+    outdated = " SUPERSEDED" if hit.superseded else ""
     if not hit.citation:
         layer = "wiki" if hit.kind == "wiki" else "entry"
-        return f"[{layer}] {where} — {hit.title} ({hit.type or 'no type'})"
+        return f"[{layer}] {where} — {hit.title} ({hit.type or 'no type'}){outdated}"
     time = datetime.fromisoformat(hit.date or "").astimezone(UTC)
     about = " · ".join(filter(None, (hit.app, hit.title, f"{time:%Y-%m-%dT%H:%M:%SZ}")))
-    return f"[source] {where} — {about}"
+    return f"[source] {where} — {about}{outdated}"
+
+
+def _dated(hit: Hit) -> str:
+    notes = [(hit.date or "")[:10], "superseded" if hit.superseded else ""]
+    return f" ({', '.join(filter(None, notes))})" if any(notes) else ""
 
 
 def _preview(hit: Hit) -> str:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from minne_git.formats.claims import Claim
 from minne_git.formats.pages import INDEX
-from minne_git.markdown.quoting import without_markup
+from minne_git.formats.views import NOW, OPEN
+from minne_git.markdown.quoting import as_plain_text, without_markup
 from minne_git.pages.views import elsewhere_of, now
 from minne_git.pages.wiki import Subject, Wiki
 from minne_git.recall.digest import News, SubjectNews
@@ -16,6 +17,7 @@ from minne_git.search.hits import Hit
 from minne_git.search.sections import without_hidden_text
 from minne_git.text.strings import count, shorten
 
+DIGEST = "Digest"
 _MOST_LINES, _LATEST_OF_A_PERSON = 25, 5
 _LINE_CHARACTERS = 400
 
@@ -26,16 +28,21 @@ class _Line(NamedTuple):
     citation: str | None
 
 
+def is_composed(hit: Hit) -> bool:
+    """Say whether a passage is one of these lists, and so stands on no line of a file."""
+    return hit.kind == "wiki" and hit.start_line == 1
+
+
 def now_passage(subject: Subject, wiki: Wiki) -> Hit | None:
     """Tell where a subject stands. Of a person, tell who they are and what they said last."""
     lines = [_claim_line(subject, claim, wiki) for claim in now(subject)]
     if subject.page.type != "person":
-        return _passage(subject.path, subject.page.title, "Now", lines, subject.page.type)
+        return _passage(subject.path, subject.page.title, NOW, lines, subject.page.type)
     about = [c for c in subject.claims if c.kind == "fact" and not c.is_dated and not c.section]
     lines = [*(_claim_line(subject, claim, wiki) for claim in about), *lines]
     for other, claim in elsewhere_of(subject, wiki).latest[:_LATEST_OF_A_PERSON]:
         lines.append(_Line(claim.date, f"{other.page.title}: {claim.text}", claim.citations[0]))
-    return _passage(subject.path, subject.page.title, "Now", lines, "person")
+    return _passage(subject.path, subject.page.title, NOW, lines, "person")
 
 
 def claim_passage(subject: Subject, claim: Claim, wiki: Wiki) -> Hit:
@@ -53,7 +60,7 @@ def owed_passage(actions: Sequence[Action]) -> Hit | None:
         return _Line(action.date or "", f"{owed} ({notes})" if notes else owed, action.citation)
 
     pages = {action.page for action in actions}
-    return _passage(pages.pop() if len(pages) == 1 else INDEX, "Owed", "Open", map(line, actions))
+    return _passage(pages.pop() if len(pages) == 1 else INDEX, "Owed", OPEN, map(line, actions))
 
 
 def digest_passage(subjects: Sequence[SubjectNews], title: str) -> Hit | None:
@@ -64,7 +71,7 @@ def digest_passage(subjects: Sequence[SubjectNews], title: str) -> Hit | None:
         for place, news in enumerate(subject.highlights)
     ]
     lines = [line for _, line in sorted(rows, key=lambda row: row[0])]
-    return _passage(INDEX, title, "Digest", lines)
+    return _passage(INDEX, title, DIGEST, lines)
 
 
 def _news(subject: SubjectNews, news: News) -> str:
@@ -90,7 +97,7 @@ def _passage(
         for line in kept
     ]
     cited = [
-        f"- {text} `{line.citation}`" if line.citation else f"- {text}"
+        f"- {as_plain_text(text)}" + (f" `{line.citation}`" if line.citation else "")
         for text, line in zip(shown, kept, strict=True)
     ]
     more = [f"And {count(len(every) - len(kept), 'more line')}."] if len(every) > len(kept) else []

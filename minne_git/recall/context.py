@@ -14,21 +14,24 @@ from minne_git.entries.place import Place
 from minne_git.errors import MinneError
 from minne_git.evidence.terms import terms, weight
 from minne_git.formats.citations import is_source, parse_citations
+from minne_git.formats.claims import parse_claim
 from minne_git.formats.entries import Entry, kind_of, parts_of
 from minne_git.formats.markers import marked, without_markers
 from minne_git.formats.pages import PROFILE
 from minne_git.formats.snapshots import Snapshot, parse_source
-from minne_git.formats.views import without_old_quote
+from minne_git.formats.views import NOW, identity_of, without_old_quote
 from minne_git.markdown.document import lines_in
 from minne_git.markdown.links import unlinked
 from minne_git.markdown.quoting import as_plain_text, without_comments
 from minne_git.recall.candidates import Candidate, candidates
+from minne_git.recall.passages import Finder
 from minne_git.recall.project_pages import PageText, pages_within, text_of
 from minne_git.recall.projects import Scope, scope_at
 from minne_git.repo.folder import is_inside, read_file
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.search.filters import Filters
+from minne_git.search.hits import Hit
 from minne_git.search.library import LinkedIndexes
 from minne_git.search.query import parse_query
 from minne_git.search.sections import without_hidden_text
@@ -42,7 +45,8 @@ _SNAPSHOT_CHARACTERS = 500
 
 BUDGETS = range(100, 100_001)
 _PROFILE, _ENTRIES = "Profile (`profile.md`)", "Entries"
-_PAGES, _RECENT = "Pages", "Recent snapshots"
+_ANSWER, _PAGES = "From the wiki", "Pages"
+_MENTIONS, _RECENT = "Latest mentions", "Recent snapshots"
 _URGENCY = ("risk", "warning", "decision", "procedure", "fact")
 _SNAPSHOTS = 8
 _TASK_CHARACTERS = 2000
@@ -96,14 +100,24 @@ def entry_line(entry: Entry, *, with_reasons: bool) -> str:
 
 
 def page_lines(body: str, wanted: set[str], size: int) -> Iterator[str]:
-    """Yield the lines that hold most of the `wanted` terms, in order, under their headings."""
+    """Yield Now, and the lines that hold most of the `wanted` terms, under their headings."""
     rows: list[tuple[int, str, str]] = []
+    seen = set()
     for line in lines_in(unlinked(body)):
-        if line.text.strip() and not line.is_heading:
+        # A view comes before the claim that it repeats.
+        is_repeated = bool(parse_claim(line.text)) and identity_of(line.text) in seen
+        if line.text.strip() and not line.is_heading and not is_repeated:
+            seen.add(identity_of(line.text))
             above = [f"  {heading.content}:" for heading in line.headings if heading.level > 1]
             rows.append((len(rows), "".join(above[-1:]), f"  {shorten(line.text, 1000)}"))
+
+    def rank(row: tuple[int, str, str]) -> tuple[bool, bool, int]:
+        claim = parse_claim(row[2].strip())
+        is_replaced = bool(claim and claim.is_replaced)
+        return row[1] != f"  {NOW}:", is_replaced, -len(wanted & terms(row[2]).keys())
+
     kept, headings = [], {""}
-    for row in sorted(rows, key=lambda row: -len(wanted & terms(row[2]).keys()) if wanted else 0):
+    for row in sorted(rows, key=rank):
         if (cost := sum(size_of(text) + 1 for text in row[1:] if text not in headings)) <= size:
             kept.append(row)
             headings.add(row[1])
@@ -118,6 +132,13 @@ def snapshot_line(snapshot: Snapshot, cleaned: Callable[[str], str]) -> str:
     about = as_plain_text(" · ".join(filter(None, [f"{snapshot.time:%Y-%m-%d %H:%M}", *labels])))
     text = as_plain_text(one_line(cleaned(snapshot.text))[: 2 * _SNAPSHOT_CHARACTERS])
     return f"- {about}: “{shorten(text, _SNAPSHOT_CHARACTERS)}” `{snapshot.citation}`"
+
+
+def mention_line(hit: Hit, cleaned: Callable[[str], str]) -> str:
+    labels = [(hit.date or "")[:10], shorten(cleaned(hit.title), 60), "superseded" * hit.superseded]
+    text = shorten(one_line(cleaned(hit.snippet)), _SNAPSHOT_CHARACTERS)
+    about = as_plain_text(" · ".join(filter(None, labels)))
+    return f"- {about}: “{as_plain_text(text)}” `{hit.citation}`"
 
 
 def recent_snapshots(root: Path, most: int) -> list[Snapshot]:
@@ -179,7 +200,11 @@ def context(
     texts = {page.path: text_of(library, page.path) for page in pages}
     if scope and not request.pages:
         pages, texts = pages_within(scope, library, pages, texts, task)
-    recent = _recent_of(scope, repo) if scope else recent_snapshots(repo.root, _SNAPSHOTS)
+    answer, mentions = _asked_for(library, task, scope, has_subject=any(p.chosen for p in pages))
+    if scope:
+        recent = _recent_of(scope, repo)
+    else:  # Whatever happens to be newest would only bury an answer.
+        recent = [] if answer or mentions else recent_snapshots(repo.root, _SNAPSHOTS)
     filling = _ContextBuilder(library, current, request.budget, texts)
     # Rules come before their reasons, and no part may crowd out all that follow it.
     third = filling.packer.room // 3
@@ -187,8 +212,11 @@ def context(
     filling.rules(entries, leaving=third if pages else 0)
     filling.summaries(pages)
     filling.reasons(entries, leaving=third)
+    filling.answer(answer)
+    filling.mentions(mentions[:1])
     filling.texts([page for page in pages if page.chosen], task)
     filling.rules(entries)
+    filling.mentions(mentions)
     filling.snapshots(recent)
     filling.reasons(entries)
     filling.profile()
@@ -203,7 +231,7 @@ class _ContextBuilder:
         budget: int,
         texts: Mapping[str, PageText],
     ) -> None:
-        self.packer = Packer(budget, (_PROFILE, _ENTRIES, _PAGES, _RECENT))
+        self.packer = Packer(budget, (_PROFILE, _ENTRIES, _ANSWER, _PAGES, _MENTIONS, _RECENT))
         self.packer.room -= _NOTE_BYTES
         self._library, self._cleaned = library, current.cleaned
         self._texts = texts
@@ -244,6 +272,16 @@ class _ContextBuilder:
             lines = page_lines(self._cleaned(self._texts[page.path].body), wanted, share)
             self.packer.put(_PAGES, page.path, "\n".join([listed[page.path], *lines]))
 
+    def answer(self, lines: list[str]) -> None:
+        for number, line in enumerate(lines):
+            if not self.packer.put(_ANSWER, str(number), self._cleaned(line)):
+                break
+
+    def mentions(self, hits: list[Hit]) -> None:
+        for hit in hits:
+            line = mention_line(hit, self._cleaned)
+            self.packer.put(_MENTIONS, f"{hit.citation} {hit.start_line}", line)
+
     def snapshots(self, recent: list[Snapshot]) -> None:
         for snapshot in recent:
             line = snapshot_line(snapshot, self._cleaned)
@@ -255,14 +293,29 @@ class _ContextBuilder:
         packer.room += _NOTE_BYTES
         if left_out := len(entries) - len(listed):
             packer.put(_ENTRIES, "", f"- {left_out:,} more did not fit; search finds them.")
+        mentioned = (key.partition(" ")[0] for key in packer.parts(_MENTIONS))
         return Context(
             text=(text := packer.render()),
             tokens=math.ceil(size_of(text) / BYTES_A_TOKEN),
             entries=listed,
             left_out=left_out,
             pages=tuple(page for page in pages if page.path in packer.parts(_PAGES)),
-            snapshots=tuple(packer.parts(_RECENT)),
+            snapshots=tuple(dict.fromkeys([*mentioned, *packer.parts(_RECENT)])),
         )
+
+
+def _asked_for(
+    library: LinkedIndexes, task: str, scope: Scope | None, *, has_subject: bool
+) -> tuple[list[str], list[Hit]]:
+    """Return the lines of a todo or a digest that the task asks for, and its latest mentions."""
+    if not terms(task):
+        return [], []
+    finder = Finder(library.own, task)
+    # A Now is among the pages already, and the other two would tell of every project.
+    lists = [] if scope else [hit for hit in finder.leading() if hit.heading != NOW]
+    if lists or not (has_subject or finder.is_a_question):
+        return [line for hit in lists for line in hit.text.split("\n")], []
+    return [], finder.latest(Filters(within=scope.own if scope else None))
 
 
 def _recent_of(scope: Scope, repo: Repository) -> list[Snapshot]:

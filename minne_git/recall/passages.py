@@ -13,6 +13,7 @@ from minne_git import clock
 from minne_git.evidence.terms import terms
 from minne_git.formats.citations import cited_in
 from minne_git.formats.slugs import name_key
+from minne_git.formats.views import NOW
 from minne_git.markdown.quoting import without_markup
 from minne_git.pages.wiki import Subject
 from minne_git.recall.candidates import subjects_named
@@ -51,6 +52,11 @@ class Finder:
         self._question = parse_question(question, clock.now().date())
         self._wording = index.wording(self._question.topic)
 
+    @property
+    def is_a_question(self) -> bool:
+        """Whether it asks how something stands or came about, as opposed to naming a task."""
+        return self._question.asked != "other"
+
     def find(self, search: Search, limit: int) -> Found:
         question, leading = self._question, self.leading()
         if leading and question.asked == "owed":
@@ -67,6 +73,13 @@ class Finder:
         passages = _each_once(below_replacements([*leading, *rest], self._wiki))
         weak = [hit for hit in hits if not self._answers(hit)]
         return Found(passages[:limit], weak[: max(limit - len(passages), 0)], hits.notes)
+
+    def standing(self) -> list[Hit]:
+        """Return the wiki's own answer and, after a Now, the subject's latest mentions."""
+        leading = self.leading()
+        if not leading or leading[0].heading != NOW:
+            return leading
+        return _each_once([*leading, *self.latest(limit=2)])
 
     def leading(self) -> list[Hit]:
         """Return the wiki's own answer, if it has one: what is owed, a digest, or a Now."""

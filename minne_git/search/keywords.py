@@ -21,6 +21,7 @@ _K1, _B = 1.2, 0.75  # BM25's usual constants.
 _USUAL_CHARACTERS = 2500
 # A word counts towards the lines around its own. An answer follows the line that asks.
 _SPREAD = ((0, 1.0), (1, 0.4), (-1, 0.3), (2, 0.1), (-2, 0.1))
+_UNKNOWN = 1.4
 _LABEL_SHARE = 0.5
 _SATURATION = 0.6  # Within a few lines, a word's second mention adds little.
 
@@ -76,10 +77,17 @@ class Keywords:
         ]
 
     def weights(self) -> list[tuple[Term, float, bool]]:
-        """Return each term, how much it says, and whether the index has it at all."""
-        unknown = math.log(2 * self._total + 2)
-        found = zip(self.terms, self._rarity, self._counts, strict=True)
-        return [(term, rarity or term.weight * unknown, bool(n)) for term, rarity, n in found]
+        """Return each term, how much it says, and whether the index has it at all.
+
+        One that it lacks counts more than any other, unless it is an everyday word.
+        """
+        from minne_git.evidence.terms import weight
+
+        unknown = _UNKNOWN * (max(self._rarity, default=0) or 1)
+        return [
+            (term, rarity or unknown * term.weight * weight(term.words[0]), bool(rarity))
+            for term, rarity in zip(self.terms, self._rarity, strict=True)
+        ]
 
     def everywhere(self) -> set[str]:
         """Return the query's words that most sections hold, such as the owner's name."""

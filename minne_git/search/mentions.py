@@ -19,7 +19,7 @@ from minne_git.text.words import searchable
 _NEWEST_SECTIONS, _BEST_SECTIONS = 60, 20
 _OF_THE_BEST = 0.6  # A place needs this much of the share of words that the best one has.
 _LEAST_SHARE = 0.34
-_PLACE_CHARACTERS = 900
+_PLACE_CHARACTERS = 1200
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from minne_git.proposals.drafts import open_draft
 from minne_git.repo.admission import text_filter
 from minne_git.repo.disk import Folder
 from minne_git.repo.repository import Repository
+from minne_git.search.hits import Hit
 from minne_git.search.sections import without_hidden_text
 from minne_git.settings import Settings
 from minne_git.style.counters import ANYWHERE, open_counters, style_title
@@ -172,6 +173,7 @@ def draft_message(
     model: Model | None,
     editor: Callable[[str], str] | None,
     dry_run: bool,
+    standing: Callable[[str], list[Hit]],
 ) -> Drafted:
     wanted = _cleaned(given, settings)
     wiki = open_draft(repo, Folder(repo.root), [])
@@ -180,7 +182,9 @@ def draft_message(
     style, about = style_pages(wiki, wanted.places, wanted.to), recipient_pages(wiki, wanted.to)
     system = "\n\n".join([_TASK, DATA_IS_DATA, *owners_files(wiki.files, [PROFILE])])
     subjects = _subject_pages(wiki, wanted, besides=about)
-    prompt = _prompt(wanted, style, about, subjects)
+    # Only the owner's own words choose snapshots, or a sender could fish for them.
+    latest = standing(wanted.instruction) if subjects and wanted.instruction else []
+    prompt = _prompt(wanted, style, about, subjects, [hit for hit in latest if hit.citation])
     masked = "".join([wanted.text, wanted.instruction, *wanted.steers]).count(MASK)
     name, whole = model.name if model else None, marked(f"{system}\n\n{prompt}").rstrip()
     drafted = Drafted("", wanted.mode, wanted.to, name, whole, (*style, *about, *subjects), masked)
@@ -240,7 +244,11 @@ def _subject_pages(wiki: Draft, wanted: DraftRequest, *, besides: Container[str]
 
 
 def _prompt(
-    wanted: DraftRequest, style: dict[str, str], about: dict[str, str], subjects: dict[str, str]
+    wanted: DraftRequest,
+    style: dict[str, str],
+    about: dict[str, str],
+    subjects: dict[str, str],
+    mentions: list[Hit],
 ) -> str:
     parts = [
         f"{title} ({path}):\n{enclosed('page', for_model(text, limit))}"
@@ -251,6 +259,9 @@ def _prompt(
         )
         for path, text in pages.items()
     ]
+    for hit in (hit for hit in mentions if not hit.superseded):
+        label = f"A recent note on it, of {(hit.date or '')[:10]}"
+        parts.append(f"{label}:\n{enclosed('note', for_model(hit.snippet, _PAGE_CHARACTERS))}")
     where = {"app": wanted.app, "to": wanted.to, "window": wanted.window, "url": wanted.url}
     if known := {key: value for key, value in where.items() if value}:
         parts.append(f"Where it goes: {json.dumps(known, ensure_ascii=False)}")

@@ -67,7 +67,10 @@ def ranked_pages(draft: Draft, text: str) -> dict[str, float]:
         path: max(map(named, (page.title, *page.aliases))) + share(page.summary) / 2
         for path, page in pages.items()
     }
-    return dict(sorted(rated.items(), key=lambda pair: (-pair[1], pair[0])))
+    # Of `Kiln` and `Kiln permit`, a text that names both is about the second.
+    titles = {path: pages[path].title for path, rating in rated.items() if rating >= 1}
+    size = Counter({path: len(terms(title)) for path, title in titles.items() if named(title) == 1})
+    return dict(sorted(rated.items(), key=lambda pair: (-size[pair[0]], -pair[1], pair[0])))
 
 
 def concerned_pages(draft: Draft, text: str) -> Iterator[Concerned]:

@@ -228,3 +228,13 @@ def test_read_only_drops_the_writing_tools(memory):
     assert session.call("capture", {"text": "a note"}).is_error
     assert session.call("read_page", {"path": "a", "pending": True}).is_error
     assert unread(memory) == 0
+
+
+def test_a_search_for_a_subject_leads_with_where_it_stands(memory, call, fake_clock):
+    citation = note(memory, "We decided that the kiln is fired on Mondays.", to="Kiln")
+    memory.apply(*memory.sync().proposals)
+
+    assert call("search_memory", query="status of the kiln").split("\n")[:2] == [
+        "Kiln, Now (wiki/kiln.md):",
+        f"- 2026-08-17 Decided: “We decided that the kiln is fired on Mondays.” `{citation}`",
+    ]

@@ -8,6 +8,7 @@ from minne_git.cli import output
 from minne_git.cli.options import command, open_memory, wants_json
 from minne_git.memory import Memory
 from minne_git.recall.ask import Answer
+from minne_git.recall.composed import is_composed
 from minne_git.search.hits import Hit
 from minne_git.settings import OPTIONS
 from minne_git.text.strings import printable, shorten
@@ -78,8 +79,8 @@ def _report(answer: Answer) -> Iterator[output.Line]:
 
 
 def _passage(label: str, hit: Hit) -> Iterator[output.Line]:
-    place = hit.citation or (hit.path if hit.start_line == 1 else f"{hit.path}:{hit.start_line}")
-    about = [hit.date and hit.date[:10], hit.title, hit.heading if hit.start_line == 1 else ""]
+    place = hit.citation or (hit.path if is_composed(hit) else f"{hit.path}:{hit.start_line}")
+    about = [hit.date and hit.date[:10], hit.title, hit.heading if is_composed(hit) else ""]
     yield ""
     yield (
         label,

@@ -75,7 +75,9 @@ def search_command(
 def _lines(hit: Hit) -> Iterator[output.Line]:
     store = output.styled(f"[{hit.store}] ", fg="magenta") if hit.store else ""
     title = " › ".join(filter(None, (hit.title, hit.heading)))
-    about = " · ".join(filter(None, (hit.app, title, (hit.date or "")[:10])))
+    about = " · ".join(
+        filter(None, (hit.app, title, (hit.date or "")[:10], "superseded" * hit.superseded))
+    )
     where = hit.citation or f"{hit.path}:{hit.start_line}"
     yield store, output.styled(where, fg="cyan"), "  ", output.styled(about, dim=True)
     parts: list[str | output.Styled] = ["  "]

@@ -48,7 +48,8 @@ _QUALIFIER = r"""(?:
 )??"""
 _SIGN = r"""(?:\*\*|`|\\?["']\]?)?[ \t]{0,30}+(?P<sign>
       [=-]> | := | =(?!=) | [:：](?!:) | ::(?=[ ]) | [は是为] | (?<=["']),(?=[ ]?["'])
-    | (?<=[ ])(?:(?:is|was)(?:[ ]now)?|(?:(?:changed|set|reset)[ ])?to(?=[ ]\S*\d)|(?:changed|set|reset)[ ]to|är|er|ist|lautet|est|es|é|è)\b:?
+    | (?<=[ ])(?:(?:is|was)(?:[ ]now)?|(?:changed|set|reset)[ ]to|to(?=[ ]\S{0,40}\d)
+        |är|er|ist|lautet|est|es|é|è)\b:?
     | (?<=["'][ ])value= | \n[ ]*+value:
 )(?:\*\*)?[ \t]{0,30}+"""
 
