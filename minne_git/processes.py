@@ -25,14 +25,17 @@ def apart(*, idle: bool = False) -> dict[str, Any]:
     return {"start_new_session": True}
 
 
-def start_in_background(command: list[str]) -> None:
-    """Start a program at the lowest priority, to go on after this one has ended."""
+def start_in_background(
+    command: list[str], *, idle: bool = True, stdout: int = subprocess.DEVNULL
+) -> subprocess.Popen[bytes]:
+    """Start a program that goes on after this one has ended. `idle` is the lowest priority."""
     nothing = subprocess.DEVNULL
     process = subprocess.Popen(
-        command, stdin=nothing, stdout=nothing, stderr=nothing, **apart(idle=True)
+        command, stdin=nothing, stdout=stdout, stderr=nothing, **apart(idle=idle)
     )
-    if sys.platform != "win32":
+    if sys.platform != "win32" and idle:
         os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+    return process
 
 
 def end_with_children(process: subprocess.Popen[bytes]) -> None:

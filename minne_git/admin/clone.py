@@ -1,5 +1,6 @@
 """A memory on one more machine."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,6 +39,18 @@ def clone(address: str, root: Path, notify: Notify, *, may_prompt: bool) -> Repo
         if existed:
             root.mkdir(exist_ok=True)
         raise
+
+
+def is_address(written: str) -> bool:
+    """Say whether this is a git address or a bare repository, and not a memory's folder."""
+    path = Path(written).expanduser()
+    if path.exists():
+        return (path / "HEAD").is_file() and (path / "objects").is_dir()
+    return bool(re.match(r"[^/\\]{2,}:", written))  # One letter would be a drive.
+
+
+def is_clone_of(address: str, root: Path) -> bool:
+    return (root / ".git").exists() and absolute(address) in Repository(root).remotes().values()
 
 
 def _check_out(root: Path, remote: Remote) -> None:

@@ -21,7 +21,8 @@ def propose_repairs(repo: Repository) -> Proposal | None:
     with open_stack(repo) as stack:
         base = stack.restack()
         tree = repo.tree(base)
-        files = Overlay(tree, repair("wiki", LintTarget(tree, source_files(repo.root))))
+        subject = LintTarget(tree, source_files(repo.root))
+        files = Overlay(tree, repair("wiki", subject, clock.now().date()))
         if not files.changes:
             return None
         if read_page(files.get(LOG)):
@@ -46,7 +47,7 @@ def is_memory(root: Path, layout: str) -> bool:
 def fix_folder(root: Path, layout: str) -> list[str]:
     """Repair the files in place, and return those that changed."""
     subject = folder_subject(root, layout)
-    changes = repair(layout, subject)
+    changes = repair(layout, subject, clock.now().date())
     ignored = ignored_files(root, subject) if changes and repository_top(root) else set()
     fixed = []
     for path, data in sorted(changes.items()):

@@ -1,6 +1,6 @@
 """The state of a memory at a glance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from minne_git import clock
@@ -12,6 +12,7 @@ from minne_git.repo.hand_edits import hand_edits
 from minne_git.repo.ledger import FORGOTTEN, SYNCED_LEDGER, SYNCED_MAIN, Ledger
 from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
+from minne_git.search.state import IndexState, index_state
 from minne_git.settings import Settings
 from minne_git.watch.state import watching
 from minne_git.writers.budget import spent_today
@@ -40,6 +41,7 @@ class Status:
     remote: str | None = None
     unpushed: bool = False  # Whether the remote lacks a change to main, or a forget.
     available_writers: tuple[str, ...] = ()  # Model writers with a key or a program here.
+    index: IndexState = field(default_factory=IndexState)
 
 
 def status(repo: Repository, settings: Settings) -> Status:
@@ -71,6 +73,7 @@ def status(repo: Repository, settings: Settings) -> Status:
         remote=remote or None,
         available_writers=available_writers(),
         unpushed=bool(remote) and _is_ahead(repo),
+        index=index_state(repo, settings),
     )
 
 

@@ -1,6 +1,7 @@
 """The repairs that cannot be wrong, and respelling links. Files go in, and changes come out."""
 
 from collections.abc import Callable, Container, Iterable
+from datetime import date
 from functools import partial
 from posixpath import relpath
 from urllib.parse import quote
@@ -22,6 +23,7 @@ from minne_git.lint.files import text_of
 from minne_git.lint.index import ENTRY, stale_lines
 from minne_git.lint.layouts import LintTarget
 from minne_git.lint.links import LinkRules
+from minne_git.lint.notes import add_frontmatter
 from minne_git.lint.policy import Policy
 from minne_git.markdown import frontmatter
 from minne_git.markdown.links import PlacedLink, file_stem, for_cell, place_links
@@ -81,11 +83,14 @@ def safe_repairs(files: Files) -> Changes:
     return repair("wiki", LintTarget(files))
 
 
-def repair(layout: str, subject: LintTarget) -> Changes:
+def repair(layout: str, subject: LintTarget, today: date | None = None) -> Changes:
+    """Return the repairs. Given `today`, a wiki's hand-made notes get their frontmatter too."""
     if layout not in ("wiki", "vault"):
         return {}
     files, policy = Overlay(subject.files), subject.policy
-    resolver = Resolver(subject.files, titles=layout == "wiki")
+    if today and layout == "wiki" and read_page(files.get(INDEX)):
+        add_frontmatter(files, policy, today)
+    resolver = Resolver(files, titles=layout == "wiki")
     links = LinkRules(resolver, subject.exists)
     is_checked = wiki.is_linked if layout == "wiki" else vault.is_note
     paths = [path for path in sorted(files) if is_checked(path) and not is_hidden(path)]

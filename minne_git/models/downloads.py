@@ -35,15 +35,11 @@ def fetch(model: Download, models: Path, notify: Notify, *, insist: bool) -> Pat
     After a failure, it is not tried again for an hour unless the caller insists.
     """
     folder, failed = models / model.name, models / f"{model.name}.failed"
-    missing = [name for name in model.checksums if not (folder / name).is_file()]
+    missing = _missing(model, models)
     retry = f"{model.retry}, and {model.switch_off} ends this notice"
     if not missing:
         return folder
-    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
-        raise MinneError(
-            f"the {model.purpose} is not downloaded, and HF_HUB_OFFLINE is set",
-            hint=f"unset it, or run {model.switch_off}",
-        )
+    require_obtainable(model, models)
     has_just_failed = failed.exists() and time.time() - failed.stat().st_mtime < _REST_AFTER_FAILURE
     if has_just_failed and not insist:
         raise MinneError(f"the {model.purpose} could not be downloaded", hint=retry)
@@ -62,6 +58,20 @@ def fetch(model: Download, models: Path, notify: Notify, *, insist: bool) -> Pat
     failed.unlink(missing_ok=True)
     notify(f"Downloaded it to {folder}.")
     return folder
+
+
+def require_obtainable(model: Download, models: Path) -> None:
+    """Raise MinneError if the model is not here and may not be downloaded."""
+    is_offline = os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on")
+    if is_offline and _missing(model, models):
+        raise MinneError(
+            f"the {model.purpose} is not downloaded, and HF_HUB_OFFLINE is set",
+            hint=f"unset it, or run {model.switch_off}",
+        )
+
+
+def _missing(model: Download, models: Path) -> list[str]:
+    return [name for name in model.checksums if not (models / model.name / name).is_file()]
 
 
 def _download(model: Download, name: str, folder: Path) -> None:

@@ -98,12 +98,32 @@ def require_idle_git(repo: Repository) -> None:
         time.sleep(0.02)
 
 
+def loose_objects(repo: Repository) -> set[str]:
+    files = repo.git_dir.glob("objects/??/" + "[0-9a-f]" * 38)
+    return {file.parent.name + file.name for file in files}
+
+
 def pack_loose(repo: Repository) -> None:
-    """Pack the loose objects. A day's captures shrink tenfold."""
-    if any((repo.git_dir / "objects").glob("??/*")):
+    """Pack the loose objects, and join small packs. The caller holds the write lock."""
+    if any(repo.git_dir.glob("objects/??/*")):
         options = ("-d", "-l", "-n", "-q", "--geometric=2", "--no-write-bitmap-index")
         repo.close_packs()
-        run_git(repo.root, "repack", *options, inherit=repo.writing.descriptors)
+        run_git(repo.root, "prune-packed", "-q", inherit=_held(repo))
+        run_git(repo.root, "repack", *options, inherit=_held(repo))
+
+
+def write_pack(repo: Repository, names: Set[str]) -> list[str]:
+    """Copy these objects into new packs, and return the names of those."""
+    if not names:
+        return []
+    listed = "".join(f"{name}\n" for name in sorted(names)).encode()
+    options = ("-q", "--delta-base-offset", str(repo.git_dir / "objects/pack/pack"))
+    return run_git(repo.root, "pack-objects", *options, stdin=listed, inherit=_held(repo)).split()
+
+
+def _held(repo: Repository) -> tuple[int, ...]:
+    """Return the locks that a git must keep if it outlives this process."""
+    return (*repo.exchanging.descriptors, *repo.writing.descriptors)
 
 
 def delete_objects(repo: Repository, doomed: Set[str]) -> None:
@@ -131,12 +151,8 @@ def remove_unfinished(repo: Repository) -> None:
 
 
 def _replace_pack(repo: Repository, index: Path, kept: Set[str]) -> None:
-    if kept:
-        names = "".join(f"{name}\n" for name in sorted(kept)).encode()
-        options = ("-q", "--delta-base-offset", str(index.with_name("pack")))
-        held = repo.writing.descriptors
-        written = run_git(repo.root, "pack-objects", *options, stdin=names, inherit=held)
-        for name in written.split() if index.with_suffix(".keep").exists() else ():
+    for name in write_pack(repo, kept):
+        if index.with_suffix(".keep").exists():
             index.with_name(f"pack-{name}.keep").touch()
     repo.close_packs()
     # The index goes first: git ignores a pack without one, and complains of the reverse.

@@ -27,6 +27,7 @@ from minne_git.text.strings import printable
 
 DEVICE_KEY, BRANCH_KEY = "minne.device", "minne.branch"
 _WRITE_PATIENCE = 30
+_LOOSE_IN_A_FOLDER = 8
 _NOBODY = ("Owner", "owner@localhost")
 GIT_FAILURES = (pygit2.GitError, KeyError, ValueError)  # How libgit2 reports damage.
 
@@ -115,11 +116,20 @@ class Repository:
         if self._has_moved_a_ref:
             self._has_moved_a_ref = False
             flush_drive(self.git_dir)
+            self._pack_if_due()
         # Captures that found the lock taken have left their commit to its holder.
         if any(self.appended.glob("*.json")):
             from minne_git.repo.sources import Sources
 
             Sources(self).commit_appended()
+
+    def _pack_if_due(self) -> None:
+        # As git does, judge by one of the 256 folders, so that most commands count no further.
+        sample = list(self.git_dir.glob("objects/17/*"))
+        if len(sample) >= _LOOSE_IN_A_FOLDER and not self.exchanging.descriptors:
+            from minne_git.repo.packing import pack_later
+
+            pack_later(self)
 
     def setting(self, key: str) -> str | None:
         """Return a value from git's configuration."""

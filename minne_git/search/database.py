@@ -23,7 +23,7 @@ from minne_git.text.words import TOKENIZER
 
 # Raise the first number when the tables change, or the way that text is cut, masked or folded.
 _VERSION = 4 * 1000 + int(unicodedata.unidata_version.partition(".")[0])
-_PATIENCE = 600
+_PATIENCE, _PEEK_PATIENCE = 600, 0.2
 _TABLES = f"""
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE folders (path TEXT PRIMARY KEY, signature TEXT) WITHOUT ROWID;
@@ -39,6 +39,11 @@ INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);
 CREATE TABLE vectors (model TEXT, digest BLOB, codes BLOB, PRIMARY KEY (model, digest));
 CREATE TABLE signs (model TEXT, digest BLOB, bits BLOB, PRIMARY KEY (model, digest)) WITHOUT ROWID;
 """
+# Follows FROM, and takes the model's name.
+UNEMBEDDED = (
+    "sections WHERE NOT EXISTS "
+    "(SELECT 1 FROM signs WHERE model = ? AND signs.digest = sections.digest)"
+)
 # The disk's fault or another process's, and no reason to throw the index away.
 _NOT_DAMAGE = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "PERM", "NOMEM", "IOERR")
 
@@ -80,7 +85,15 @@ class Database:
             with closing(sqlite3.connect(self.file, timeout=_PATIENCE)) as db:
                 return db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]
         except sqlite3.DatabaseError as error:
-            return not any(name in error.sqlite_errorname for name in _NOT_DAMAGE)
+            return is_damage(error)
+
+    @contextmanager
+    def peeking(self) -> Iterator[Connection]:
+        """Yield a connection that changes nothing, and that raises sooner than wait for long."""
+        address = f"{self.file.absolute().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, timeout=_PEEK_PATIENCE, uri=True)) as db, reading(db):
+            _require_version(db)
+            yield db
 
     def _attempt(self, work: Callable[[Connection], _Result]) -> _Result:
         try:
@@ -92,7 +105,7 @@ class Database:
                 raise MinneError(
                     "this Python's SQLite has no FTS5", hint="use a Python from python.org or uv"
                 ) from None
-            if any(name in getattr(error, "sqlite_errorname", "") for name in _NOT_DAMAGE):
+            if not is_damage(error):
                 raise MinneError(
                     f"cannot use the search index {self.file}: {error}",
                     hint="check permissions and free space, or delete that file",
@@ -108,8 +121,11 @@ class Database:
                         "PRAGMA page_size = 16384;"
                         f"BEGIN; {_TABLES} PRAGMA user_version = {_VERSION}; COMMIT;"
                     )
-        if _version(db) != _VERSION:
-            raise sqlite3.DatabaseError("another version wrote this index")
+        _require_version(db)
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    return not any(name in getattr(error, "sqlite_errorname", "") for name in _NOT_DAMAGE)
 
 
 @contextmanager
@@ -143,6 +159,11 @@ def mark_changed(db: Connection, what: str) -> None:
 def data_version(db: Connection) -> int:
     """Return a number that changes whenever another connection commits."""
     return int(db.execute("PRAGMA data_version").fetchone()[0])
+
+
+def _require_version(db: Connection) -> None:
+    if _version(db) != _VERSION:
+        raise sqlite3.DatabaseError("another version wrote this index")
 
 
 def _version(db: Connection) -> int:

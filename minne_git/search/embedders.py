@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from minne_git.errors import MinneError
+from minne_git.errors import MinneError, with_hint
+from minne_git.models import downloads, embedding
 from minne_git.models.embedding import Embedder
 from minne_git.notices import Notify
 from minne_git.processes import start_in_background
 from minne_git.settings import Settings, state_root
+from minne_git.text.hashes import short_hash
 
 Choice = tuple[str, str, str]
 
@@ -20,17 +22,32 @@ def chosen(settings: Settings) -> Choice:
     return provider, model, url
 
 
+def fingerprint(choice: Choice) -> str:
+    return short_hash(*choice)
+
+
+def obstacle(choice: Choice) -> str | None:
+    """Say why the chosen model cannot be used, as far as that shows without loading it."""
+    provider, model, _ = choice
+    if provider == "none":
+        return "the setting `embeddings` is none"
+    try:
+        _require(provider)
+        if provider == "local" and not model:
+            downloads.require_obtainable(embedding.DEFAULT, state_root() / "models")
+    except MinneError as error:
+        return with_hint(error)
+    return None
+
+
 def open_embedder(choice: Choice, notify: Notify, *, insist: bool) -> Embedder:
     """Load the chosen model. With `insist`, retry a download that has just failed."""
     provider, model, url = choice
-    _require(("numpy", "onnxruntime", "tokenizers") if provider == "local" else ("numpy",))
+    _require(provider)
     if provider != "local":
         from minne_git.models.embedding_servers import Gemini, OpenAICompatible
 
         return (Gemini if provider == "gemini" else OpenAICompatible)(model, url)
-    from minne_git.models import embedding
-    from minne_git.models.downloads import fetch
-
     try:
         from minne_git.models.embedding_local import LocalModel
     except ImportError as error:
@@ -41,11 +58,12 @@ def open_embedder(choice: Choice, notify: Notify, *, insist: bool) -> Embedder:
         ) from None
     if model:
         return LocalModel(Path(model).expanduser())
-    folder = fetch(embedding.DEFAULT, state_root() / "models", notify, insist=insist)
+    folder = downloads.fetch(embedding.DEFAULT, state_root() / "models", notify, insist=insist)
     return LocalModel(folder, embedding.DEFAULT.name)
 
 
-def _require(packages: tuple[str, ...]) -> None:
+def _require(provider: str) -> None:
+    packages = ("numpy", "onnxruntime", "tokenizers") if provider == "local" else ("numpy",)
     missing = [name for name in packages if not find_spec(name)]
     if "onnxruntime" in missing and (system := _without_onnxruntime()):
         raise MinneError(
@@ -74,6 +92,8 @@ def _without_onnxruntime() -> str | None:
 def embed_later(roots: Iterable[Path]) -> None:
     """Start a background process for each memory, to embed what has no vectors yet."""
     for root in roots:
-        start_in_background(
-            [sys.executable, "-P", "-m", "minne_git", "rebuild", "--resume", "--dir", str(root)]
-        )
+        start_in_background(embedding_command(root))
+
+
+def embedding_command(root: Path) -> list[str]:
+    return [sys.executable, "-P", "-m", "minne_git", "rebuild", "--resume", "--dir", str(root)]

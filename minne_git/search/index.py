@@ -223,6 +223,8 @@ class Index:
 
                 self._model = choice, Meaning(embedder)
             notes += filter(None, [self._model[1].adopt(db)])
+            if get_meta(db, "choice") != embedders.fingerprint(choice):
+                set_meta(db, "choice", embedders.fingerprint(choice))
         except MinneError as error:
             notes.append(_keyword_only(error))
             return None

@@ -13,7 +13,14 @@ from minne_git.errors import MinneError
 from minne_git.models.embedding import Embedder
 from minne_git.notices import Progress
 from minne_git.search import store
-from minne_git.search.database import Connection, get_meta, mark_changed, set_meta, writing
+from minne_git.search.database import (
+    UNEMBEDDED,
+    Connection,
+    get_meta,
+    mark_changed,
+    set_meta,
+    writing,
+)
 from minne_git.search.filters import Condition
 from minne_git.search.hits import Likeness
 from minne_git.search.sections import Section, lines_of, passages_of, without_hidden_text
@@ -166,9 +173,7 @@ class Meaning:
         if get_meta(db, "embedded") == state:
             return []
         rows = db.execute(
-            "SELECT id FROM sections WHERE NOT EXISTS (SELECT 1 FROM signs "
-            "WHERE model = ? AND signs.digest = sections.digest) ORDER BY number > 0, time DESC",
-            (self.model,),
+            f"SELECT id FROM {UNEMBEDDED} ORDER BY number > 0, time DESC", (self.model,)
         ).fetchall()
         if not rows:
             set_meta(db, "embedded", state)

@@ -41,21 +41,22 @@ class Stores:
         return [own, *(stores[link] for link in own.links if link in stores)]
 
     def add(self, name: str, path: str | Path) -> Store:
+        store = Store(name, str(self.place(name, path)))
+        open_memory_repository(Path(store.path))
+        with self._editing() as stores:
+            _require_free(stores, store)
+            return stores.setdefault(name, store)
+
+    def place(self, name: str, path: str | Path | None = None) -> Path:
+        """Return the folder that a new store would have. Refuse if it or the name is taken."""
         if not _NAME.fullmatch(name):
             raise MinneError(
                 f"{name[:60]!r} cannot be a store's name",
                 hint="use up to 40 letters, digits, dots and hyphens",
             )
-        store = Store(name, str(Path(path).expanduser().resolve()))
-        open_memory_repository(Path(store.path))
-        with self._editing() as stores:
-            for other in stores.values():
-                if (other.name == name) != (other.path == store.path):
-                    raise MinneError(
-                        f"the store `{other.name}` is already {other.path}",
-                        hint=f"run `minne stores remove {other.name}` first",
-                    )
-            return stores.setdefault(name, store)
+        folder = Path(path or state_root() / "stores" / name).expanduser().resolve()
+        _require_free(self._load(), Store(name, str(folder)))
+        return folder
 
     def remove(self, name: str) -> Store:
         """Forget the name. The memory itself is not touched."""
@@ -98,6 +99,15 @@ def _named(stores: dict[str, Store], name: str) -> Store:
         known = f"use {listing(list(stores), 8)}, or " if stores else ""
         raise MinneError(f"there is no store `{name}`", hint=f"{known}run `minne stores add`")
     return stores[name]
+
+
+def _require_free(stores: dict[str, Store], store: Store) -> None:
+    for other in stores.values():
+        if (other.name == store.name) != (other.path == store.path):
+            raise MinneError(
+                f"the store `{other.name}` is already {other.path}",
+                hint=f"run `minne stores remove {other.name}` first",
+            )
 
 
 def _unlinked(store: Store, target: str) -> Store:

@@ -15,8 +15,8 @@ from minne_git.errors import MinneError, with_hint
 from minne_git.formats.secrets import mask
 from minne_git.notices import logger, notify
 from minne_git.text.strings import printable
+from minne_git.watch.logs import LOG_FILE
 
-LOG_FILE = "watch.log"
 _LOG_BYTES = 1_000_000
 _APPLESCRIPT = (
     "on run argv",
@@ -52,12 +52,6 @@ def logging_to(state_folder: Path) -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         handler.close()
-
-
-def last_lines(state_folder: Path, number: int) -> list[str]:
-    files = (state_folder / f"{LOG_FILE}.1", state_folder / LOG_FILE)
-    text = "".join(f.read_text("utf-8", errors="replace") for f in files if f.exists())
-    return text.splitlines()[-number:]
 
 
 def show_on_desktop(message: str) -> None:

@@ -21,6 +21,7 @@ from minne_git.repo.repository import Repository
 from minne_git.repo.sources import Sources
 from minne_git.settings import Settings, number_from_environment
 from minne_git.text.strings import count, listing
+from minne_git.watch.embedding import Backlog
 from minne_git.watch.jobs import Job, log, logging_to, show_on_desktop
 from minne_git.watch.state import Pass, Pauses, Schedule, watch_lock
 from minne_git.writers.passes import Synced
@@ -28,7 +29,7 @@ from minne_git.writers.passes import Synced
 _TICK, _POLL_SECONDS, _FOLDER_SECONDS, _SOURCES_SECONDS = 1, 60, 5, 30
 _RENEW_SECONDS, _PASS_SECONDS, _STOP_PATIENCE = 60, 3, 3
 
-_PRUNE_SECONDS, _REMOTE_MS = 60, 300_000
+_PRUNE_SECONDS, _EMBEDDING_SECONDS, _REMOTE_MS = 60, 300, 300_000
 
 
 def watch(
@@ -87,6 +88,7 @@ class _Watcher:
             Job("garbage", _RENEW_SECONDS, _collect_cycles),
             Job("passes", _PASS_SECONDS, self._run_due_passes),
             *chores,
+            Job("embedding", _EMBEDDING_SECONDS, Backlog(root).embed, thrifty=True),
         ]
         self.jobs: list[Job] = []
         self._intakes: dict[str, tuple[Intake, float]] = {}

@@ -1,5 +1,7 @@
 """Reading pages, links and other memories: `show`, `graph` and `stores`."""
 
+from pathlib import Path
+
 import click
 
 from minne_git.cli import output
@@ -90,13 +92,52 @@ def list_() -> None:
     output.result(stores, list(map(_row, stores)) or empty)
 
 
-@stores_command.command(example="minne stores add work ~/Work/Minne")
+@stores_command.command(
+    example="minne stores add work ~/Work/Minne\n"
+    "minne stores add team git@example.org:team/memory.git"
+)
 @click.argument("name")
-@click.argument("path", required=False, type=click.Path(file_okay=False))
-def add(name: str, path: str | None) -> None:
-    """Name the memory at PATH, or this one."""
-    store = Memory.stores().add(name, path or open_memory().root)
-    output.result(store, [_row(store)])
+@click.argument("path", metavar="[PATH|ADDRESS]", required=False, type=click.Path(file_okay=False))
+@click.option("--remote", metavar="ADDRESS", help="Clone this git address into PATH.")
+def add(name: str, path: str | None, remote: str | None) -> None:
+    """Name the memory at PATH, or this one. A git ADDRESS is cloned first."""
+    from minne_git.admin.clone import is_address
+
+    if path and is_address(path):
+        if remote:
+            raise click.UsageError("With --remote, PATH is the folder to clone into.")
+        path, remote = None, path
+    folder = _copy_of(remote, name, path) if remote else path or open_memory().root
+    store = Memory.stores().add(name, folder)
+    later = [output.next_step(f"`minne stores pull {name}` brings what is new")] if remote else []
+    output.result(store, [_row(store), *later])
+
+
+def _copy_of(address: str, name: str, path: str | None) -> Path:
+    """Clone the address, or pull if that has been done before. Return the folder."""
+    from minne_git.admin.clone import is_clone_of
+    from minne_git.cli.commands.machines import may_prompt
+
+    folder = Memory.stores().place(name, path)
+    if is_clone_of(address, folder):
+        output.announce("Pulling")
+        Memory.open(folder).pull(prompt=may_prompt())
+    else:
+        output.announce("Cloning")
+        Memory.clone(address, folder, prompt=may_prompt())
+    return folder
+
+
+@stores_command.command(example="minne stores pull team")
+@click.argument("name")
+def pull(name: str) -> None:
+    """Bring a store up to date with its git remote."""
+    from minne_git.cli.commands.machines import may_prompt, report
+
+    memory = Memory.open(Memory.stores().get(name).path)
+    output.announce("Pulling")
+    done = memory.pull(prompt=may_prompt())
+    output.result(done, report(done))
 
 
 @stores_command.command(example="minne stores remove work")

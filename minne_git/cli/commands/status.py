@@ -3,7 +3,14 @@ from collections.abc import Iterator
 from minne_git.admin.status import Status
 from minne_git.cli import output
 from minne_git.cli.options import command, open_memory
+from minne_git.search.state import IndexState
 from minne_git.text.strings import count, listing
+
+_NOT_BUILT = {
+    "missing": "not indexed yet; the first search does it",
+    "busy": "another command is writing the index",
+    "unusable": "the index is damaged or outdated; the next search builds it again",
+}
 
 
 @command("status", example="minne status --json")
@@ -31,6 +38,7 @@ def _report(status: Status) -> Iterator[output.Line]:
         and "some snapshots are past their time; `minne prune` erases them",
         "Proposals": f"{status.open_proposals} open",
         "Writer": status.writer + (f" (also available: {listing(others, 4)})" if others else ""),
+        "Search": _search(status.index),
         "Watcher": status.watcher,
         "Remote": status.remote and status.remote + unpushed,
         "Tokens": f"{status.tokens_today:,} today{budget}" if uses_model else "",
@@ -45,3 +53,18 @@ def _report(status: Status) -> Iterator[output.Line]:
         yield output.next_step("`minne sync --all`")
     elif not status.source_days:
         yield output.next_step('`minne import ~/notes` or `minne capture "a note"`')
+
+
+def _search(index: IndexState) -> str:
+    if index.state != "built":
+        return _NOT_BUILT[index.state]
+    parts = [f"{count(index.sections, 'section')} indexed"]
+    if index.changed_files:
+        parts.append(f"{count(index.changed_files, 'file')} changed since")
+    if index.keyword_only:
+        parts.append(f"by keyword only ({index.keyword_only})")
+    elif index.unembedded:
+        parts.append(f"{index.unembedded:,} still to be embedded")
+    elif index.model:
+        parts.append(f"embedded with {index.model}")
+    return ", ".join(parts)

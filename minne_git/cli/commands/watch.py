@@ -4,23 +4,26 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from minne_git.cli import output
-from minne_git.cli.options import command, group, open_memory
+from minne_git.cli.options import command, group, open_memory, wants_json
 from minne_git.errors import MinneError
 from minne_git.memory import Memory
 from minne_git.notices import logger
 from minne_git.text.strings import listing
-from minne_git.watch.jobs import last_lines
+from minne_git.watch.logs import LogReader
 from minne_git.watch.service import Service
 from minne_git.watch.state import Watching, parse_duration
 
 _PATH = click.Path(path_type=Path)
+_FOLLOW_SECONDS = 0.25
 
 
 @command(
@@ -107,12 +110,21 @@ def status() -> None:
     output.result(value, _report(service, watching))
 
 
-@service_command.command(example="minne service logs -n 10")
+@service_command.command(example="minne service logs -n 10 --follow")
 @click.option("-n", "--lines", default=50, show_default=True, type=click.IntRange(min=1))
-def logs(lines: int) -> None:
+@click.option("-f", "--follow", is_flag=True, help="Go on showing new lines, until Ctrl-C.")
+def logs(lines: int, follow: bool) -> None:
     """Show what the watcher did last."""
-    found = last_lines(Service(open_memory().root).state_folder, lines)
+    if follow and wants_json():
+        raise click.UsageError("--follow never ends, so it cannot print one JSON value.")
+    reader = LogReader(Service(open_memory().root).state_folder)
+    found = reader.new_lines()[-lines:]
     output.result(found, found or ["The watcher has not run yet."])
+    with suppress(KeyboardInterrupt):
+        while follow:
+            time.sleep(_FOLLOW_SECONDS)
+            for line in reader.new_lines():
+                output.say(line)
 
 
 @service_command.command(example="minne service uninstall")
@@ -140,8 +152,8 @@ def _report(service: Service, watching: Watching) -> Iterator[output.Line]:
         yield output.next_step(f"`minne service {'logs' if is_installed else 'install'}`")
 
 
-def _short(time: str | None) -> str:
-    return (time or "")[:16].replace("T", " ")
+def _short(stamp: str | None) -> str:
+    return (stamp or "")[:16].replace("T", " ")
 
 
 @command("pause", example="minne pause 1h30m")
