@@ -14,6 +14,7 @@ import pygit2
 from pygit2.enums import ObjectType, RepositoryOpenFlag, SortMode
 
 from minne_git import clock
+from minne_git.caches import drop_caches
 from minne_git.errors import MinneError
 from minne_git.formats.pages import POLICY_FILE
 from minne_git.formats.profile import owners_name, read_owner
@@ -28,6 +29,7 @@ from minne_git.text.strings import printable
 DEVICE_KEY, BRANCH_KEY = "minne.device", "minne.branch"
 _WRITE_PATIENCE = 30
 _LOOSE_IN_A_FOLDER = 8
+_MOVES_REMEMBERED = 10
 _NOBODY = ("Owner", "owner@localhost")
 GIT_FAILURES = (pygit2.GitError, KeyError, ValueError)  # How libgit2 reports damage.
 
@@ -44,6 +46,7 @@ class Repository:
         self.private = self.git_dir / "minne"
         self.trees = Trees(self.git)
         self._erasures = self._erasure_mark()
+        self._mains_seen: set[str | None] = set()
         self.intent = self.private / "moving.json"  # See main_branch.py.
         self.writing = RecoveringLock(
             self.private / "write.lock",
@@ -82,9 +85,15 @@ class Repository:
         self.git.free()
 
     def drop_stale_caches(self) -> None:
-        if (mark := self._erasure_mark()) != self._erasures:
+        """Start afresh after an erasure, and whenever main has moved a good many times."""
+        self._mains_seen.add(self.ref(f"refs/heads/{self.branch}"))
+        is_stale = len(self._mains_seen) > _MOVES_REMEMBERED
+        if (mark := self._erasure_mark()) != self._erasures or is_stale:
             self.git = pygit2.Repository(self.root, RepositoryOpenFlag.NO_SEARCH)
             self.trees, self._erasures = Trees(self.git), mark
+        if is_stale:
+            self._mains_seen.clear()
+            drop_caches()
 
     def _erasure_mark(self) -> bytes:
         with suppress(OSError):

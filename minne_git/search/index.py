@@ -162,6 +162,7 @@ class Index:
         seen = data_version(db)
         if not (changes := freshness.find_changes(db, self._repo, suspects)):
             return
+        self._repo.drop_stale_caches()  # A server that only searches has no other occasion.
         with self._database.updating():
             if data_version(db) != seen:
                 changes = freshness.find_changes(db, self._repo, suspects)

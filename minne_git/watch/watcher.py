@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from minne_git import clock
+from minne_git.caches import drop_caches
 from minne_git.capture.intake import Imported, Intake
 from minne_git.capture.plugin import Plugin
 from minne_git.capture.plugins import load_plugins
@@ -208,6 +209,7 @@ class _Watcher:
                 message = f"{count(len(waiting), 'proposal')} to review: `minne review`"
                 log(message)
                 show_on_desktop(message)
+            drop_caches()
         return list(self._failures.values())
 
     def _waiting(self) -> set[str]:
