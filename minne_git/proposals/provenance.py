@@ -198,6 +198,7 @@ class Event:
     action: str  # `applied`, `reverted` or `edited`.
     proposal: str | None
     summary: str
+    by: str | None = None  # Who approved or made it, if not this machine's owner.
 
 
 def why(repo: Repository, page: str, line: int | range | None) -> list[Origin]:
@@ -225,21 +226,27 @@ def why(repo: Repository, page: str, line: int | range | None) -> list[Origin]:
 def _blame_in_folder(
     repo: Repository, files: Files, path: str, lines: dict[int, str]
 ) -> dict[int, str]:
-    """As `blame`, but a page that was renamed in the folder keeps its lines' history."""
+    """As `blame`, but lines keep their history if the page, or one that they link, is renamed."""
     head = repo.tree(repo.ref("HEAD"))
-    if path in head:
-        return blame(repo, None, path)
+    commits = blame(repo, None, path) if path in head else {}
+    old = path if path in head else _former_path(head, files, path)
+    if not old or (old == path and head[path] == files[path]):
+        return commits
+    old_lines = decode_damaged(head[old]).split("\n")
+    authors = {_key(old_lines[n - 1]): c for n, c in blame(repo, repo.ref("HEAD"), old).items()}
+    kept = {number: authors[_key(line)] for number, line in lines.items() if _key(line) in authors}
+    return kept | commits
+
+
+def _former_path(head: Tree, files: Files, path: str) -> str | None:
+    """Return the path that a page has in git, if it has since been renamed in the folder."""
     gone = {
         p: _line_keys(head[p]) & _line_keys(files[path])
         for p in head
         if is_page(p) and p not in files
     }
     old = max(gone, key=lambda name: len(gone[name]), default=None)
-    if not old or 2 * len(gone[old]) < len(_line_keys(head[old])):
-        return {}
-    old_lines = decode_damaged(head[old]).split("\n")
-    authors = {_key(old_lines[n - 1]): c for n, c in blame(repo, repo.ref("HEAD"), old).items()}
-    return {number: authors[_key(line)] for number, line in lines.items() if _key(line) in authors}
+    return old if old and 2 * len(gone[old]) >= len(_line_keys(head[old])) else None
 
 
 def main_log(repo: Repository, page: str | None, limit: int) -> list[Event]:
@@ -247,6 +254,9 @@ def main_log(repo: Repository, page: str | None, limit: int) -> list[Event]:
     only = []
     if page:
         known = page if is_page(page) or is_entry(page) else find_page(repo.tree(repo.main), page)
+        head, files = repo.tree(repo.main), Folder(repo.root)
+        if known not in head and known in files:
+            known = _former_path(head, files, known) or known
         only = ["--follow", "--", f":(literal){known}"]
     options = ("--first-parent", "-m", "--no-patch", "--format=%H", f"--max-count={limit}")
     commits = run_git(repo.root, "log", *options, repo.main, *only).split()
@@ -339,7 +349,9 @@ def _event(repo: Repository, commit_id: str) -> Event:
     commit = repo.commit(commit_id)
     action, proposal = action_of(repo, commit_id)
     summary = commit.message.partition("\n")[0]
-    return Event(commit_id, stamp(time_of(commit.committer)), action, proposal, summary)
+    record = Record.load(Ledger(repo), proposal) if proposal and action == "applied" else None
+    by = _author(repo, commit_id, _approver(repo, record) if record else None)
+    return Event(commit_id, stamp(time_of(commit.committer)), action, proposal, summary, by)
 
 
 def _lines_with_words(text: str) -> list[int]:

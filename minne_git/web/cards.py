@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import unescape
 from itertools import groupby
 
@@ -20,6 +20,7 @@ from minne_git.proposals.review import Review
 from minne_git.text.strings import one_line, shorten
 from minne_git.web.markdown import Prose
 from minne_git.web.site import PageRequest
+from minne_git.web.support import is_about
 
 _TAG = re.compile(r"(<[^>]*>)")
 _AROUND = 90
@@ -70,7 +71,7 @@ def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> Markup:
     return Markup().join([*parts, text[position:]])
 
 
-def in_context(text: str, start: int, size: int) -> Markup:
+def in_context(text: str, start: int, size: int, *, is_marked: bool) -> Markup:
     """Render a passage, with a little of what stands before and after it."""
     end = start + size
     # The rest of its own lines, and one more of its paragraph on each side if there is room.
@@ -84,7 +85,8 @@ def in_context(text: str, start: int, size: int) -> Markup:
     if len(after) > _AROUND:
         after = re.sub(r"\s+\S{0,30}\Z", "", after) + " …"
     passage = one_line(shorten(text[start:end], _LONGEST_PASSAGE))
-    return highlighted(before + passage + after, [(len(before), len(before) + len(passage))])
+    marked = [(len(before), len(before) + len(passage))] if is_marked else []
+    return highlighted(before + passage + after, marked)
 
 
 def _words(html: Markup) -> str:
@@ -128,11 +130,18 @@ def _run(kind: str, text: str) -> str:
 
 
 @dataclass(frozen=True)
+class Passage:
+    evidence: Evidence
+    html: Markup
+    address: str
+
+
+@dataclass(frozen=True)
 class Row:
     claim: Claim
     html: Markup
     is_raw: bool
-    passages: list[tuple[Evidence, Markup]]
+    passages: list[Passage]
     also_on: list[str]
     choice: Choice | None
     destination: str
@@ -155,17 +164,17 @@ def cards(
         reworded = choice.text if choice else None
         typed = review.wording(claim)
         others = (review.rows[review.places[name]][0] for name in claim.copies)
+        said = claim.new or claim.old or ""
+        passages = [
+            passage(request, one, is_support=is_about(said, one, claim.flags))
+            for one in claim.evidence
+        ]
+        is_repeat = is_brief and claim.is_verbatim
         return Row(
             claim=claim,
             html=changed_words(prose, claim, reworded),
             is_raw=is_raw(claim),
-            passages=[
-                (
-                    evidence,
-                    Markup() if is_brief and claim.is_verbatim else passage(request, evidence),
-                )
-                for evidence in claim.evidence
-            ],
+            passages=[replace(one, html=Markup()) for one in passages] if is_repeat else passages,
             also_on=list(dict.fromkeys(other.title for other in others if other is not page)),
             choice=choice,
             destination=review.destination(claim),
@@ -177,14 +186,19 @@ def cards(
     return [(pairs[0][0], [row(*pair) for pair in pairs]) for pairs in groups]
 
 
-def passage(request: PageRequest, evidence: Evidence) -> Markup:
+def passage(request: PageRequest, evidence: Evidence, *, is_support: bool = True) -> Passage:
+    """Render a passage. One that only comes closest to its claim is not highlighted."""
+    start, size = evidence.start, len(evidence.passage)
+    place = {"start": start, "size": size} if is_support else {}
     try:
         text = request.memory.snapshot(evidence.citation).text
     except MinneError:
         text = ""
-    if not text.startswith(evidence.passage, evidence.start):
-        return Markup("This passage has since expired or been forgotten.")
-    return in_context(text, evidence.start, len(evidence.passage))
+    if text.startswith(evidence.passage, start):
+        html = in_context(text, start, size, is_marked=is_support)
+    else:
+        html = Markup("This passage has since expired or been forgotten.")
+    return Passage(evidence, html, request.site.to.snapshot(evidence.citation, **place))
 
 
 def split_claim(line: str) -> tuple[str, str, str]:

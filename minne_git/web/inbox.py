@@ -17,7 +17,7 @@ from minne_git.text.hashes import short_hash
 from minne_git.text.sentences import cut
 from minne_git.text.strings import count, listing
 from minne_git.web.cards import CLAIMS_A_SCREEN, cards
-from minne_git.web.markdown import Prose
+from minne_git.web.reading_view import ReadingView
 from minne_git.web.site import PageRequest, screen_of
 
 OVERVIEW, EVERYTHING = "overview", "all"
@@ -175,5 +175,5 @@ def preview(request: PageRequest) -> Response:
         raise MinneError("nothing that is open changes this page", hint="reload the inbox")
     body = frontmatter.body(request.memory.reviewing().preview(review, path))
     first = next(cut(body, _LONGEST_PREVIEW), "")
-    html = Prose(request.site.to).body(first, 1)
+    html = ReadingView(request).body(first)
     return request.render("preview.html", page=page, body=html, is_cut=first != body)

@@ -4,7 +4,8 @@ from starlette.responses import Response
 
 from minne_git.errors import MinneError, with_hint
 from minne_git.search.embedders import embed_later
-from minne_git.search.hits import Hits
+from minne_git.search.hits import Hit, Hits
+from minne_git.text.words import words_in
 from minne_git.web.cards import highlighted
 from minne_git.web.site import PageRequest, screen_of
 
@@ -42,6 +43,15 @@ def search(request: PageRequest) -> Response:
         scopes=SCOPES,
         is_typing=is_typing,
         screen=screen,
-        hits=[(hit, highlighted(hit.snippet, hit.highlights)) for hit in screen.items],
+        hits=[(h, highlighted(h.snippet, h.highlights), _best_line(h)) for h in screen.items],
         notes=hits.notes,
     )
+
+
+def _best_line(hit: Hit) -> int | None:
+    """Return the number of the line that a hit's snippet shows, or None if it shows the summary."""
+    marked = {word for start, end in hit.highlights for word in words_in(hit.snippet[start:end])}
+    shown = set(words_in(hit.snippet))
+    lines = {n: set(words_in(line)) for n, line in enumerate(hit.text.split("\n"), hit.start_line)}
+    best = max(lines, key=lambda n: (len(lines[n] & marked), len(lines[n] & shown)))
+    return best if lines[best] & (marked or shown) else None

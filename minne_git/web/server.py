@@ -49,6 +49,7 @@ _READING: dict[str, View] = {
     "/todo": wiki.todo,
     "/digest": wiki.digest,
     "/page/{path:path}": wiki.page,
+    "/picture/{path:path}": wiki.picture,
     "/history": changes.history,
     "/change/{proposal}": changes.change,
     "/snapshot": sources.snapshot,

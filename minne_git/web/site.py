@@ -10,8 +10,6 @@ from urllib.parse import quote, urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from minne_git.evidence.judge import Evidence
-from minne_git.markdown.anchors import heading_key
 from minne_git.memory import Memory
 from minne_git.proposals.decide import Decided
 from minne_git.proposals.review import Review
@@ -40,18 +38,12 @@ class Addresses:
         return f"{self._base}/{quote(path, errors='replace')}{'?' if given else ''}{given}"
 
     def page(self, path: str, anchor: str = "", **query: object) -> str:
-        return self(f"page/{path}", **query) + (f"#{quote(heading_id(anchor))}" if anchor else "")
+        """Link to a page: to its top, or to an `anchor` or a `line` on whichever screen."""
+        lands = anchor or query.get("line")
+        return self(f"page/{path}", anchor=anchor, **query) + ("#landing" if lands else "")
 
     def snapshot(self, citation: str, **query: object) -> str:
         return self("snapshot", citation=citation, **query) + ("#passage" if query else "")
-
-    def passage(self, evidence: Evidence) -> str:
-        return self.snapshot(evidence.citation, start=evidence.start, size=len(evidence.passage))
-
-
-def heading_id(heading: str) -> str:
-    """Return a heading's HTML id, prefixed so that it cannot clash with the site's own."""
-    return "h-" + heading_key(heading.rpartition("#")[2]).replace(" ", "-")
 
 
 @dataclass(frozen=True)
@@ -130,7 +122,8 @@ class PageRequest:
         if self.shows_notices:
             notices, self.site.notices = self.site.notices, []
         context |= {"to": self.site.to, "memory_name": self.memory.root.name, "notices": notices}
-        return HTMLResponse(_TEMPLATES.get_template(template).render(context), status)
+        html = _TEMPLATES.get_template(template).render(context)
+        return HTMLResponse(wording.with_numbers_whole(html), status)
 
     @staticmethod
     def redirect(address: str) -> Response:

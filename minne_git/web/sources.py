@@ -8,10 +8,12 @@ from itertools import accumulate
 from starlette.responses import Response
 
 from minne_git.errors import MinneError
-from minne_git.proposals.provenance import Origin
+from minne_git.formats.snapshots import Snapshot
 from minne_git.recall.browse import Day
+from minne_git.web import wording
 from minne_git.web.markdown import Prose
 from minne_git.web.site import PageRequest, screen_of
+from minne_git.web.support import CitingPage, Support
 
 _DAYS_A_SCREEN, _CAPTURES_A_SCREEN = 14, 50
 _CHARACTERS_A_SCREEN = 200_000
@@ -50,14 +52,17 @@ def day(request: PageRequest) -> Response:
     if not found:
         raise MinneError(
             f"there are no captures of {wanted[:40]}",
-            hint="they may have expired, or be on another machine",
+            hint="the timeline lists the days that have any",
         )
     captures = [capture for capture in found[0].captures if app in ("", capture.app)]
+    times = [capture.time for capture in captures if wording.time_of_day(capture.time)]
     return request.render(
         "day.html",
         day=found[0],
         app=app,
         apps=Counter(capture.app for capture in found[0].captures).most_common(),
+        has_zones=len({wording.zone(time) for time in times}) > 1,
+        has_times=bool(times),
         screen=screen_of(captures, request.number("screen"), _CAPTURES_A_SCREEN),
         expiry=request.memory.expiry(),
     )
@@ -65,10 +70,9 @@ def day(request: PageRequest) -> Response:
 
 def snapshot(request: PageRequest) -> Response:
     found = request.memory.snapshot(request.text("citation"))
-    start, size, origin = request.number("start"), request.number("size"), _citing_line(request)
-    for evidence in origin.evidence if origin else ():
-        if evidence.citation == str(found.citation):
-            start, size = evidence.start, len(evidence.passage)
+    start, size, support = request.number("start"), request.number("size"), _support(request, found)
+    if support and support.span:
+        start, size = support.span[0], support.span[1] - support.span[0]
     if first := request.number("first"):
         start, size = _span(found.text, first - found.line, request.number("last") - found.line)
     starts = range(0, len(found.text) or 1, _CHARACTERS_A_SCREEN)
@@ -80,19 +84,19 @@ def snapshot(request: PageRequest) -> Response:
         snapshot=found,
         parts=(text[:start], text[start:end], text[end:]),
         screen=screen,
-        origin=origin,
-        claim=Prose(request.site.to).line(origin.text[:5000]) if origin else None,
+        support=support,
+        page=request.text("page"),
+        claim=Prose(request.site.to).line(support.claim) if support else None,
         expiry=request.memory.expiry(),
     )
 
 
-def _citing_line(request: PageRequest) -> Origin | None:
-    """The line whose citation was followed, unless its page has changed meanwhile."""
+def _support(request: PageRequest, snapshot: Snapshot) -> Support | None:
+    """Check the claim whose citation was followed, unless its page has changed meanwhile."""
     with suppress(MinneError):
-        if path := request.text("page"):
-            request.memory.page_text(path)  # It refuses what is outside the memory.
-            (origin,) = request.memory.why(path, request.number("line"))
-            return origin if request.text("citation") in origin.text else None
+        page = CitingPage(request.memory, request.memory.page_text(request.text("page")))
+        at, words = request.number("at"), request.text("words")
+        return page.support(page.place_of(str(snapshot.citation), words) if words else at, snapshot)
     return None
 
 

@@ -1,29 +1,39 @@
 """The list of pages, and one page: its text, where each line came from, and its history."""
 
+from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from textwrap import wrap
 
-from starlette.responses import Response
+from markupsafe import Markup
+from starlette.responses import FileResponse, Response
 
 from minne_git.errors import MinneError
+from minne_git.formats import views
 from minne_git.formats.entries import FOLDER
 from minne_git.formats.index import HEADINGS
 from minne_git.formats.pages import INDEX, LOG, PROFILE, SCHEMA, is_page
 from minne_git.markdown import frontmatter
+from minne_git.markdown.anchors import Anchors
 from minne_git.markdown.document import title_heading
 from minne_git.markdown.links import Link, file_stem
+from minne_git.recall.browse import picture_file
 from minne_git.search.graph import Graph
 from minne_git.search.sections import Note
 from minne_git.text.folding import caseless
 from minne_git.text.sentences import cut
 from minne_git.web import changes
-from minne_git.web.cards import passage
-from minne_git.web.markdown import Prose
+from minne_git.web.excerpts import Excerpts
+from minne_git.web.origins import line_by_line
+from minne_git.web.reading_view import ReadingView
 from minne_git.web.site import PageRequest, screen_of
 
-_PAGES_A_SCREEN, _LINES_A_SCREEN, _LINKS_A_SCREEN = 60, 80, 20
+_PAGES_A_SCREEN, _LINKS_A_SCREEN = 60, 20
 _CHARACTERS_A_SCREEN = 60_000
+_VALUES_A_PROPERTY = 30
+_SHOWN_ELSEWHERE = {"title", "type", "summary", "aliases", views.KEY}
+_KEPT_BY_MINNE = {"sources", "last_updated"}
 _ROOT_PAGES = {caseless(file_stem(path)): path for path in (INDEX, LOG, SCHEMA, PROFILE)}
 _GROUPS = [*HEADINGS.values(), "Entries", "Other"]
 
@@ -59,21 +69,27 @@ def page(request: PageRequest) -> Response:
     known = _entries(request) if path.startswith(FOLDER) else graph.notes
     note = known.get(path) or Note(path, file_stem(path).capitalize())
 
-    def resolve(link: Link) -> str | None:
-        return graph.resolve(link, path) or _ROOT_PAGES.get(
+    def resolve(link: Link, origin: str) -> str | None:
+        return graph.resolve(link, origin) or _ROOT_PAGES.get(
             caseless(link.target.removesuffix(".md"))
         )
 
-    prose, view = Prose(request.site.to, path, resolve), request.text("view")
+    prose, view = ReadingView(request, path, resolve), request.text("view")
     if view == "history":
         events, contents = changes.events(request, path), request.memory.reviewing().contents
         return request.render("page_history.html", note=note, events=events, contents=contents)
     if view == "origins":
-        return _origins(request, note, prose, text)
+        return line_by_line(request, note, prose, text)
     return _reading(request, note, prose, text, graph)
 
 
-def _reading(request: PageRequest, note: Note, prose: Prose, text: str, graph: Graph) -> Response:
+def picture(request: PageRequest) -> Response:
+    return FileResponse(picture_file(request.memory.root, request.text("path")))
+
+
+def _reading(
+    request: PageRequest, note: Note, prose: ReadingView, text: str, graph: Graph
+) -> Response:
     block, body = frontmatter.split(text)
     try:
         if block and is_page(note.path):
@@ -82,10 +98,13 @@ def _reading(request: PageRequest, note: Note, prose: Prose, text: str, graph: G
         request.tell(f"this page's properties cannot be read: {error}", error.hint, is_problem=True)
     if (title := title_heading(body)) and caseless(title.content) == caseless(note.title):
         body = body.partition(title.text)[2]
-    pieces = list(cut(body, _CHARACTERS_A_SCREEN))
-    screen = screen_of(pieces, request.number("screen"), 1)
-    above = text[: len(text) - sum(map(len, pieces[screen.number - 1 :]))]
-    html = prose.body(screen.items[0], above.count("\n") + 1)
+    sizes = map(len, cut(body, _CHARACTERS_A_SCREEN))
+    bounds = list(accumulate(sizes, initial=len(text) - len(body)))
+    landing = _landing(request, text)
+    number = request.number("screen") if landing is None else bisect_right(bounds, landing)
+    screen = screen_of(list(pairwise(bounds)), number, 1)
+    html = prose.body(Excerpts(text).part(*screen.items[0], landing))
+    properties = _properties(prose, text) if screen.number == 1 else {}
     is_linked = note.path in graph.notes
     sources = dict.fromkeys(e.source for e in graph.backlinks(note.path)) if is_linked else {}
     backlinks = [graph.notes[source] for source in sources]
@@ -94,23 +113,35 @@ def _reading(request: PageRequest, note: Note, prose: Prose, text: str, graph: G
         note=note,
         screen=screen,
         body=html,
+        properties=properties,
+        has_own_properties=bool(properties.keys() - _KEPT_BY_MINNE),
         backlinks=screen_of(backlinks, request.number("links"), _LINKS_A_SCREEN),
         picture=neighbourhood(graph, note.path, prose.mentions) if is_linked else None,
     )
 
 
-def _origins(request: PageRequest, note: Note, prose: Prose, text: str) -> Response:
-    screen = screen_of(range(1, text.count("\n") + 2), request.number("screen"), _LINES_A_SCREEN)
-    origins = request.memory.why(note.path, range(screen.items[0], screen.items[-1] + 1))
-    lines = [
-        (
-            o,
-            prose.line(o.text[:_CHARACTERS_A_SCREEN]),
-            [(e, passage(request, e)) for e in o.evidence],
-        )
-        for o in origins
-    ]
-    return request.render("page_origins.html", note=note, screen=screen, lines=lines)
+def _landing(request: PageRequest, text: str) -> int | None:
+    """Return the offset of the line, heading or block that the reader was sent to."""
+    if line := request.number("line"):
+        return sum(len(above) + 1 for above in text.split("\n")[: line - 1])
+    if not (anchor := request.text("anchor")):
+        return None
+    if span := Anchors(text).span(anchor):
+        return span[0]
+    kind = "block" if anchor.startswith("^") else "heading"
+    request.tell(f"this page has no {kind} `{anchor[:200]}`, so it is shown from the top")
+    return None
+
+
+def _properties(prose: ReadingView, text: str) -> dict[str, list[Markup]]:
+    properties = {}
+    for key, value in frontmatter.read(text).items():
+        if key not in _SHOWN_ELSEWHERE:
+            values = frontmatter.as_list(value)
+            properties[key] = list(map(prose.property_value, values[:_VALUES_A_PROPERTY]))
+            if left_out := values[_VALUES_A_PROPERTY:]:
+                properties[key].append(Markup("and {:,} more").format(len(left_out)))
+    return properties
 
 
 def _entries(request: PageRequest) -> dict[str, Note]:

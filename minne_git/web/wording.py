@@ -24,6 +24,13 @@ _ON_THIS_PAGE = {
     r"`minne proposals edit`$": "“Edit page”",
 }
 
+# Such as 1,250.50, 2026-11-04, 14:30, 1 200 000 and 4 Nov. Markup is matched to be passed over.
+_NUMBER = re.compile(
+    r"(?s)<(title|textarea|select|datalist|svg|code)\b.*?</\1>|<[^>]*+>|&#?\w++;"
+    r"|(?<![\w.,:/–-])(?P<number>\d{1,2} (?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*+"
+    r"|\d{1,3}(?: \d{3}){1,4}(?!\d)|\d{1,9}(?:[.,:/–-]\d{1,9}){1,4})(?![\w/])"
+)
+
 
 class Verbatim(str):
     """Text that is sent back after editing, and so must arrive unchanged."""
@@ -36,6 +43,15 @@ def printable_value(value: object) -> object:
     if isinstance(value, Markup):
         return Markup(printable(value))
     return printable(value) if isinstance(value, str) else value
+
+
+def with_numbers_whole(html: str) -> str:
+    """Keep each number on one line. A browser would break it at a hyphen or a space."""
+
+    def whole(found: re.Match[str]) -> str:
+        return f'<span class="number">{found[0]}</span>' if found["number"] else found[0]
+
+    return _NUMBER.sub(whole, html)
 
 
 def parse_day(written: str) -> date | None:
@@ -53,12 +69,18 @@ def day(written: str, *, long: bool = False) -> str:
     return f"{found:%A} {found.day} {found:%B}{year}" if long else f"{found.day} {found:%b}{year}"
 
 
-def moment(stamp: str) -> str:
-    """Spell a time in its own zone.
+def time_of_day(stamp: str) -> str:
+    """Spell a time in its own zone. Midnight stands for a note with only a date, and is empty."""
+    return "" if stamp[11:16] == "00:00" else stamp[11:16]
 
-    Midnight stands for a note with only a date, and is left out.
-    """
-    return day(stamp) if stamp[11:16] in ("", "00:00") else f"{day(stamp)}, {stamp[11:16]}"
+
+def zone(stamp: str) -> str:
+    offset = stamp[19:].removesuffix("Z").removesuffix(":00")
+    return "UTC" + re.sub(r"(?<=[+-])0", "", offset)
+
+
+def moment(stamp: str) -> str:
+    return ", ".join(filter(None, [day(stamp), time_of_day(stamp)]))
 
 
 def expiry(goes: date | None) -> str:
@@ -97,5 +119,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "plain": plain,
     "sentence": sentence,
     "shorten": shorten,
+    "time_of_day": time_of_day,
     "verbatim": Verbatim,
+    "zone": zone,
 }

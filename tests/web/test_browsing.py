@@ -24,8 +24,8 @@ def test_links_backlinks_and_the_picture_follow_an_edit_at_once(web, memory):
     him, costs, plain = re.findall(r'href="/\w+/([^"]+)"', article)
 
     assert re.search("Bjørn Sæther.*Neighbourhood Clay.*Linked from Clay", words(web.get(him)))
-    assert costs == f"{plain}#h-firing-costs"
-    assert 'id="h-firing-costs"' in web.get(plain).text
+    assert costs == f"{plain}?anchor=Firing+costs#landing"
+    assert 'Firing costs <span id="landing">' in web.get(costs).text
     assert re.search('"missing"[^>]*>gone<', article)
     edit(memory, "wiki/clay.md", "[[Bjørn Sæther|him]]", "he")
     assert "No page links here." in words(web.get(him))
@@ -34,14 +34,14 @@ def test_links_backlinks_and_the_picture_follow_an_edit_at_once(web, memory):
 def test_each_line_says_who_wrote_it_even_after_its_source_has_gone(web, memory):
     memory.apply(propose_page(memory, "Rent", "Rent is 900."))
     edit(memory, "wiki/rent.md", "# Rent\n", "# Rent\n\nPaid monthly.\n")
-    link = re.search(r'class="cite" href="/\w+/([^"]+)', web.get("page/wiki/rent.md").text)[1]
+    link = re.findall(r'class="cite" href="/\w+/([^"]+)', web.get("page/wiki/rent.md").text)[-1]
     assert '<mark id="passage">Rent is 900.</mark>' in web.get(html.unescape(link)).text
 
     lose_sources(memory)
     said, gone = words(web.get("page/wiki/rent.md", view="origins")), web.get(html.unescape(link))
 
     assert re.search(r"monthly.*by you and not committed.*by mcp.*approved by you.*expired", said)
-    assert (gone.status_code, "may have expired" in words(gone)) == (404, True)
+    assert (gone.status_code, "has expired" in words(gone)) == (404, True)
 
 
 def test_private_text_is_shown_to_the_owner_and_never_searched(web, memory):

@@ -1,12 +1,11 @@
-"""One module, so that Playwright's event loop is gone before any other test runs."""
+"""Reviewing in a real browser, and what holds for every screen."""
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.helpers import commit, edit, errors, git, note, page, read, wiki
 from tests.model_server import ModelServer
@@ -14,35 +13,10 @@ from tests.web.support import propose_many, propose_page
 
 AXE = os.environ.get("MINNE_TESTS_AXE")
 HOSTILE = "<script>window.ran=1</script><img src=x onerror=window.ran=1>"
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 # The rules that a theme or a width can break.
 LOOKS = {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}
 
-expect.set_options(timeout=30_000)
 pytestmark = pytest.mark.linux
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH")
-    env = {"HOME": str(tmp_path_factory.mktemp("chromium")), "PATH": os.environ["PATH"]}
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=QUIET, env=env)
-        yield launched
-        launched.close()
-
-
-@pytest.fixture
-def tab(browser, serve):
-    """Whatever a test does, the console stays clean and nothing is asked of another host."""
-    opened, faults = browser.new_page(), []
-    opened.on("console", lambda said: said.type == "error" and faults.append(said.text))
-    opened.on("pageerror", faults.append)
-    opened.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
-    yield opened
-    opened.close()
-    assert faults == []
 
 
 def rent(memory):

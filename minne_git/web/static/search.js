@@ -4,8 +4,14 @@ import { complain } from "./keys.js";
 
 const form = document.querySelector("#search");
 let isBusy = false;
+// After Enter, a change of scope searches by meaning too, until the words are changed.
+let isTyping = new URLSearchParams(location.search).has("typing");
 
-const asked = () => `${form.action}?${new URLSearchParams(new FormData(form))}&typing=1`;
+function asked() {
+  const fields = new URLSearchParams(new FormData(form));
+  if (isTyping) fields.set("typing", "1");
+  return `${form.action}?${fields}`;
+}
 
 async function update() {
   if (isBusy) return;
@@ -27,7 +33,10 @@ async function update() {
   }
 }
 
-form?.addEventListener("input", update);
+form?.addEventListener("input", (event) => {
+  isTyping ||= event.target === form.elements.q;
+  update();
+});
 
 document.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
