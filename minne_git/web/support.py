@@ -24,6 +24,9 @@ from minne_git.web.excerpts import FOOTNOTE
 _LONGEST_CLAIM = 5000
 _CITATIONS = re.compile(rf"(?:(?:\^\[|\()?{INLINE.pattern}[\s,;.)\]]*+)+")
 _MARKS = re.compile(r"\[\^[^\s\[\]]+\]:?|\^\[(?=`)|(?<=`)\]|\s\^[A-Za-z0-9-]+$|^[>\s]+")
+_POINTER = re.compile(
+    r"- (\[\[[^\[\]]+\]\]) \(\d{4}-\d\d-\d\d\)"
+)  # As a person's subjects are listed.
 _ATTENDANCE = re.compile(r"- Present at .*: ([^:`]+) `sources/")
 
 
@@ -47,7 +50,7 @@ class CitingPage:
         places = [found.start() for found in INLINE.finditer(self._text) if found[1] == citation]
         return max(places, key=lambda at: len(wanted & terms(self._claim(at)).keys()), default=0)
 
-    def support(self, at: int, snapshot: Snapshot) -> Support | None:
+    def support(self, at: int, snapshot: Snapshot, *, may_follow: bool = True) -> Support | None:
         """Check the claim whose citation starts at `at`. Return None if there is no such claim."""
         if not self._text.startswith(f"`{snapshot.citation}`", at):
             return None
@@ -55,6 +58,8 @@ class CitingPage:
         sentences = sentences_in(without_citations(claim))
         if not terms(" ".join(sentences)):
             return None
+        if pointer := _POINTER.fullmatch(without_citations(claim)):
+            return self._followed(pointer[1], snapshot) if may_follow else None
         if attendance := _ATTENDANCE.match(claim):
             return _attendance(claim, unlinked(attendance[1]).split(","), snapshot)
         found = self._judged(claim, snapshot)
@@ -62,6 +67,16 @@ class CitingPage:
             # In a paragraph, a citation may be meant for the last sentence alone.
             return self._judged(f"{sentences[-1]} `{snapshot.citation}`", snapshot)
         return found
+
+    def _followed(self, link: str, snapshot: Snapshot) -> Support | None:
+        """Check the claim on another page that a line only points to."""
+        try:
+            text = self._memory.page_text(self._memory.graph().find(link))
+        except MinneError:
+            return None
+        other = CitingPage(self._memory, text)
+        at = other.place_of(str(snapshot.citation), self._title)
+        return other.support(at, snapshot, may_follow=False)
 
     def _claim(self, at: int) -> str:
         """Return the words that the citation at `at` stands for, with their citations."""
