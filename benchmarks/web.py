@@ -87,18 +87,24 @@ def measure(memories: list[Memory], servers: list[Served]) -> None:
     for label, path in (("Inbox", ""), ("A page", PAGE)):
         report(f"{label}, first visit", [[server.seconds(path) for server in servers]])
         report(label, [[server.seconds(path) for server in servers] for _ in range(REPEATS)])
-    after_pass, after_edit = [], []
-    for number in range(PASSES, PASSES + CHANGES):
+    after_pass, after_edit, after_both = [], [], []
+
+    def inbox_after_pass(number: int) -> list[float]:
         for memory in memories:
             run_pass(memory, number)
-        after_pass.append([server.seconds("") for server in servers])
+        return [server.seconds("") for server in servers]
+
+    for number in range(PASSES, PASSES + 2 * CHANGES, 2):
+        after_pass.append(inbox_after_pass(number))
         for memory in memories:
             with (memory.root / "wiki/topic-100.md").open("a") as page:
                 page.write(f"- See [[topic-{number}]].\n")
         time.sleep(0.1)
         after_edit.append([server.seconds(PAGE) for server in servers])
+        after_both.append(inbox_after_pass(number + 1))
     report("Inbox, after a pass", after_pass)
     report("A page, after an edit", after_edit)
+    report("Inbox, after edit and pass", after_both)
 
 
 def main() -> None:

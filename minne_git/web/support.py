@@ -24,9 +24,8 @@ from minne_git.web.excerpts import FOOTNOTE
 _LONGEST_CLAIM = 5000
 _CITATIONS = re.compile(rf"(?:(?:\^\[|\()?{INLINE.pattern}[\s,;.)\]]*+)+")
 _MARKS = re.compile(r"\[\^[^\s\[\]]+\]:?|\^\[(?=`)|(?<=`)\]|\s\^[A-Za-z0-9-]+$|^[>\s]+")
-_POINTER = re.compile(
-    r"- (\[\[[^\[\]]+\]\]) \(\d{4}-\d\d-\d\d\)"
-)  # As a person's subjects are listed.
+# As the subjects of a day or of a person are listed.
+_POINTER = re.compile(r"- (\[\[[^\[\]]+\]\])(?: \(\d{4}-\d\d-\d\d\))?")
 _ATTENDANCE = re.compile(r"- Present at .*: ([^:`]+) `sources/")
 
 

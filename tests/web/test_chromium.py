@@ -13,6 +13,7 @@ from tests.web.support import propose_many, propose_page
 
 AXE = os.environ.get("MINNE_TESTS_AXE")
 HOSTILE = "<script>window.ran=1</script><img src=x onerror=window.ran=1>"
+CALLOUTS = ("note", "tip", "done", "warning", "bug", "example", "quote")
 # The rules that a theme or a width can break.
 LOOKS = {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}
 
@@ -125,6 +126,7 @@ def test_no_screen_has_a_serious_accessibility_finding(tab, memory, serve):
     table = (
         "[[flat]] [[gone]] <private>x</private>\n\n| a | b |\n|--:|---|\n| 1 | 2 |\n\n    code\n"
     )
+    table += "".join(f"\n> [!{kind}]+\n> [[flat]]\n" for kind in CALLOUTS)
     commit(memory, {"wiki/plan.md": page("Plan", f"{table}\n- [ ] Ada: pay by 1 May 2020\n")})
     propose_page(memory, "Flat", "Rent is 950.", "The deposit is 4500.", source="Rent is 950.")
     day = note(memory, "Not read yet.").split("/")[1]
