@@ -147,7 +147,7 @@ def test_no_screen_has_a_serious_accessibility_finding(tab, memory, serve):
     tab.keyboard.type("nye")
     expect(tab.locator("details[open]")).to_be_visible()
     check()
-    for selector in ("text=Edit page", "nav >> text=Wiki", "text=Flat", ".cite"):
+    for selector in ("text=Edit page", "nav >> text=Wiki", "text=Flat", "article .cite"):
         tab.locator(selector).first.click()
         tab.wait_for_load_state()
         check()

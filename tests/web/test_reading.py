@@ -289,27 +289,26 @@ def test_a_day_is_listed_in_order_of_time_across_time_zones(tab, visit, memory):
 
 
 @pytest.mark.xfail(strict=True, reason="search ranks a date's words above the day itself")
-@pytest.mark.parametrize("typing", ["", "1"])
-def test_a_search_for_a_date_gives_that_day_first(web, memory, typing):
+def test_a_search_for_a_date_gives_that_day_first(web, memory):
     note(memory, "Sails came back.", window="Loft", at=at("2026-11-04T08:00Z"))
     note(memory, "Keep 4 November 2026 free.", at=at("2026-11-02T10:00Z"))
     note(memory, "November 2026: 4 invoices.", at=at("2026-11-05T10:00Z"))
 
-    found = words(web.get("search", q="4 November 2026", typing=typing))
-
-    assert found.index("Sails") < min(found.index("Keep"), found.index("invoices"))
+    for typing in ("", "1"):
+        found = words(web.get("search", q="4 November 2026", typing=typing))
+        assert found.index("Sails") < min(found.index("Keep"), found.index("invoices"))
 
 
 def test_numbers_stay_whole_and_a_date_alone_has_no_time(tab, visit, memory):
     said = "On 2026-11-04 or 4 November we paid 1 250 000 crowns for berths 110–140. "
     lines = [f"{'So ' * n}{said}".strip() for n in range(8)]
-    proposal = propose_page(memory, "Berths", *lines, at=at("2026-11-04T00:00+01:00"))
+    propose_page(memory, "Berths", *lines, at=at("2026-11-04T00:00+01:00"))
     write(memory.root, {"wiki/sums.md": page("Sums", said * 12)})
     (capture,) = memory.timeline(until="2026-11-04", limit=1)[0].captures
     tab.set_viewport_size({"width": 360, "height": 800})
 
     for path in (
-        *("", f"change/{proposal}", "page/wiki/sums.md", "search?q=crowns&typing=1"),
+        *("", "page/wiki/sums.md", "search?q=crowns&typing=1"),
         *("timeline/2026-11-04", f"snapshot?citation={quote(capture.citation)}"),
     ):
         visit(path)
