@@ -1,107 +1,102 @@
-"""An invented memory as months of use would leave it, built without running each of its passes.
+"""An invented memory that the product grows: each day an import, its passes, and an apply.
 
-Everything grows with its size: days (100 snapshots each), pages (one for 20 snapshots), and
-applied proposals (one for 48), with their commits, log entries and ledger records.
+Everything grows with its size: days (100 snapshots each), subjects (one for 20 snapshots), and
+applied proposals (three a day). That takes many minutes, so each size is kept in `.grown/`
+beside this file, and copied from there. Delete that folder after a change to what a pass writes.
+
+Usage, to grow them ahead of a benchmark: python benchmarks/grown_memory.py SNAPSHOTS...
 """
 
 import json
 import random
-from dataclasses import replace
+import shutil
+import sys
 from datetime import timedelta
 from itertools import product
+from pathlib import Path
+from unittest import mock
+
+from running import scratch_home
 
 from minne_git import Memory, clock
-from minne_git.formats.index import update_index
-from minne_git.formats.log import append_entry
-from minne_git.formats.pages import Overlay
-from minne_git.proposals.messages import merge_message, proposal_message
-from minne_git.proposals.record import Record
-from minne_git.repo.hand_edits import advance_main
-from minne_git.repo.ledger import Ledger
-from minne_git.repo.repository import Repository
-from minne_git.repo.sources import Sources
+from minne_git.writers.builtin.words import NOUNS
 
 A_DAY, A_PAGE, A_PASS = 100, 20, 48
+_IN_HAND = 11  # Subjects at a time, so that each lasts two or three days.
+_KEPT = Path(__file__).with_name(".grown")
 _SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstv", "aeiou")]
+# A rare word that recurred in what is quoted would get a page, as a code name does.
 _SENTENCES = (
     "We decided that {subject} gets a new {} by Friday.",
     "I will send {n} {} samples for {subject} tomorrow.",
     "The {} of {subject} costs {n} euros, which is less than the {}.",
     "Thanks, that works for me.",
-    "Has anybody seen the {} since the {} was moved?",
-    "The {} is still in the {}, next to the {}.",
+    "Has anybody seen the {rare} since the {} was moved?",
+    "Is the {rare} still in the {}, next to the {}?",
 )
 
 
 class Prose:
     def __init__(self, pages):
-        self.pick = random.Random(1)
+        self.pick, self._nouns = random.Random(1), sorted(NOUNS)
         self.words = ["".join(self.pick.sample(_SYLLABLES, 3)) for _ in range(3000)]
         names = ("".join(self.pick.sample(_SYLLABLES, 4)).title() for _ in range(2 * pages))
         self.titles = [f"{name} works" for name in dict.fromkeys(names)][:pages]
 
     def text(self, subject):
         def filled(sentence):
-            words = self.pick.choices(self.words, k=3)
-            return sentence.format(*words, subject=subject, n=self.pick.randint(2, 900))
+            nouns, rare = self.pick.choices(self._nouns, k=2), self.pick.choice(self.words)
+            return sentence.format(*nouns, subject=subject, rare=rare, n=self.pick.randint(2, 900))
 
         return " ".join(map(filled, self.pick.sample(_SENTENCES, 5)))
 
-    def write_captures(self, file, times):
-        """Each is about one subject. A few subjects are in hand at a time, and all get a turn."""
+    def write_captures(self, file, times, first=0):
+        """Each is about one subject. `first` is how many captures came before these."""
         with file.open("w") as out:
-            for number, time in enumerate(times):
-                subject = self.titles[(number // A_PAGE + number % 5) % len(self.titles)]
+            for number, time in enumerate(times, first):
+                subject = self.titles[(number // A_PAGE + number % _IN_HAND) % len(self.titles)]
                 line = {"text": self.text(subject), "window": subject, "time": time.isoformat()}
                 print(json.dumps(line | {"app": f"App {number % 4}"}), file=out)
         return file
 
 
 def grow(root, snapshots):
-    memory, prose = Memory.create(root), Prose(snapshots // A_PAGE)
-    memory.configure("retention_days", "0")
-    start = clock.now().replace(hour=9, minute=0) - timedelta(days=snapshots // A_DAY + 1)
-    times = (start + timedelta(days=n // A_DAY, minutes=n % A_DAY * 4) for n in range(snapshots))
-    memory.import_paths(prose.write_captures(root.with_suffix(".jsonl"), times))
-    repo = Repository(root)
-    with repo.writing():
-        _apply_passes(repo)
-    memory.prune()
+    """Put a memory of this size at `root`, and return a source of new text on its subjects."""
+    shutil.copytree(_kept(snapshots), root, symlinks=True)
+    Memory.create(root)  # Its hook must name this Python.
+    prose = Prose(snapshots // A_PAGE)
+    prose.pick.seed(2)
     return prose
 
 
-def _apply_passes(repo):
-    ledger, sources, tip = Ledger(repo), Sources(repo), repo.main
-    unread, claims = list(ledger.unread()), {}
-    for start in range(0, len(unread), A_PASS):
-        batch = [sources.snapshot(citation) for citation in unread[start : start + A_PASS]]
-        before, time = repo.tree(tip), batch[-1].time
-        files = Overlay(before)
-        for snapshot in batch:
-            claims.setdefault(snapshot.window, []).append(snapshot)
-        for title in {snapshot.window for snapshot in batch}:
-            files.put_text(
-                f"wiki/{title.lower().replace(' ', '-')}.md", _page(title, claims[title])
+def _kept(snapshots):
+    folder = _KEPT / str(snapshots)
+    if not folder.exists():
+        with scratch_home() as home:
+            _live(home / "memory", snapshots)
+            shutil.copytree(home / "memory", folder, symlinks=True)
+    return folder
+
+
+def _live(root, snapshots):
+    memory, prose, days = Memory.create(root), Prose(snapshots // A_PAGE), snapshots // A_DAY
+    memory.configure("retention_days", "0")
+    memory.configure("embeddings", "none")
+    start = clock.now().replace(hour=9, minute=0) - timedelta(days=days + 1)
+    for day in range(days):
+        times = [start + timedelta(days=day, minutes=4 * number) for number in range(A_DAY)]
+        with mock.patch.object(clock, "now", return_value=times[-1]):
+            memory = Memory.open(root)
+            memory.import_paths(
+                prose.write_captures(root.with_suffix(".jsonl"), times, day * A_DAY)
             )
-        update_index(files, before, list(files.changes), f"{time:%Y-%m-%d}")
-        files.put_text("log.md", append_entry(files.text("log.md"), time, "sync", "Read 48."))
-        after = before.with_changes(files.changes)
-        reads = [str(snapshot.citation) for snapshot in batch]
-        record = Record(f"{time:%Y%m%d}-{start:05x}", "builtin", reads=reads, status="applied")
-        record.base, record.device, record.decided = tip, repo.device, time.isoformat()
-        record.commit = repo.write_commit(after, [tip], proposal_message(record, before, after))
-        message = merge_message(replace(record, approved_by="owner"), before, after)
-        tip = repo.write_commit(after, [tip, record.commit], message)
-        record.store(ledger)
-        ledger.mark_read(snapshot.citation for snapshot in batch)
-        ledger.save(f"Record {record.id} as applied")
-    advance_main(repo, tip)
+            memory.sync(drain=True)
+            assert not memory.apply_all().refused
+        print(f"\rGrowing a memory: day {day + 1} of {days}", end="", file=sys.stderr)
+    print(file=sys.stderr)
+    memory.prune()
 
 
-def _page(title, snapshots):
-    lines = "".join(f"- “{s.text.partition('. ')[0]}” `{s.citation}`\n" for s in snapshots)
-    return (
-        f"---\ntitle: {title}\ntype: project\nsummary: What was said of {title}.\n"
-        f"sources: [{', '.join(str(s.citation) for s in snapshots)}]\n"
-        f"last_updated: {snapshots[-1].time:%Y-%m-%d}\n---\n\n# {title}\n\n## Notes\n\n{lines}"
-    )
+if __name__ == "__main__":
+    for size in sys.argv[1:]:
+        _kept(int(size))

@@ -9,6 +9,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import minne_git
 
@@ -43,7 +44,7 @@ def scratch_home():
     """No key, no setting and no git identity of yours is seen."""
     # An installed copy has its bytecode; a checkout may not.
     compileall.compile_dir(Path(minne_git.__file__).parent, quiet=1)
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ):
         for name in list(os.environ):
             if name.startswith(_YOURS) and name != "XDG_RUNTIME_DIR":  # The desktop is found there.
                 del os.environ[name]

@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 import subprocess
 import sys
 from itertools import count
@@ -157,3 +158,8 @@ def stale_views(memory):
     return stale + (
         ["index.md"] if sum(line.startswith("- [[") for line in listed) != len(pages) else []
     )
+
+
+def heed_ctrl_c():
+    """A suite that runs in the background hands its children an ignored Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -44,9 +44,8 @@ def _list_of(item: Schema, most: int) -> Schema:
 
 TOOLS = {
     "search_memory": Tool(
-        "Search pages and snapshots by words and meaning, led by where the subject stands. Dates "
-        'in the query count; "quoted phrases" must occur. `limit` is per layer (1-25). '
-        "since/until: YYYY-MM-DD.",
+        'Where a subject stands, then matching pages and snapshots. "Quoted phrases" must occur. '
+        "`limit` is per layer (1-25). since/until: YYYY-MM-DD.",
         _object(
             1,
             query=_TEXT,

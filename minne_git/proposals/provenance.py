@@ -1,7 +1,7 @@
 """Who wrote a line, what it rests on, and what has happened to a page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import lru_cache
@@ -44,17 +44,20 @@ from minne_git.text.strings import count
 VIEW, OWNER = "view", "owner"
 
 
-def blame(repo: Repository, commit: str | None, path: str) -> dict[int, str]:
-    """Return the commit that wrote each line, as of `commit` or else of the folder.
+def blame(
+    repo: Repository, commit: str | None, path: str, only: Container[int] | None = None
+) -> dict[int, str]:
+    """Return the commit that wrote each line, or `only` some, as of `commit` or of the folder.
 
     A commit that only linked, marked, ticked or restored a line did not write it.
     """
     rows = _blame_at(repo.root, commit, path) if commit else _blame(repo.root, None, path)
     authors = {}
     for number, (author, text) in rows.items():
-        while earlier := _earlier_author(repo, author, path, _key(text)):
-            author = earlier
-        authors[number] = author
+        if only is None or number in only:
+            while earlier := _earlier_author(repo, author, path, _key(text)):
+                author = earlier
+            authors[number] = author
     return authors
 
 
@@ -109,7 +112,7 @@ def owners_lines_removed(repo: Repository, record: Record) -> list[tuple[str, in
     before, after = record.trees(repo)
     found = []
     for path, lost in _losses(before, after).items() if not record.requested else ():
-        authors = blame(repo, record.base, path) if lost else {}
+        authors = blame(repo, record.base, path, only=dict(lost)) if lost else {}
         for number, text in lost:
             if number not in authors or _is_owners(repo, authors[number], path, text):
                 found.append((path, number, text))

@@ -235,5 +235,5 @@ class _OwnersEdits:
             return False
         text = decode(data)
         number = frontmatter.parse(text)["summary"].line
-        author = blame(self.repo, self.main, path).get(number)
+        author = blame(self.repo, self.main, path, only=[number]).get(number)
         return not author or writer_of(self.repo, author, text.split("\n")[number - 1]) == "owner"

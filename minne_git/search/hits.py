@@ -19,6 +19,7 @@ from minne_git.text.words import UNSPACED, searchable
 # Weights: one for each score of a `Match`, one for being a page, and one for being near in time.
 _WHOLE, _WINDOW, _PAIRS, _TITLE = 0.25, 0.75, 0.8, 0.6
 _PAGE, _DATE = 0.1, 1.2
+_DATE_ALONE = 100  # A query that is only a date asks for that time, whatever mentions it.
 _BEST_PASSAGE, _ALL_PASSAGES = 1.7, 0.7
 _SUPERSEDED = 0.5  # What is left of the score of a claim that a later one has replaced.
 _RRF_CONSTANT = 60
@@ -101,7 +102,7 @@ def _by_words(candidates: list[Candidate], query: Query) -> list[float]:
         + _PAIRS * c.match.pairs
         + _TITLE * c.match.title
         + (0 if c.section.kind == "sources" else _PAGE)
-        + _DATE * _nearness(c.section, query)
+        + (_DATE_ALONE if query.only_dates else _DATE) * _nearness(c.section, query)
         for c, whole, window in zip(candidates, wholes, windows, strict=True)
     ]
 

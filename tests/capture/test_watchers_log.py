@@ -5,7 +5,7 @@ import pytest
 from minne_git.settings import Settings
 from minne_git.watch import jobs
 from minne_git.watch.logs import LOG_FILE, LogReader
-from tests.helpers import minne, minne_process
+from tests.helpers import heed_ctrl_c, minne, minne_process
 
 
 def messages(reader):
@@ -45,7 +45,9 @@ def test_follow_prints_new_lines_until_it_is_interrupted(memory):
     with jobs.logging_to(Settings(memory.root).state_folder()):
         jobs.log("First.")
         jobs.log("Second.")
-        process = minne_process("service", "logs", "-f", "-n", 1, "--dir", memory.root)
+        process = minne_process(
+            "service", "logs", "-f", "-n", 1, "--dir", memory.root, preexec_fn=heed_ctrl_c
+        )
         try:
             assert process.stdout.readline().endswith("Second.\n")
             jobs.log("Third.")

@@ -1,14 +1,13 @@
 """`minne review` in a real pseudo-terminal, read through a terminal emulator."""
 
 import os
-import signal
 import sys
 
 import pexpect
 import pyte
 import pytest
 
-from tests.helpers import commit, edit, git, minne, page, propose_body, read, wiki
+from tests.helpers import commit, edit, git, heed_ctrl_c, minne, page, propose_body, read, wiki
 from tests.web.support import propose_many
 
 
@@ -24,8 +23,7 @@ class Terminal:
             env=env,
             encoding="utf-8",
             dimensions=(24, 80),
-            # A suite that runs in the background inherits an ignored Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=heed_ctrl_c,
         )
 
     @property

@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 from minne_git import Memory, MinneError, clock
+from minne_git.repo import packing
 from minne_git.repo.repository import Repository
 from tests.faults.promises import Acknowledged, require_read_once, run
 from tests.helpers import bare_wiki, commit, everything_stored, git, minne, read, write
@@ -214,6 +215,17 @@ def prune(scene):
     del scene.acknowledged.captures[citation]
     git(scene.root, "repack", "-d")
     return Plan(("prune",), require_erased)
+
+
+@operation
+def pack(scene):
+    git(scene.root, "repack", "-d")
+    scene.propose("Kiln rota", "The shelves were washed on 2 March.")
+
+    def require_done(scene):
+        assert git(scene.root, "count-objects").startswith("0 objects")
+
+    return Plan(lambda memory: packing.pack(Repository(memory.root)), require_done)
 
 
 @operation

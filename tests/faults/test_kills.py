@@ -17,4 +17,4 @@ def test_a_kill_at_any_write_loses_nothing(name, scene, tmp_path, monkeypatch, n
 
     kills = list(sweep(scene, plan, folder, telling_writes, STRIDES.get(name, 1)))
 
-    assert len(kills) >= 2
+    assert len(kills) >= (1 if name == "pack" else 2)

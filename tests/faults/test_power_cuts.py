@@ -100,13 +100,14 @@ def test_refs_are_found_when_their_reflogs_are_lost_or_behind(scene, lines_kept)
 
 
 def test_a_cut_just_after_an_apply_moved_main_is_mended_and_the_apply_finished(scene, monkeypatch):
-    def cut(repo):
-        shutil.copytree(scene.root, scene.root.with_name("cut"))
-        raise KeyboardInterrupt
+    def cut(file):
+        if file.name == "index":
+            shutil.copytree(scene.root, scene.root.with_name("cut"))
+            raise KeyboardInterrupt
 
     # The last thing before the real index is replaced, with every lock and journal still there.
     with monkeypatch.context() as patch:
-        patch.setattr(main_branch, "flush_file", cut)
+        patch.setattr(main_branch, "flush", cut)
         minne(scene.root, "proposals", "apply", scene.proposals[1])
     scene.root = scene.root.with_name("cut")
     blank(scene.root, "refs/heads/main", "ORIG_HEAD", "index")

@@ -62,6 +62,7 @@ from minne_git.formats.entries import (
     update_catalog,
 )
 from minne_git.formats.erasers.phrases import TextEraser, phrase_of
+from minne_git.formats.erasers.readings import readings
 from minne_git.formats.erasers.snapshots import SnapshotEraser, digest_of
 from minne_git.formats.pages import Overlay
 from minne_git.lint import layouts, repairs
@@ -223,6 +224,15 @@ def prose(data):
     [passages.lines_around(words, span) for span in spans], passages.premise(words[:200], words)
 
 
+@target(samples.PAGE, samples.SOURCE, "Tuva%20Ekre, \\u00e9, &eacute; =C3=A9 xn--tuva-9ra.example")
+def other_forms(data):
+    written = encoding.decode(data)
+    list(map(quoting.without_markup, written.split("\n")))
+    for reading in readings(written):
+        start, end = reading.as_written((len(reading.text) // 3, len(reading.text)))
+        assert 0 <= start <= end <= len(written)
+
+
 @target(samples.ANSWER)
 def model_answer(data):
     reply = encoding.decode(data)
@@ -362,7 +372,7 @@ def tombstones(data):
     found = Ledger.at(repo, repo.write_commit(tree, [], "Fuzz"))
     forgotten = found.forgotten()
     forgotten.is_a_copy(samples.PROSE), forgotten.masked(SOURCE, samples.SOURCE)
-    forgotten.source(SOURCE, samples.SOURCE.encode()), forgotten.proposal({}, WIKI, list(WIKI))
+    forgotten.source(SOURCE, samples.SOURCE.encode()), forgotten.changes({}, dict(WIKI))
     for tombstone in Tombstone.every(found):
         eraser = tombstone.eraser()
         eraser.changes(WIKI, eraser.erased_in(WIKI)), eraser.holds(samples.SOURCE.encode())

@@ -288,7 +288,6 @@ def test_a_day_is_listed_in_order_of_time_across_time_zones(tab, visit, memory):
     expect(tab.locator(".captures time")).to_have_text(["08:00 UTC", "15:00 UTC+9", ""])
 
 
-@pytest.mark.xfail(strict=True, reason="search ranks a date's words above the day itself")
 def test_a_search_for_a_date_gives_that_day_first(web, memory):
     note(memory, "Sails came back.", window="Loft", at=at("2026-11-04T08:00Z"))
     note(memory, "Keep 4 November 2026 free.", at=at("2026-11-02T10:00Z"))
