@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/against.py OTHER_CHECKOUT [SNAPSHOTS...]
 
-Each job is a whole process, and the two checkouts take turns. In this one's copy, every page has
-views. Whatever the other checkout depends on must be installed here too.
+Each job is a whole process, and the two checkouts take turns.
+Whatever the other checkout depends on must be installed here too.
 """
 
 import compileall
@@ -20,7 +20,6 @@ from grown_memory import A_PAGE, A_PASS, grow
 from running import run, scratch_home
 
 from minne_git import clock
-from minne_git.formats.views import with_views_on
 
 ROUNDS = 7
 
@@ -49,8 +48,6 @@ def measure(home, other, snapshots):
     prose = grow(original := home / f"m{snapshots}", snapshots)
     ours = Side(Path(__file__).parent.parent, original, home / f"ours{snapshots}")
     theirs = Side(other, original, home / f"theirs{snapshots}")
-    for page in ours.root.glob("wiki/*.md"):
-        page.write_text(with_views_on(page.read_text()))
     for number in range(2 * ROUNDS):
         times = (clock.now() - timedelta(seconds=n + 60 * number) for n in range(A_PASS))
         captures = prose.write_captures(home / "new.jsonl", times)

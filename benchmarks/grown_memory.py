@@ -1,16 +1,18 @@
-"""An invented memory that the product grows: each day an import, its passes, and an apply.
+"""An invented memory that the product grows: each day an import, a pass and an apply.
 
-Everything grows with its size: days (100 snapshots each), subjects (one for 20 snapshots), and
-applied proposals (three a day). That takes many minutes, so each size is kept in `.grown/`
-beside this file, and copied from there. Delete that folder after a change to what a pass writes.
+Everything grows with its size: days and proposals (100 snapshots each), and subjects (one for 20).
+That takes many minutes, so each size is kept in `minne-grown` in the system's temporary folder,
+and copied from there. Delete that folder after a change to what a pass writes.
 
 Usage, to grow them ahead of a benchmark: python benchmarks/grown_memory.py SNAPSHOTS...
 """
 
 import json
+import os
 import random
 import shutil
 import sys
+import tempfile
 from datetime import timedelta
 from itertools import product
 from pathlib import Path
@@ -23,7 +25,7 @@ from minne_git.writers.builtin.words import NOUNS
 
 A_DAY, A_PAGE, A_PASS = 100, 20, 48
 _IN_HAND = 11  # Subjects at a time, so that each lasts two or three days.
-_KEPT = Path(__file__).with_name(".grown")
+_KEPT = Path(tempfile.gettempdir(), "minne-grown")
 _SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstv", "aeiou")]
 # A rare word that recurred in what is quoted would get a page, as a code name does.
 _SENTENCES = (
@@ -82,6 +84,7 @@ def _live(root, snapshots):
     memory, prose, days = Memory.create(root), Prose(snapshots // A_PAGE), snapshots // A_DAY
     memory.configure("retention_days", "0")
     memory.configure("embeddings", "none")
+    os.environ |= {"MINNE_SYNC_BATCH_SIZE": str(A_DAY), "MINNE_SYNC_MAX_BATCHES": "1"}
     start = clock.now().replace(hour=9, minute=0) - timedelta(days=days + 1)
     for day in range(days):
         times = [start + timedelta(days=day, minutes=4 * number) for number in range(A_DAY)]
@@ -90,7 +93,7 @@ def _live(root, snapshots):
             memory.import_paths(
                 prose.write_captures(root.with_suffix(".jsonl"), times, day * A_DAY)
             )
-            memory.sync(drain=True)
+            assert not memory.sync().unread
             assert not memory.apply_all().refused
         print(f"\rGrowing a memory: day {day + 1} of {days}", end="", file=sys.stderr)
     print(file=sys.stderr)
