@@ -117,10 +117,10 @@ class Filing:
             keys = {p.key for text in texts for p in phrases_in(text) if p.is_whole or p.is_name}
             seen.update(keys)
             is_a_subject = page.type in ("project", "topic")
-            named = list(self._homes(filed.reading, filed.sentence)) if is_a_subject else []
-            if is_a_subject and page not in named:
+            if is_a_subject and page not in self._homes(filed.reading, filed.sentence):
                 for key in keys:
                     placed[key][page] += 1
+                named = self._homes(filed.reading, filed.sentence)
                 moved |= keys if any(isinstance(home, Subject) for home in named) else set()
             elif filed.may_move:
                 movable.append(filed)

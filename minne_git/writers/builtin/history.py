@@ -5,8 +5,10 @@ has expired still counts.
 """
 
 import re
+from bisect import insort
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ from minne_git.markdown.document import is_heading
 from minne_git.markdown.quoting import unescaped
 from minne_git.pages.composer import UNASSIGNED
 from minne_git.pages.draft import Draft
-from minne_git.pages.wiki import read_subject
+from minne_git.pages.wiki import Wiki, read_subject
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.turns import Reading, Sentence, Thread, Turn, reference_in
 
@@ -33,6 +35,13 @@ class Filed(NamedTuple):
     may_move: bool  # The owner has not ticked it or written under it, and it ends nothing.
 
 
+class _Found(NamedTuple):
+    path: str
+    claim: Claim
+    title: str  # The heading or agenda item that it was said under.
+    may_move: bool
+
+
 def filed_before(draft: Draft, recent: Sequence[Reading], wanted: set[str]) -> list[Filed]:
     """Return the quotes that hold one of the wanted words, oldest first.
 
@@ -45,9 +54,8 @@ def filed_before(draft: Draft, recent: Sequence[Reading], wanted: set[str]) -> l
         for citation, reading in readings.items()
         if any(wanted & telling_words(thread.title) for thread in reading.threads)
     }
-    found = sorted(_claims_with(draft, wanted, cited), key=lambda row: row[1].date)[-_MOST_CLAIMS:]
     filed = []
-    for path, claim, title, may_move in found:
+    for path, claim, title, may_move in _latest_claims_with(draft, wanted, cited):
         quote = unescaped(quote_in(claim.text) or "")
         reading = readings.get(claim.citations[0])
         sentence = _locate(quote, reading) if reading else None
@@ -58,29 +66,42 @@ def filed_before(draft: Draft, recent: Sequence[Reading], wanted: set[str]) -> l
     return filed
 
 
-def _claims_with(
-    draft: Draft, wanted: set[str], cited: set[str]
-) -> Iterator[tuple[str, Claim, str, bool]]:
-    """Yield each such claim's page, the claim, the title that it is on, and whether it may move."""
-    for path, page in draft.pages.items():
-        if page.archive_of or "“" not in page.body:
+def _latest_claims_with(draft: Draft, wanted: set[str], cited: set[str]) -> list[_Found]:
+    """Return the latest such claims, oldest first. Pages that are older still are not parsed."""
+    found: dict[str, list[_Found]] = {}
+    days: list[str] = []
+    for latest_day, path in Wiki(draft.files).by_recency():
+        if len(days) >= _MOST_CLAIMS and latest_day < days[-_MOST_CLAIMS]:
+            break
+        if path in draft.pages:
+            found[path] = list(_claims_with(draft, path, wanted, cited))
+            for one in found[path]:
+                insort(days, one.claim.date)
+    rows = (row for path in draft.pages for row in found.get(path, ()))
+    return sorted(rows, key=lambda row: row.claim.date)[-_MOST_CLAIMS:]
+
+
+def _claims_with(draft: Draft, path: str, wanted: set[str], cited: set[str]) -> Iterator[_Found]:
+    """Yield a page's quotes that have one of the `wanted` words, or whose snapshot is `cited`."""
+    page = draft.pages[path]
+    if page.archive_of or "“" not in page.body:
+        return
+    if cited.isdisjoint(page.sources) and wanted.isdisjoint(telling_words(page.body)):
+        return
+    subject = read_subject(path, draft.files[path])
+    claims = subject.claims if subject else ()
+    lines = [*page.body.split("\n"), ""]
+    has_titles = any(claim.section == UNASSIGNED for claim in claims)
+    headings = list(accumulate(lines, _nearest_heading)) if has_titles else []
+    ended = {name for claim in claims for name in claim.ends}
+    for claim in claims:
+        if claim.section in SECTIONS or len(claim.citations) != 1 or not quote_in(claim.text):
             continue
-        if cited.isdisjoint(page.sources) and wanted.isdisjoint(telling_words(page.body)):
-            continue
-        subject = read_subject(path, draft.files[path])
-        lines = [*page.body.split("\n"), ""]
-        headings = list(accumulate(lines, _nearest_heading))
-        ended = {name for claim in subject.claims for name in claim.ends} if subject else set()
-        for claim in subject.claims if subject else ():
-            if claim.section in SECTIONS or len(claim.citations) != 1 or not quote_in(claim.text):
-                continue
-            heading = (
-                headings[claim.line].partition("### ")[2] if claim.section == UNASSIGNED else ""
-            )
-            title = claim.text.partition("” (on ")[2].removesuffix(")") or heading
-            if claim.citations[0] in cited or wanted & telling_words(f"{claim.text} {title}"):
-                is_tied = claim.is_over or claim.ends or claim.id in ended
-                yield path, claim, title, not (is_tied or lines[claim.line + 1][:1].isspace())
+        heading = headings[claim.line].partition("### ")[2] if claim.section == UNASSIGNED else ""
+        title = claim.text.partition("” (on ")[2].removesuffix(")") or heading
+        if claim.citations[0] in cited or wanted & telling_words(f"{claim.text} {title}"):
+            is_tied = claim.is_over or claim.ends or (ended and claim.id in ended)
+            yield _Found(path, claim, title, not (is_tied or lines[claim.line + 1][:1].isspace()))
 
 
 def _nearest_heading(above: str, line: str) -> str:
@@ -89,13 +110,15 @@ def _nearest_heading(above: str, line: str) -> str:
 
 def telling_words(text: str) -> frozenset[str]:
     """Return the words by which two texts could be on one subject, and the issues' numbers."""
-    found = (word for word in set(words.tokens(text)) if not word.isdigit())
     issues = re.findall(r"(?:#|/(?:issues|pull)/)(\d{2,})", text)
-    return frozenset([*(words.singular(w) for w in found if _may_name(w)), *issues])
+    return frozenset(filter(None, [*map(_as_a_name, words.tokens(text)), *issues]))
 
 
-def _may_name(word: str) -> bool:
-    return not words.is_general(word) or words.is_among(word, words.NOUNS)
+@lru_cache(maxsize=65536)
+def _as_a_name(word: str) -> str:
+    """Return the word's singular, or nothing if it could not name a subject."""
+    may_name = not words.is_general(word) or words.is_among(word, words.NOUNS)
+    return words.singular(word) if may_name and not word.isdigit() else ""
 
 
 def _locate(quote: str, reading: Reading) -> Sentence | None:

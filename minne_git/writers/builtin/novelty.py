@@ -1,7 +1,7 @@
 """Whether a sentence is news, or stands in the wiki already."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from minne_git.formats.citations import without_citations
 from minne_git.markdown.quoting import as_plain_text
@@ -42,6 +42,7 @@ def _add(known: set[str], sentence: Sentence) -> bool:
     return is_new
 
 
+@lru_cache(maxsize=8192)
 def _sentences(body: str) -> frozenset[str]:
     """Return what a page says: each line's quote or else its words, whole and by sentence."""
     found: set[str] = set()

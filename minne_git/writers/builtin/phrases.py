@@ -54,6 +54,7 @@ class _Word(NamedTuple):
     may_close: bool
 
 
+@lru_cache(maxsize=65536)
 def key_of(name: str) -> str:
     """Return what `RISC-V`, `risc v` and `riscvs` have in common."""
     return "".join(_key(token) for token in TOKEN.findall(name))
