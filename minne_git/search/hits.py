@@ -30,6 +30,7 @@ _LEAD_CHARACTERS = 60
 _LINES_AROUND = 2
 _PASSAGE_CHARACTERS = 2000
 _WORD = re.compile(r"[\w\u0300-\u036f]+(?:\+\+|#)?")
+_TYPOGRAPHY = re.compile("[“”‘’–—…·]")
 _ITEM = re.compile(r"[-*+] |#")
 _STRUCK = re.compile(r"[-*+] (?:\[.\] )?(?:[\d-]{10} )?~~")
 
@@ -235,7 +236,8 @@ def _snippet(text: str, terms: list[Term]) -> str:
 
 
 def _highlights(text: str, terms: list[Term]) -> Iterator[Span]:
-    if text.isascii() and len(same := searchable(text)) == len(text):
+    plain = _TYPOGRAPHY.sub(" ", text)
+    if plain.isascii() and len(same := searchable(plain)) == len(text):
         spans = (span for term in terms for span in term.spans(f" {same}"))
         places = {place for start, end in spans for place in range(start, end - 1)}
         yield from (w.span() for w in re.finditer(r"\S+", same) if w.start() in places)
