@@ -51,7 +51,9 @@ def say(line: Line = "", *, err: bool = False, verbatim: bool = False) -> None:
     parts = parts_of(line)
     if not verbatim and (width := _terminal_width(err)):
         parts = list(_wrapped(parts, width))
-    click.echo("".join(click.style(t, **style) if style else t for t, style in parts), err=err)
+    text = "".join(click.style(words, **style) if style else words for words, style in parts)
+    # click's own stderr would write past a progress bar, which stands in for `sys.stderr`.
+    click.echo(text, file=sys.stderr if err else None)
 
 
 def _terminal_width(err: bool) -> int:

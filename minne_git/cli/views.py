@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from minne_git.cli.output import Line, Part, styled, to_undo
+from minne_git.cli.output import Line, Part, next_step, styled, to_undo
 from minne_git.formats.citations import INLINE
 from minne_git.formats.claims import split_words, without_ends
 from minne_git.formats.edits import word_diff
-from minne_git.markdown.links import unlinked
+from minne_git.markdown.links import file_stem, unlinked
 from minne_git.text.strings import count, one_line, shorten
 
 if TYPE_CHECKING:
@@ -120,6 +121,9 @@ def decided(result: Decided) -> Iterator[Line]:
         yield to_undo(f"minne revert {' '.join(result.applied)}")
     elif result.rejected:
         yield to_undo(f"minne proposals reopen {' '.join(result.rejected)}")
+    if result.learned and result.learned.examples:
+        page = shlex.quote(file_stem(result.learned.examples[0].path))
+        yield next_step(f"`minne show {page}`, `minne todo`, or `minne web` to browse")
 
 
 def _readable(text: str | None) -> str:

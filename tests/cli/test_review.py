@@ -143,3 +143,21 @@ def test_without_a_terminal_a_large_inbox_is_printed_in_steps(memory):
     assert places == sorted(places)
     assert ("Quay 130" in printed, "The rest: 62 claims" in printed) == (False, True)
     assert "Quay 130" in minne(memory, "review", "--page", "harbour").stdout
+
+
+@pytest.mark.posix
+def test_what_was_only_captured_is_read_and_reviewed_in_one_go(memory):
+    memory.capture("We decided to fire the kiln on Mondays.", to="Kiln")
+    assert "minne sync --all" in minne(memory, "review").output
+
+    declining = Terminal(memory)
+    declining.press("", until=["Read 1 new snapshot with the builtin writer?"])
+    declining.press("n\r", until=["Nothing to review."])
+    assert (declining.exit_status(), memory.status().unread) == (0, 1)
+
+    terminal = Terminal(memory)
+    terminal.press("\r", until=["fire the kiln on Mondays", "q finish"])
+    terminal.press("Aq", until=["minne show"])
+
+    assert terminal.exit_status() == 0
+    assert "fire the kiln on Mondays" in read(memory, "wiki/kiln.md")

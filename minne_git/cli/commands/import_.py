@@ -63,7 +63,7 @@ def report(imported: MovedIn) -> Iterator[output.Line]:
         show, apply = (f"`minne proposals {verb} {proposal}`" for verb in ("show", "apply"))
         yield output.next_step(f"{show}, then {apply}")
     if imported.captured:
-        yield output.next_step("`minne sync --all`")
+        yield output.next_step("`minne review`, or in a script `minne sync --all`")
 
 
 def _preview(imported: MovedIn) -> Iterator[output.Line]:

@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from minne_git.memory import Memory
 from minne_git.proposals.decide import Decided
 from minne_git.proposals.review import Review
 from minne_git.proposals.steps import KINDS, STEPS, Filter
-from minne_git.text.strings import printable
+from minne_git.text.strings import count, printable
 
 if TYPE_CHECKING:
     from minne_git.cli.walk import Walk
@@ -38,8 +38,9 @@ _PRINTED_IN_FULL = 60
 def review_command(proposal_id: str | None, in_full: bool, **given: str | None) -> None:
     """See what is open, decide what needs you, and take the rest in bulk.
 
-    Nothing changes until you press q, and what you leave undecided stays open. Ctrl-C leaves, and
-    keeps your choices for next time. Without a terminal, it is all printed.
+    If nothing is open, it offers to read what is unread first. Nothing changes until you press q,
+    and what you leave undecided stays open. Ctrl-C leaves, and keeps your choices for next time.
+    Without a terminal, it is all printed.
     """
     memory, wanted = open_memory(), Filter(**{key: value or "" for key, value in given.items()})
     wants_claims = in_full or bool(proposal_id) or wanted != Filter()
@@ -48,15 +49,35 @@ def review_command(proposal_id: str | None, in_full: bool, **given: str | None) 
         return
     from minne_git.cli.walk import Walk
 
+    if not proposal_id:
+        _offer_to_read(memory)
     overview = memory.overview()
     walk = Walk(memory.reviewing(), overview, proposal_id)
     if wants_claims or overview.claims <= _STRAIGHT_TO_CLAIMS:
         walk.show(wanted)
         if walk.screen != "claims":
-            output.result([], ["No claim fits." if walk.review.rows else "Nothing to review."])
+            output.result(
+                [], ["No claim fits."] if walk.review.rows else _nothing_to_review(memory)
+            )
             return
     decided = _run(memory, walk)
     output.result(decided, views.decided(decided) if decided else ["Nothing was decided."])
+
+
+def _offer_to_read(memory: Memory) -> None:
+    """Ask first, since a model costs money, and an agent may be meant to read them."""
+    status = memory.status()
+    if status.unread and not status.open_proposals:
+        question = f"Read {count(status.unread, 'new snapshot')} with the {status.writer} writer?"
+        if click.confirm(question, default=True):
+            with output.progress_bar("Reading") as progress:
+                memory.sync(drain=True, progress=progress)
+
+
+def _nothing_to_review(memory: Memory) -> Iterator[output.Line]:
+    yield "Nothing to review."
+    if memory.status().unread:
+        yield output.next_step("`minne sync --all` reads what is new")
 
 
 def _print(memory: Memory, proposal_id: str | None, wanted: Filter, *, in_full: bool) -> None:
@@ -66,7 +87,7 @@ def _print(memory: Memory, proposal_id: str | None, wanted: Filter, *, in_full: 
     )
     pages = [page for page in narrowed if page.claims]
     if not pages or wants_json():
-        output.result(pages, ["No claim fits." if everything else "Nothing to review."])
+        output.result(pages, ["No claim fits."] if everything else _nothing_to_review(memory))
         return
     review = Review(pages)
     if in_full:

@@ -36,7 +36,7 @@ def init_command(folder: str | None) -> None:
             "",
             *_about_writers(),
             output.next_step(
-                '`minne import ~/notes` or `minne capture "a note"`, then `minne sync`'
+                '`minne import ~/notes` or `minne capture "a note"`, then `minne review`'
             ),
         ],
     )
