@@ -6,7 +6,9 @@ from datetime import timedelta
 from minne_git import clock
 from minne_git.forget.prune import expiry, has_passed
 from minne_git.formats.pages import is_page
+from minne_git.formats.views import has_views
 from minne_git.models.available import available_writers
+from minne_git.pages.wiki import daily_path
 from minne_git.proposals.stack import open_stack
 from minne_git.repo.hand_edits import hand_edits
 from minne_git.repo.ledger import FORGOTTEN, SYNCED_LEDGER, SYNCED_MAIN, Ledger
@@ -19,6 +21,7 @@ from minne_git.writers.budget import spent_today
 from minne_git.writers.failures import Failures
 
 _WARNING = timedelta(days=7)
+_DAYS_LOOKED_AT = 2
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Status:
     unpushed: bool = False  # Whether the remote lacks a change to main, or a forget.
     available_writers: tuple[str, ...] = ()  # Model writers with a key or a program here.
     index: IndexState = field(default_factory=IndexState)
+    older_pages: bool = False  # An earlier release wrote some, from snapshots that are still here.
 
 
 def status(repo: Repository, settings: Settings) -> Status:
@@ -74,7 +78,15 @@ def status(repo: Repository, settings: Settings) -> Status:
         available_writers=available_writers(),
         unpushed=bool(remote) and _is_ahead(repo),
         index=index_state(repo, settings),
+        older_pages=_has_older_pages(repo, days),
     )
+
+
+def _has_older_pages(repo: Repository, days: list[str]) -> bool:
+    """Judge by the pages of the oldest days, so that the answer is quick in any memory."""
+    main = repo.tree(repo.main)
+    pages = [page for day in days[:_DAYS_LOOKED_AT] if (page := main.get(daily_path(day)))]
+    return bool(pages) and not any(map(has_views, pages))
 
 
 def _is_ahead(repo: Repository) -> bool:

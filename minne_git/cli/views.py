@@ -121,7 +121,9 @@ def decided(result: Decided) -> Iterator[Line]:
         yield to_undo(f"minne revert {' '.join(result.applied)}")
     elif result.rejected:
         yield to_undo(f"minne proposals reopen {' '.join(result.rejected)}")
-    if result.learned and result.learned.examples:
+    if result.left:
+        yield next_step("`minne review` goes on with the rest")
+    elif result.learned and result.learned.examples:
         page = shlex.quote(file_stem(result.learned.examples[0].path))
         yield next_step(f"`minne show {page}`, `minne todo`, or `minne web` to browse")
 

@@ -140,7 +140,7 @@ class Walk:
         if key in ("y", "n"):
             review.choose(TAKE if key == "y" else DROP)
         elif key in ("a", "A"):
-            review.take_rest(of_page=key == "a")
+            self._take_unflagged(of_page=key == "a")
         elif key == "d":
             review.drop_rest_of_page()
         elif key in _MOVES:
@@ -156,6 +156,12 @@ class Walk:
             self.show(_filter(ask(question, ""), review.filter.step))
         if review.filter.step and key in "ynaAd" and not review.undecided(review.filter.step):
             self._next_step()
+
+    def _take_unflagged(self, *, of_page: bool) -> None:
+        review, chosen = self.review, len(self.review.choices)
+        review.take_rest(of_page=of_page)
+        if len(review.choices) == chosen and review.claim.flags:
+            self.message = "A flagged claim is not taken in bulk. Press y or n on each."
 
     def _in_bulk(self, key: str, ask: Ask) -> None:
         if key == "A":

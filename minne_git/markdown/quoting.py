@@ -29,6 +29,7 @@ _INLINE_MARKS = lazy_pattern(
 )
 _TAGS = lazy_pattern(
     r"(?<!\\)</?(?:br|b|i|u|em|strong|mark|sub|sup|kbd|span|details|summary)\b[^<>]{0,200}>|<!--.{0,500}?-->"
+    r"|(?<!\\)%%.{0,500}?%%|\[\^[^\s\[\]]{1,50}\]:?|\s\^[A-Za-z0-9-]{1,50}$"
 )
 _PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.IGNORECASE | re.DOTALL)
 
@@ -124,4 +125,4 @@ def without_markup(line: str) -> str:
         line = " · ".join(cell.strip() for cell in line.strip("| ").split("|") if cell.strip(" :-"))
     for _ in range(2):  # Emphasis may stand inside emphasis.
         line = _INLINE_MARKS().sub(lambda found: found[found.lastindex or 0], line)
-    return unescaped(_TAGS().sub(" ", line)).strip()
+    return one_line(unescaped(_TAGS().sub(" ", line)))

@@ -16,7 +16,7 @@ from minne_git.search.embedders import embed_later
 from minne_git.search.graph import Edge, Graph
 from minne_git.search.hits import Hit
 from minne_git.search.stores import Store
-from minne_git.text.strings import count, listing, one_line, shorten
+from minne_git.text.strings import count, listing, one_line, shorten, shorten_middle
 
 MAX_CHARACTERS = 40_000
 _MAX_HITS = 25
@@ -88,13 +88,15 @@ class ReadingTools:
 
     def _standing(self, query: str) -> list[str]:
         """What is owed, a digest, or a subject's Now with its latest mentions."""
-        if not (passages := self._memory.standing(query)):
-            return []
-        first, *mentions = passages
-        rows = [f"{first.title}, {first.heading} ({first.path}):", first.text]
-        for hit in mentions:
-            rows += [_heading(hit), f"  {shorten(one_line(hit.snippet), 500)}"]
-        return [*rows, ""]
+        rows = []
+        for hit in self._memory.standing(query):
+            if hit.citation:
+                rows += [_heading(hit), f"  {shorten_middle(one_line(hit.snippet), 500)}"]
+            else:
+                rows += [f"{hit.title}, {hit.heading} ({hit.path}):", hit.text]
+        if not rows and query.rstrip().endswith("?"):
+            rows = ["No note has most of that question's words, so these may not answer it."]
+        return [*rows, ""] if rows else []
 
     def read_page(self, path: str, line: int | None = None) -> str:
         store, name = self._addresses.split(path)

@@ -5,7 +5,7 @@ that speak of the subject follow, and then what a search finds.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 
@@ -15,6 +15,7 @@ from minne_git.formats.citations import cited_in
 from minne_git.formats.slugs import name_key
 from minne_git.formats.views import NOW
 from minne_git.markdown.quoting import without_markup
+from minne_git.notices import notify
 from minne_git.pages.wiki import Subject
 from minne_git.recall.candidates import subjects_named
 from minne_git.recall.composed import claim_passage, digest_passage, now_passage, owed_passage
@@ -36,6 +37,7 @@ _MENTIONS, _DECISIONS, _MOST_NAMES = 4, 2, 4
 # A passage answers if it has this share of the question's words, or is this like it in meaning.
 _FAIR_SHARE, _FAIR_LIKENESS = 0.5, 0.5
 _CUE = 0.3  # What a word such as `agreed` or `because` adds to a passage's share of the question.
+_LEAST_NAMED = 0.1  # Of the question's words, by weight, that its subject's name must be.
 _LEAST_KNOWN = 0.25  # Of the question's words. With fewer, the memory holds no answer.
 
 
@@ -54,8 +56,8 @@ class Finder:
 
     @property
     def is_a_question(self) -> bool:
-        """Whether it asks how something stands or came about, as opposed to naming a task."""
-        return self._question.asked != "other"
+        """Whether it asks something, as opposed to naming a task or a few keywords."""
+        return self._question.asked != "other" or self._question.is_direct
 
     def find(self, search: Search, limit: int) -> Found:
         question, leading = self._question, self.leading()
@@ -63,23 +65,39 @@ class Finder:
             return Found(leading, [], [])
         hits = search(question.for_search, 2 * limit)
         fair = [self._marked(hit) for hit in hits if self._answers(hit)]
-        if question.asked == "state":
-            latest = self.latest()
-            rest = [*latest[:2], *_in_turn(fair, latest[2:])]
-        elif question.asked in ("decided", "why"):
-            rest = [*_in_turn(self._decisions(), self._best()), *_in_turn(fair, self.latest())]
-        else:
-            rest = _in_turn(self._best(), self.latest(), fair)
-        passages = _each_once(below_replacements([*leading, *rest], self._wiki))
-        weak = [hit for hit in hits if not self._answers(hit)]
+        passages = self._in_order(leading, self._mentions(fair))
+        # Of a period with nothing in it, no other time comes near.
+        weak = [hit for hit in hits if not self._answers(hit)] if question.topic else []
         return Found(passages[:limit], weak[: max(limit - len(passages), 0)], hits.notes)
 
     def standing(self) -> list[Hit]:
-        """Return the wiki's own answer and, after a Now, the subject's latest mentions."""
+        """Return the wiki's own answer and, unless that is a list, the two best places after it."""
         leading = self.leading()
-        if not leading or leading[0].heading != NOW:
+        if leading and leading[0].heading != NOW:
             return leading
-        return _each_once([*leading, *self.latest(limit=2)])
+        if self.is_a_question:
+            return self._in_order(leading, self._mentions([]))[: len(leading) + 2]
+        return self._in_order(leading, self.latest(limit=2)) if leading else []
+
+    def places(self, filters: Filters) -> list[Hit]:
+        """Return the places in the sources that tell most on the question, within the filters."""
+        latest = self.latest(filters)
+        if self._question.asked == "state" or not self.is_a_question:
+            return latest
+        places = _each_once(_in_turn(self._best(filters), latest))
+        return sorted(places, key=lambda hit: hit.superseded)[:_MENTIONS]
+
+    def _mentions(self, searched: list[Hit]) -> list[Hit]:
+        """Order what follows the wiki's own answer, by what is asked."""
+        if self._question.asked == "state":
+            latest = self.latest()
+            return [*latest[:2], *_in_turn(searched, latest[2:])]
+        if self._question.asked in ("decided", "why"):
+            return [*_in_turn(self._decisions(), self._best()), *_in_turn(searched, self.latest())]
+        return _in_turn(self._best(), self.latest(), searched)
+
+    def _in_order(self, leading: list[Hit], rest: list[Hit]) -> list[Hit]:
+        return _each_once(below_replacements([*leading, *rest], self._wiki))
 
     def leading(self) -> list[Hit]:
         """Return the wiki's own answer, if it has one: what is owed, a digest, or a Now."""
@@ -110,11 +128,13 @@ class Finder:
         found = self._index.latest_mentions(names, filters or Filters(), limit)
         return [self._marked(hit) for hit in found if self._names or self._answers(hit)]
 
-    def _best(self) -> list[Hit]:
+    def _best(self, filters: Filters | None = None) -> list[Hit]:
         if not self._is_answerable:
             return []
         period = self._question.period
-        filters = Filters(since=period.first, until=period.last) if period else Filters()
+        filters = filters or Filters()
+        if period:
+            filters = replace(filters, since=period.first, until=period.last)
         found = self._index.best_mentions(self._wording, filters, 3 * _MENTIONS)
         found.sort(
             key=lambda hit: hit.score + _CUE * self._question.is_cued_in(hit.text), reverse=True
@@ -123,7 +143,14 @@ class Finder:
 
     @cached_property
     def _is_answerable(self) -> bool:
-        return bool(self._question.topic) and self._wording.known_share >= _LEAST_KNOWN
+        is_known = self._wording.known_share >= _LEAST_KNOWN and not self._strangers.weights
+        return bool(self._question.topic) and is_known
+
+    @cached_property
+    def _strangers(self) -> Wording:
+        """The names in the question that this memory never mentions. A linked one still may."""
+        names = self._index.wording(" ".join(self._question.names))
+        return Wording([(term, 1, False) for term, _, is_known in names.weights if not is_known])
 
     @cached_property
     def _subject(self) -> Subject | None:
@@ -132,7 +159,9 @@ class Finder:
             return None
         paths = subjects_named(self._index.graph().notes.values(), self._question.topic)
         named = (self._wiki.subject(path) for path in paths if is_inside(self._index.root, path))
-        return max(filter(None, named), key=self._share_of_name, default=None)
+        best = max(filter(None, named), key=self._share_of_name, default=None)
+        # A name that is all over the memory, such as the firm's own, may be only the setting.
+        return best if best and self._share_of_name(best) >= _LEAST_NAMED else None
 
     @cached_property
     def _names(self) -> list[Wording]:
@@ -149,16 +178,18 @@ class Finder:
         if not self._question.topic:
             period = self._question.period
             return not period or str(period.first) <= (hit.date or "")[:10] <= str(period.last)
+        text = f"{hit.title} {hit.heading} {hit.text}"
+        if self._strangers.weights and not self._strangers.share(text):
+            return False
         if (hit.likeness or 0) >= _FAIR_LIKENESS:
             return True
-        text = f"{hit.title} {hit.heading} {hit.text}"
         is_on_the_subject = not self._names or any(name.share(text) for name in self._names)
         return is_on_the_subject and self._wording.share(text) >= _FAIR_SHARE
 
     def _actions(self) -> list[Action]:
         """Return the open actions that are asked about, or else those that have lapsed."""
         person = "me" if self._question.is_about_me else None
-        every = todo(self._index.root, person, lambda _: None, everything=True)
+        every = todo(self._index.root, person, notify, everything=True)
         actions = [action for action in every if not action.done]
         if self._question.topic:
             about = (

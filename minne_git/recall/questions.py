@@ -43,6 +43,19 @@ class Question:
         return self.asked in _CUES and bool(re.search(rf"(?i)\b(?:{_CUES[self.asked]})\b", text))
 
     @property
+    def is_direct(self) -> bool:
+        """Whether it has a question's form, unlike a task or an instruction."""
+        return bool(re.search(r"(?i)^\W*(?:wh(?:at|en|ere|ich|o|y)|how)\b|\?\s*$", self.text))
+
+    @property
+    def names(self) -> list[str]:
+        """The words of a direct question that are spelled as names or versions are."""
+        if not self.is_direct or self.text.isupper():
+            return []
+        found = re.findall(r"\b(?:[A-Z]\w+|[a-z]+\d\w*)", self.topic)
+        return [word for word in found if not self.text.startswith(word)]
+
+    @property
     def for_search(self) -> str:
         """The question without its asking words, unless that would lose a date or all of it."""
         return self.text if self.period or not self.topic else self.topic

@@ -47,7 +47,7 @@ def todo(
     if person:
         people = _people(wiki, actions)
         names = _names_for(person, root, people)
-        if not names:
+        if not names or (names == {"me"} and not read_owner(Folder(root)).names):
             notify(_nobody_called(person, people))
         actions = [action for action in actions if name_key(action.owner or "") in names]
     actions.sort(key=lambda action: action.date or "", reverse=True)
@@ -102,6 +102,8 @@ def _has_words(name: str, key: str, is_alike: Callable[[str, str], bool]) -> boo
 
 
 def _nobody_called(person: str, names: Iterable[str]) -> str:
+    if name_key(person) == "me":
+        return "Minne does not know who you are. Write your name after `Name:` in profile.md."
     by_word = {word: name for name in names for word in name_key(name).split("-")}
     close = get_close_matches(name_key(person).partition("-")[0], by_word, n=1)
     guess = f" Did you mean {by_word[close[0]]}?" if close else ""

@@ -51,6 +51,10 @@ Connection = sqlite3.Connection
 _Result = TypeVar("_Result")
 
 
+class OutdatedIndex(sqlite3.DatabaseError):
+    """Another release wrote the index. It is built again, as a damaged one is."""
+
+
 class Database:
     def __init__(self, folder: Path) -> None:
         self.file = folder / "index.db"
@@ -163,7 +167,7 @@ def data_version(db: Connection) -> int:
 
 def _require_version(db: Connection) -> None:
     if _version(db) != _VERSION:
-        raise sqlite3.DatabaseError("another version wrote this index")
+        raise OutdatedIndex("another version wrote this index")
 
 
 def _version(db: Connection) -> int:

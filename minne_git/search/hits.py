@@ -184,7 +184,8 @@ class Hits(list[Hit]):
 def make_hit(candidate: Candidate, terms: list[Term], summary: str) -> Hit:
     section, lines = candidate.section, candidate.lines
     centre = candidate.centre
-    by_label = candidate.match.best_line is None and candidate.match.terms
+    # The summary is of the page as it is now, and must not stand under an earlier day's heading.
+    by_label = candidate.match.best_line is None and candidate.match.terms and section.about
     window = slice(max(centre - _LINES_AROUND, 0), centre + _LINES_AROUND + 1)
     around, offsets = lines[window], offsets_of(section.prose)[window] or [0]
     first, last = offsets[0], offsets[-1]

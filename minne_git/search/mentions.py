@@ -13,13 +13,14 @@ from minne_git.search.filters import Condition
 from minne_git.search.hits import Hit
 from minne_git.search.query import Term
 from minne_git.search.sections import Section
-from minne_git.text.strings import one_line, shorten
+from minne_git.text.strings import one_line, shorten, shorten_middle
 from minne_git.text.words import searchable
 
 _NEWEST_SECTIONS, _BEST_SECTIONS = 60, 20
 _OF_THE_BEST = 0.6  # A place needs this much of the share of words that the best one has.
 _LEAST_SHARE = 0.34
-_PLACE_CHARACTERS = 1200
+_PLACE_CHARACTERS, _ITEM_CHARACTERS = 1200, 3000
+_PLACES_A_SNAPSHOT = 2
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ def _places_in(path: str, section: Section) -> Iterator[_Place]:
     def below(parent: Block, above: list[Block]) -> Iterator[_Place]:
         for index, block in enumerate(parent.children):
             if block.kind != "code":
-                following = [*block.walk(), *_list_after(block, parent.children, index)]
+                following = [*block.walk(), *_going_on(block, parent.children, index)]
                 title = "" if above or index else section.title
                 yield _Place(path, section, _fitting(block, following), above, title)
             yield from below(block, [*above, block])
@@ -134,14 +135,19 @@ def _places_in(path: str, section: Section) -> Iterator[_Place]:
     return below(parse_document("\n" * head.count("\n") + body), [])
 
 
-def _list_after(block: Block, siblings: list[Block], index: int) -> Iterator[Block]:
-    """Yield the list that a paragraph leads into."""
+def _going_on(block: Block, siblings: list[Block], index: int) -> Iterator[Block]:
+    """Yield the list that a paragraph leads into, or all that follows one which asks something."""
     if block.kind == "paragraph":
-        for item in takewhile(lambda other: other.kind == "item", siblings[index + 1 :]):
-            yield from (item, *item.walk())
+        kinds = ("item", "paragraph") if block.text.rstrip().endswith("?") else ("item",)
+        for later in takewhile(lambda other: other.kind in kinds, siblings[index + 1 :]):
+            yield from (later, *later.walk())
 
 
 def _fitting(first: Block, following: list[Block]) -> list[Block]:
+    """Return as many blocks as fit in a passage, or all of one item: its outcome comes last."""
+    is_one_item = all(block.kind != "heading" for block in following)
+    if is_one_item and sum(len(block.text) for block in following) <= _ITEM_CHARACTERS:
+        return [first, *following]
     blocks, size = [first], len(first.text)
     for block in following:
         size += len(block.text)
@@ -155,11 +161,10 @@ def _hits(places: list[_Place], limit: int) -> list[Hit]:
     """Make hits of the first places that do not overlap."""
     kept: list[_Place] = []
     for place in places:
-        same = (other for other in kept if other.section is place.section)
+        same = [other for other in kept if other.section is place.section]
         start, end = place.blocks[0].line, place.last_line
-        if len(kept) < limit and not any(
-            o.blocks[0].line <= end and start <= o.last_line for o in same
-        ):
+        overlaps = any(o.blocks[0].line <= end and start <= o.last_line for o in same)
+        if len(kept) < limit and len(same) < _PLACES_A_SNAPSHOT and not overlaps:
             kept.append(place)
     return list(map(_hit, kept))
 
@@ -171,7 +176,7 @@ def _hit(place: _Place) -> Hit:
         path=place.path,
         citation=f"{place.path}#{section.number}",
         score=round(place.share, 4),
-        snippet=shorten("\n".join(filter(None, lines)), _PLACE_CHARACTERS),
+        snippet=shorten_middle("\n".join(filter(None, lines)), _PLACE_CHARACTERS),
         highlights=(),
         text="\n".join(section.text.split("\n")[first : last + 1]),
         start_line=section.line + first,

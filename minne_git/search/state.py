@@ -6,13 +6,20 @@ from typing import Literal
 
 from minne_git.repo.repository import Repository
 from minne_git.search import embedders, freshness
-from minne_git.search.database import UNEMBEDDED, Connection, Database, get_meta, is_damage
+from minne_git.search.database import (
+    UNEMBEDDED,
+    Connection,
+    Database,
+    OutdatedIndex,
+    get_meta,
+    is_damage,
+)
 from minne_git.settings import Settings
 
 
 @dataclass(frozen=True)
 class IndexState:
-    state: Literal["missing", "busy", "unusable", "built"] = "missing"
+    state: Literal["missing", "busy", "outdated", "unusable", "built"] = "missing"
     sections: int = 0
     changed_files: int = 0  # Those that the next search will read first.
     unembedded: int = 0
@@ -44,6 +51,8 @@ def index_state(repo: Repository, settings: Settings) -> IndexState:
             is_chosen = get_meta(db, "choice") in ("", embedders.fingerprint(choice))
             model = get_meta(db, "model") if is_chosen else ""
             return replace(found, model=model or None, unembedded=_unembedded(db, model))
+    except OutdatedIndex:
+        return replace(found, state="outdated")
     except sqlite3.DatabaseError as error:
         return replace(found, state="unusable" if is_damage(error) else "busy")
 

@@ -183,7 +183,7 @@ def draft_message(
     system = "\n\n".join([_TASK, DATA_IS_DATA, *owners_files(wiki.files, [PROFILE])])
     subjects = _subject_pages(wiki, wanted, besides=about)
     # Only the owner's own words choose snapshots, or a sender could fish for them.
-    latest = standing(wanted.instruction) if subjects and wanted.instruction else []
+    latest = standing(wanted.instruction) if wanted.instruction else []
     prompt = _prompt(wanted, style, about, subjects, [hit for hit in latest if hit.citation])
     masked = "".join([wanted.text, wanted.instruction, *wanted.steers]).count(MASK)
     name, whole = model.name if model else None, marked(f"{system}\n\n{prompt}").rstrip()

@@ -44,6 +44,14 @@ def shorten(text: str, limit: int) -> str:
     return text[: limit - 1].rsplit(" ", 1)[0].rstrip(" ,;:") + "…"
 
 
+def shorten_middle(text: str, limit: int) -> str:
+    """Keep a text's start and its end."""
+    if len(text) <= limit:
+        return text
+    end = text[-(limit // 2) + 1 :].partition(" ")[2]
+    return f"{shorten(text, limit // 2)} {end}"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

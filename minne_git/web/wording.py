@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from minne_git import clock
 from minne_git.formats.views import without_old_quote
 from minne_git.markdown.links import unlinked
-from minne_git.markdown.quoting import unescaped
+from minne_git.markdown.quoting import unescaped, without_markup
 from minne_git.text.strings import count, listing, printable, shorten
 
 # The library's hints name commands. Where the page has a button for the job, they name that.
@@ -121,5 +121,6 @@ FILTERS: dict[str, Callable[..., object]] = {
     "shorten": shorten,
     "time_of_day": time_of_day,
     "verbatim": Verbatim,
+    "without_markup": without_markup,
     "zone": zone,
 }

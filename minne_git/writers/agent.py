@@ -183,7 +183,8 @@ class AgentWriter:
             for fields, reason in outcome.refused
         ]
         if refusals and not draft.files.changes:
-            raise Refused("\n".join(["nothing was proposed.", *refusals]), hint="mend the claims")
+            hint = "mend the claims; to cite a snapshot, fetch it or open it with `read_page` first"
+            raise Refused("\n".join(["nothing was proposed.", *refusals]), hint=hint)
         if outcome.filed:
             made = (draft.pages[p] for p in draft.files.changes if p not in draft.files.base)
             titles = [page.title for page in made if page.type != "daily"]

@@ -142,3 +142,12 @@ def test_its_open_proposals_are_decided_claim_by_claim_and_its_pages_gain_views(
     assert ("## Now" in read(old, "wiki/kiln-rota.md"), "Latest:" in pages) == (True, False)
     assert ("new belt" in pages, lines <= set(pages.split("\n"))) == (False, True)
     assert (errors(old), stale_views(old)) == ([], [])
+
+
+def test_status_names_the_replay_until_it_is_applied(old):
+    old.apply_all()
+    assert "minne sync --replay" in minne(old, "status").output
+
+    old.apply(*old.sync(replay=True).proposals)
+
+    assert "--replay" not in minne(old, "status").output

@@ -103,7 +103,11 @@ def test_debts_people_and_periods_are_answered_from_claims(memory, cited, questi
 
 @pytest.mark.parametrize(
     "question",
-    ["What does the crane driver's insurance cost?", "Where does the crane permit stand?"],
+    [
+        "What does the crane driver's insurance cost?",
+        "Where does the crane permit stand?",
+        "Is the Liebherr crane idle?",
+    ],
 )
 def test_a_shared_word_is_not_passed_off_as_an_answer(memory, cited, question):
     answer, told = memory.ask(question), minne(memory, "ask", question).stdout
@@ -148,8 +152,30 @@ def test_a_context_and_a_draft_lead_with_the_subject(memory, cited):
         ("### 2 * 3 * 4, snake_case_name, C#", "2 * 3 * 4, snake_case_name, C#"),
         ("| Clay | 14 |", "Clay · 14"),
         ("|---|:-:|", ""),
+        ("Larch[^1] it is%%or oak%% ^wood", "Larch it is"),
         ("-5 degrees<br>at night", "-5 degrees at night"),
     ],
 )
 def test_a_snippet_shows_no_markup(line, plain):
     assert without_markup(line) == plain
+
+
+def test_a_long_items_outcome_is_shown_wherever_it_is_asked_for(memory):
+    talk = "\n\n".join(f"Speaker {n} had a good deal to say. {'Indeed. ' * 20}" for n in range(9))
+    note(memory, f"## Mooring fees\n\n{talk}\n\nWe agreed on 900 crowns.")
+    question = "what did we decide about mooring fees?"
+
+    assert memory.ask(question).passages[0].snippet.endswith("We agreed on 900 crowns.")
+    assert "900 crowns" in memory.context(question).text.partition("## Latest mentions")[2]
+    assert "900 crowns" in memory.draft(instruction=question).prompt
+
+
+def test_a_days_heading_shows_that_days_claim_and_not_the_summary(memory, cited):
+    hits = memory.search("2026-08-03", scope="wiki", keyword=True, until="2026-08-03")
+
+    assert "gets oak" in next(hit.snippet for hit in hits if hit.path == "wiki/north-quay.md")
+
+
+def test_an_empty_week_and_an_unknown_owner_are_named(memory, cited):
+    assert memory.ask("what changed in the week of 1 June 2026?").nearest == ()
+    assert "profile.md" in minne(memory, "ask", "what do I owe?").output

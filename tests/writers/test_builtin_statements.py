@@ -199,3 +199,40 @@ def test_a_word_before_to_is_no_owner_but_a_handle_is():
     body = Wiki().read(agenda(DAYS[0], items)).pages[DAYS[0]].body
 
     assert re.findall(r"\[ \] (\S+):", body) == ["@tuva"]
+
+
+@pytest.mark.parametrize("opening", ["@liv\n", "**@liv**\n\n", "### @liv\n\n"])
+def test_what_a_stand_up_lists_under_a_name_is_that_persons(opening):
+    text = f"{opening}- Next:\n  - Paint the hull that @eivind sanded\n\n"
+    text += "@eivind\n- Next:\n  - Order rope"
+    found = Wiki().read(
+        *(said(text.replace("\n\n@", f" {n}\n\n@") + f" {n}", "Notes", day=DAYS[n]) for n in (1, 2))
+    )
+
+    assert "Paint the hull" in section(found.pages["Liv"], "Open")
+    assert "Paint the hull" not in section(found.pages["Eivind"], "Open")
+
+
+def decision_on(item, resolution):
+    return f"### {item}\n\n**Summary:** See the issue.\n\n**Analysis:**\n- None\n\n{resolution}"
+
+
+def test_a_decision_keeps_its_item_past_a_bold_field_and_ends_none_on_another_item():
+    first = "**Resolution:** The board agreed to move forward with the request."
+    second = "**Resolution:** The board agreed to change the request instead."
+    found = Wiki().read(
+        said(decision_on("Skerry ramp", first), "Notes", day=DAYS[0]),
+        said(decision_on("Winter lighting", second), "Notes", day=DAYS[1]),
+    )
+    bodies = "".join(page.body for page in found.pages.values())
+
+    assert [bodies.count(words) for words in ("~~", "Analysis", "Resolution")] == [0, 0, 0]
+    assert "**Decided:** “The board agreed to change" in bodies
+    assert "Winter lighting" in bodies
+
+
+@pytest.mark.parametrize(
+    "text", ["We have not yet reached a firm consensus on it.", "Larch is now widely adopted."]
+)
+def test_a_word_of_deciding_does_not_always_decide(text):
+    assert "**Decided:**" not in simulator(text, "Fixed the simulator's clock.").body

@@ -130,9 +130,10 @@ def _item(message: Record, channel: _Channel) -> Item:
     user = message.get("user") or message.get("bot_id") or ""
     guest = (message.get("user_profile") or {}).get("real_name")
     bot = message.get("username") or (message.get("bot_profile") or {}).get("name")
+    nameless = "Bot" if message.get("bot_id") else "Someone"
     return Item(
         text=as_shown(markup, channel.names),
-        speaker=channel.names.get(user) or guest or bot or user or "Someone",
+        speaker=channel.names.get(user) or guest or bot or message.get("user") or nameless,
         app="Slack",
         window=channel.window,
         url=channel.origin,

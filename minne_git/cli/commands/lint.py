@@ -13,6 +13,7 @@ from minne_git.lint.layouts import LAYOUTS
 from minne_git.text.strings import count, listing
 
 _EXPIRED_SHOWN = 5
+_REPAIRABLE = ("broken_link", "frontmatter_invalid", "index_stale", "link_by_title", "orphan")
 
 
 @command("lint", example="minne lint ~/Notes --layout vault")
@@ -37,6 +38,8 @@ def lint_command(path: str | None, layout: str, fix: bool, style: str, evidence:
     _print(findings, "json" if wants_json() else style, root)
     if done:
         output.note(done)
+    elif any(found.code in _REPAIRABLE for found in findings) and layout in ("wiki", "vault"):
+        output.note("With --fix, it repairs what can be repaired safely.")
     if {"index_missing", "log_missing"} <= {found.code for found in findings}:
         output.note("This may not be a Minne wiki. For any folder of notes, add --layout vault.")
     sys.exit(int(has_errors(findings)))

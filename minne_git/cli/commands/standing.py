@@ -6,8 +6,10 @@ from itertools import groupby
 import click
 
 from minne_git.cli import output
+from minne_git.cli.commands.status import OLDER_PAGES
 from minne_git.cli.options import command, open_memory, project_option
 from minne_git.cli.output import styled
+from minne_git.markdown.quoting import without_markup
 from minne_git.recall.digest import SubjectNews
 from minne_git.recall.todo import Action
 from minne_git.text.strings import count
@@ -27,9 +29,16 @@ def todo_command(words: tuple[str, ...], everything: bool, project: str | None) 
     90 days lapses. PERSON may be the start of any word of a name or alias, or `me`.
     """
     person = " ".join(words)
-    actions = open_memory().todo(person or None, all=everything, project=project)
+    memory = open_memory()
+    actions = memory.todo(person or None, all=True, project=project)
+    shown = [action for action in actions if everything or not (action.done or action.lapsed)]
     nothing = f"Nothing is owed by {person}." if person else "Nothing is owed."
-    output.result(actions, _todo(actions) if actions else [nothing])
+    lines = list(_todo(shown)) or [nothing]
+    if lapsed := 0 if everything else sum(action.lapsed for action in actions):
+        lines.append(f"{lapsed:,} more lapsed, unmentioned for 90 days; --all lists them.")
+    if not actions and memory.status().older_pages:
+        lines.append(OLDER_PAGES)
+    output.result(shown, lines)
 
 
 def _todo(actions: list[Action]) -> Iterator[output.Line]:
@@ -37,9 +46,9 @@ def _todo(actions: list[Action]) -> Iterator[output.Line]:
         yield styled(state, bold=True, fg="red" if state == "Overdue" else None)
         for action in group:
             owner = styled(f"{action.owner}: " if action.owner else "", bold=True)
-            yield f"  [{'x' if action.done else ' '}] ", owner, action.text
+            yield f"  [{'x' if action.done else ' '}] ", owner, without_markup(action.text)
             when = f"due {action.due}" if action.due else action.date
-            about = " · ".join(filter(None, [when, action.title, action.citation]))
+            about = " · ".join(dict.fromkeys(filter(None, [when, action.title, action.citation])))
             yield "      ", styled(about, dim=True)
 
 
@@ -83,7 +92,7 @@ def _digest(subjects: list[SubjectNews]) -> Iterator[output.Line]:
             who = f"{news.speaker}: " if news.speaker and news.kind == "action" else ""
             yield (
                 styled(f"  {news.label:<7}  ", fg=_COLOURS.get(news.kind)),
-                f"{who}{news.text} ",
+                f"{who}{without_markup(news.text)} ",
                 styled(f"[{sources.setdefault(news.citation, len(sources) + 1)}]", dim=True),
             )
     notes = [f"[{number}] {citation}" for citation, number in sources.items()]

@@ -6,10 +6,14 @@ from minne_git.cli.options import command, open_memory
 from minne_git.search.state import IndexState
 from minne_git.text.strings import count, listing
 
+OLDER_PAGES = (
+    "Pages of an earlier release list no decisions or actions; `minne sync --replay` proposes them."
+)
 _NOT_BUILT = {
     "missing": "not indexed yet; the first search does it",
     "busy": "another command is writing the index",
-    "unusable": "the index is damaged or outdated; the next search builds it again",
+    "outdated": "another release wrote the index; the next search builds it again",
+    "unusable": "the index is damaged; the next search builds it again",
 }
 
 
@@ -47,6 +51,8 @@ def _report(status: Status) -> Iterator[output.Line]:
         "Your edits": status.hand_edits and f"{listing(list(status.hand_edits))} (not committed)",
     }
     yield from ((output.styled(f"{k:<12}", bold=True), value) for k, value in rows.items() if value)
+    if status.older_pages and not status.open_proposals:
+        yield OLDER_PAGES
     if status.open_proposals:
         yield output.next_step("`minne review`")
     elif status.unread:

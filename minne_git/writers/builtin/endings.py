@@ -10,17 +10,20 @@ from minne_git.evidence.terms import terms
 from minne_git.formats.claims import Claim, quote_in
 from minne_git.text.dates import find_dates
 from minne_git.writers.builtin import words
+from minne_git.writers.builtin.history import title_of
 from minne_git.writers.builtin.kinds import DECIDED
 
 _CHANGE = re.compile(
-    r"\b(?:postpon\w+|reschedul\w+|mov(?:e|ed|ing)|instead|after all|no longer|cancel\w*|switch\w*"
-    r"|revers\w+|chang(?:e|ed|ing)|replac\w+|push(?:ed)? back)\b"
+    r"\b(?:postpon\w+|reschedul\w+|mov(?:e|ed|ing)(?! (?:forward|ahead|on)\b)|instead|after all"
+    r"|no longer|cancel\w*|switch\w*|revers\w+|chang(?:e|ed|ing)|replac\w+|push(?:ed)? back)\b"
 )
 _DONE = re.compile(r"\b(?:\w{3,}ed|done|sent|paid|wrote|written|made|built|bought|got|took|gave)\b")
 _NOT_DONE = re.compile(r"\b(?:not|never|no|yet|still|will|if|failed|asked|promised)\b|n't\b|\?")
 _REVERSAL = re.compile(r"\b(?:after all|changed (?:our|my) minds?|on second thoughts?)\b")
 _FIGURE = re.compile(rf"\b(?:\d\w*|{'|'.join(sorted(words.CALENDAR))})\b")
+_WHO_DECIDED = re.compile(r"^.{0,60}?\b(?:agreed|decided|resolved|voted|concluded)\b")
 _LATEST = 30  # Claims of a page that a new one is compared with.
+_CHANGED_SHARE = 1 / 3  # Of a decision's words, which the one that it changes must have.
 _DONE_SHARE = 0.6  # Of an action's words, which the claim that closes it must have.
 
 
@@ -81,13 +84,24 @@ def _keeps_its_name(said: str, other: str) -> bool:
 
 
 def _changed_decision(claim: Claim, decisions: list[Claim], subject: str) -> Claim | None:
-    def likeness(other: Claim) -> int:
-        shared = (_telling(claim.text) & _telling(other.text)) - terms(subject).keys()
-        return len(shared) + (2 if _has_a_day(claim) and _has_a_day(other) else 0)
+    """Return the decision that this one changes. To strike out a wrong one is worse than none."""
+    said = _telling(claim.text) - terms(subject).keys()
 
-    best = max(decisions, key=likeness, default=None)
+    def likeness(other: Claim) -> float:
+        shared = said & _telling(other.text)
+        share = len(shared) / len(said) if len(shared) > 1 else 0
+        return share + (_has_a_day(claim) and _has_a_day(other))
+
+    on_this_item = (other for other in decisions if not _is_on_another_item(claim, other))
+    best = max(on_this_item, key=likeness, default=None)
     is_reversal = bool(_REVERSAL.search(_plain(claim.text)))
-    return best if best and (is_reversal or likeness(best) >= 2) else None
+    return best if best and (is_reversal or likeness(best) >= _CHANGED_SHARE) else None
+
+
+def _is_on_another_item(one: Claim, other: Claim) -> bool:
+    """Say whether each was said under a heading or an agenda item, and those mostly differ."""
+    first, second = (_telling(title_of(claim)) for claim in (one, other))
+    return 2 * len(first & second) < min(len(first), len(second))
 
 
 @lru_cache(maxsize=16384)
@@ -102,7 +116,7 @@ def _form(said: str) -> str:
 
 @lru_cache(maxsize=16384)
 def _telling(text: str) -> set[str]:
-    said = without_dates(DECIDED.sub("", _plain(text)))
+    said = without_dates(DECIDED.sub("", _WHO_DECIDED.sub("", _plain(text))))
     return set(terms(" ".join(words.subject_words(said))))
 
 

@@ -98,10 +98,15 @@ def _claims_with(draft: Draft, path: str, wanted: set[str], cited: set[str]) -> 
         if claim.section in SECTIONS or len(claim.citations) != 1 or not quote_in(claim.text):
             continue
         heading = headings[claim.line].partition("### ")[2] if claim.section == UNASSIGNED else ""
-        title = claim.text.partition("” (on ")[2].removesuffix(")") or heading
+        title = title_of(claim) or heading
         if claim.citations[0] in cited or wanted & telling_words(f"{claim.text} {title}"):
             is_tied = claim.is_over or claim.ends or (ended and claim.id in ended)
             yield _Found(path, claim, title, not (is_tied or lines[claim.line + 1][:1].isspace()))
+
+
+def title_of(claim: Claim) -> str:
+    """Return what a quote says that it was on, if anything."""
+    return claim.text.partition("” (on ")[2].removesuffix(")")
 
 
 def _nearest_heading(above: str, line: str) -> str:

@@ -18,7 +18,8 @@ DECIDED = re.compile(
     r"|consensus(?= (?:is|was|to|that|on|for|from|seems)\b|\W*:|\W*$)|(?:general|rough) consensus"
     r"|declined|resolved (?:to|that)|voted(?= (?:to|for|against|in|down|\d))"
     r"|chose|(?:was|were|been) chosen|opted|settled (?:on|for)|concluded that"
-    r"|cancell?ed(?! \w+s\b)|postponed|no (?:objections?|opposition)|adopted|elected|appointed"
+    r"|cancell?ed(?! \w+s\b)|postponed|no (?:objections?|opposition)"
+    r"|(?<!ly )adopted|elected|appointed"
     r"|(?:go|going|went|stick|sticking|continue|proceed) with|going for|go ahead"
     r"|(?:was|were|been|is|are) accepted|abandon(?:ed|ing)|ruled out|(?:gave|giving) up on"
     r"|(?:motion|vote|proposal)(?: \w+)? (?:carried|carries|passed|passes|failed)"
@@ -41,7 +42,7 @@ _UNDECIDED = re.compile(
     r"(?:\b(?:no|not|never|if|once|until|unless|whether|be|needs?|without|lack of|reach|get|could"
     r"|can|might|may|should|would|to)|n't)(?: \w+){0,2} "
     r"(?:decided|decision|agreed|agreement|consensus|approved|adopted|elected|go|switch)\b"
-    r"|^(?:if|unless|assuming)\b"
+    r"|(?:\bnot|n't)(?: \w+){0,4} (?:decision|agreement|consensus)\b|^(?:if|unless|assuming)\b"
 )
 HEDGE = re.compile(
     r"\b(?:maybe|might|may(?! \d)(?<!\d may)|could|would|perhaps|wonder\w*|think|guess|feels?"
@@ -80,7 +81,8 @@ _TASK_LABEL = re.compile(
 )
 _NAME = r"[A-Z][\w-]*(?: [A-Z][\w-]+)?"
 _OWNER = re.compile(
-    rf"(?:^|: )({_NAME})(?=:|,| [-–—])|[(\[]({_NAME})[)\],]|[-–—] ({_NAME})$|(@[\w-]+)"
+    rf"(?:^|: )({_NAME})(?=:|,| [-–—])|[(\[]({_NAME})[)\],]|[-–—] ({_NAME})$"
+    r"|(?:^|[:(\[] ?)(@[\w-]+)|[-–—] (@[\w-]+)$"
 )
 _NO_TASK = frozenset(
     [
@@ -116,7 +118,7 @@ def judge(sentence: Sentence, is_person: Callable[[str], bool]) -> Judged:
     if taker := _taker(sentence.text, is_person):
         return Judged("action", taker)
     if listed == "action" or _TASK_LABEL.match(plain):
-        return Judged("action", _named_first(sentence.text, is_person) or speaker)
+        return Judged("action", _owner(sentence.text, is_person, speaker))
     is_promise = _is_own_promise(sentence)
     is_decided = DECIDED.search(plain) and not _UNDECIDED.search(plain)
     if listed == "decision" or (is_decided and not (is_promise and speaker)):
@@ -142,16 +144,21 @@ def _taker(text: str, is_person: Callable[[str], bool]) -> str | None:
             names = (found["name"], found["name"].rpartition(" ")[2])
             if name := next(filter(is_person, names), None):
                 return name
-            is_full_name = " " in found["name"] and is_name(found["name"])
+            is_a_thing = found.string[: found.start()].lower().endswith("the ")
+            is_full_name = " " in found["name"] and is_name(found["name"]) and not is_a_thing
             if is_full_name and not is_bare and _is_verb(found["verb"]):
                 return found["name"]
     return None
 
 
-def _named_first(text: str, is_person: Callable[[str], bool]) -> str | None:
-    """Return the person whom a task names as its owner: at its start, in brackets or by handle."""
+def _owner(text: str, is_person: Callable[[str], bool], speaker: str | None) -> str | None:
+    """Return who owes a task: whoever it names at its start or in brackets, or else its speaker.
+
+    A handle in the middle of it counts only if there is no speaker.
+    """
     names = (found[found.lastindex or 0] for found in _OWNER.finditer(text))
-    return next(filter(is_person, names), None)
+    handles = iter(re.findall(r"@[\w-]+", text))
+    return next(filter(is_person, names), None) or speaker or next(handles, None)
 
 
 def _is_own_promise(sentence: Sentence) -> bool:

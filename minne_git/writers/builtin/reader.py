@@ -42,6 +42,7 @@ _LONGEST_LIST = 20  # Items that may be quoted together with their lead-in.
 _LONGEST_OUTLINE = 200  # Characters of such a list, if it is nested.
 _SHORTEST_LEAD_IN = 3  # Words. Fewer are a label, such as `Action items:`.
 _BOLD_LINE = re.compile(r"(?m)^\*\*(?!(?:[^\s*:]+ ){3,}[^\s*:]+\**:)([^*:\n]{2,80}):?\*\*:? *$")
+_FIELD = re.compile(r"(?m)^\*\*[^*:\n]{2,30}(?::\*\*|\*\*:) +\S")
 _BOX = re.compile(r"\s*(?:[-*+]|\d+[.)]) +\[([ xX])\]")
 _LISTS: dict[Kind, re.Pattern[str]] = {
     "action": re.compile(
@@ -118,6 +119,12 @@ class _Place:
         return replace(self, threads=(thread,) if thread.is_numbered else (thread, *self.threads))
 
 
+def _with_bold_lines_as_headings(text: str) -> str:
+    """Where items have fields such as `**Summary:** …`, a bold `Analysis:` is one more of those."""
+    has_fields = "\n#" in f"\n{text}" and len(_FIELD.findall(text)) > 1
+    return _BOLD_LINE.sub(lambda b: b[0] if has_fields and ":" in b[0] else f"###### {b[1]}", text)
+
+
 def _kind_listed(label: str) -> Kind | None:
     """Return what stands under a heading or lead-in such as `Next steps`."""
     name = words.gist(label) if len(label) < 40 else ""
@@ -140,8 +147,8 @@ class _Reader:
         heading = reading.snapshot.window.partition(" › ")[2]
         if heading and not re.match(rf"\s*#+ +{re.escape(heading)}", envelope.body):
             place = self._under_heading(heading, place)
-        text = _BOLD_LINE.sub(r"###### \1", with_markdown_headings(without_comments(envelope.body)))
-        outline = parse_document(text)
+        text = with_markdown_headings(without_comments(envelope.body))
+        outline = parse_document(_with_bold_lines_as_headings(text))
         if self._last:
             self._carry_on(outline, replace(place, threads=self._last[0].threads, is_in_item=True))
         self._section(outline, place)
@@ -198,6 +205,11 @@ class _Reader:
             if node.kind == "heading":
                 self._heading(node, outer)
             if not node.is_prose or node in listed:
+                continue
+            if name := self._speakers.alone(node.prose):
+                # As in a stand-up's notes, what is listed under a name is that person's.
+                self._section(node, replace(outer, speaker=name))
+                place = outer = replace(outer, speaker=name) if node.kind == "paragraph" else outer
                 continue
             if node.kind == "paragraph" and (kind := _kind_listed(node.prose)):
                 place = replace(outer, listed_as=kind)
@@ -301,8 +313,8 @@ class _Reader:
 
     def _under_heading(self, heading: str, outer: _Place) -> _Place:
         speaker, text = self._speakers.split_heading(heading)
-        if self._speakers.is_present(heading):
-            speaker, text = heading, ""
+        if name := self._speakers.alone(heading):
+            speaker, text = name, ""
         place = replace(outer, speaker=speaker or outer.speaker, listed_as=_kind_listed(text))
         thread = thread_of(text)
         if thread and (thread.reference or is_telling(thread.title) or _reports_a_deed(text)):

@@ -51,6 +51,12 @@ class Speakers:
     def is_present(self, name: str) -> bool:
         return name in self._present or name_key(name) in self._present
 
+    def alone(self, line: str) -> str | None:
+        """The name, if the line is nothing but a handle or the name of somebody who is present."""
+        name = line.strip("*_: ")
+        is_handle = re.fullmatch(r"@[\w-]+", name)
+        return name.removeprefix("@") if is_handle or self.is_present(name) else None
+
     def split(self, line: str) -> tuple[str | None, str]:
         """The speaker, if the line names one, and what they said."""
         if tagged := _TAGGED.match(line):
@@ -91,6 +97,8 @@ class Speakers:
             return True
         if label in self._talkers and is_name(label) and (" " in label or self._present):
             return True
+        if re.fullmatch(r"(?=.*\d)[0-9a-f]{7,40}", label.strip()):
+            return False  # A commit, as a bot reports it.
         if label.islower() and " " not in label:
             # Elsewhere this opens a setting, a log line or the title of a change.
             return self._is_chat and label in self._talkers - words.LABELS

@@ -10,7 +10,7 @@ from itertools import accumulate
 from minne_git.formats.claims import Kind
 from minne_git.writers.builtin import words
 from minne_git.writers.builtin.classifier import Classify
-from minne_git.writers.builtin.kinds import HEDGE, WHEN, judge
+from minne_git.writers.builtin.kinds import DECIDED, HEDGE, WHEN, judge
 from minne_git.writers.builtin.noise import is_noise
 from minne_git.writers.builtin.phrases import phrases_in
 from minne_git.writers.builtin.turns import LONGEST_QUOTE, Reading, Sentence, is_file
@@ -46,6 +46,8 @@ _REASON = re.compile(
     r"\W*(?:because|since|reason|rationale|why|the (?:main )?reason|th(?:is|at) (?:is because|way)"
     r"|otherwise|(?:it|this|that)(?:'s| is| was| will| would| should| \w+s)\b)"
 )
+# The claim has a label of its own.
+_DECISION_LABEL = re.compile(r"(?i)\*\*(?:decision|resolution|conclusion|outcome)(?::\*\*|\*\*:) +")
 _WEIGHTS = {
     WHEN: 0.4,
     re.compile(r"\d"): 0.3,
@@ -219,6 +221,8 @@ def _whole(statement: Statement) -> Statement | None:
     sentence, turn = statement.sentence, statement.sentence.turn
     at = turn.sentences.index(sentence)
     start, end = sentence.start, sentence.end
+    if (label := _DECISION_LABEL.match(sentence.text)) and statement.kind == "decision":
+        start += label.end() if DECIDED.search(sentence.text[label.end() :]) else 0
     if _DEPENDENT.match(sentence.plain):
         if at and _fits(turn.text[turn.sentences[at - 1].start : end]):
             start = turn.sentences[at - 1].start

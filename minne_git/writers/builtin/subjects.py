@@ -229,7 +229,7 @@ def _learn_speakers(subjects: Subjects, reading: Reading, *, full: bool) -> None
     if not reading.is_meeting:  # There, the list of attendees says who is a person.
         names += [(turn.speaker, turn.text) for turn in reading.turns if turn.speaker]
     for name, evidence in names:
-        if (" " in name) != full or name.lower() in words.ROLES | words.SELF:
+        if (" " in name) != full or name.lower() in words.ROLES | words.SELF | {"bot"}:
             continue
         found = subjects.candidates(name, reading, speaks=True)
         if len(found) < 2:

@@ -24,7 +24,7 @@ _MONTH = re.compile(r"^\d{4}-\d\d\b[ _-]*")
 _BEFORE_A_DATE = re.compile(r" (?:for|on|of|by|from|until)\W*$")
 _FILLER = re.compile(
     r"(?i)^(?:updates?|report|discussion) (?:on|of|from|about) (?:the )?"
-    r"|(?:[ :–—-]+(?:updates?|status|discussion|notes|follow-up|continued))+$"
+    r"|(?: of)?(?:[ :–—-]+(?:updates?|status|discussion|notes|follow-up|continued))+$"
 )
 _ASIDE = re.compile(r" [(\[]([^()\[\]]*)[)\]]$")
 _MAX_TITLE = 90
