@@ -1,4 +1,4 @@
-"""How well the evidence check tells true claims from false ones. docs/reviewing.md has the figures.
+"""How well the evidence check tells true claims from false ones. See docs/measurements.md.
 
     python benchmarks/evidence.py locomo DATA/locomo
     python benchmarks/evidence.py summedits DATA/summedits [--split evaluation]

@@ -21,6 +21,7 @@ from unittest import mock
 from running import scratch_home
 
 from minne_git import Memory, clock
+from minne_git.models.embedding_local import LocalModel
 from minne_git.writers.builtin.words import NOUNS
 
 A_DAY, A_PAGE, A_PASS = 100, 20, 48
@@ -69,6 +70,20 @@ def grow(root, snapshots):
     prose = Prose(snapshots // A_PAGE)
     prose.pick.seed(2)
     return prose
+
+
+def add_random_vectors(memory):
+    """Embedding 40,000 snapshots takes many minutes, and their meaning does not change the time."""
+    import numpy
+
+    noise = numpy.random.default_rng(3)
+    memory.search("anything")  # The real model has to be measured against itself first.
+
+    def random_vector(model, text):
+        return noise.standard_normal(384, "float32")
+
+    with mock.patch.object(LocalModel, "_embed", random_vector):
+        assert memory.rebuild(resume=True).model, "the embedding model is not available"
 
 
 def _kept(snapshots):

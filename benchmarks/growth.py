@@ -15,11 +15,10 @@ from datetime import timedelta
 from pathlib import Path
 
 from drawing import draw
-from grown_memory import A_PAGE, A_PASS, grow
+from grown_memory import A_PAGE, A_PASS, add_random_vectors, grow
 from running import MINNE, Cost, run, scratch_home
 
 from minne_git import Memory, clock
-from minne_git.models.embedding_local import LocalModel
 
 SIZES = (4_000, 12_000, 40_000)
 CONSTANT, ONE_CHANGE, WHOLE = 1.5, 5, 12  # How much longer a job may take at ten times the size.
@@ -112,7 +111,7 @@ def warm_keyword(subject):
 @job("warm search, hybrid", ONE_CHANGE, 3)
 def warm_hybrid(subject):
     if not subject.has_vectors:
-        _add_random_vectors(subject.memory)
+        add_random_vectors(subject.memory)
         subject.has_vectors = True
     return subject.warm(keyword=False)
 
@@ -155,19 +154,6 @@ def prune(subject):
     later = "t = clock.now(); clock.now = lambda: t + datetime.timedelta(9)"
     script = f"import datetime; from minne_git import clock; {later}; import minne_git.__main__"
     return run(sys.executable, "-c", script, "--dir", subject.root, "prune")
-
-
-def _add_random_vectors(memory):
-    """Embedding 40,000 snapshots takes many minutes, and their meaning does not change the time."""
-    import numpy
-
-    real, noise = LocalModel._embed, numpy.random.default_rng(3)
-    memory.search("anything")  # The real model has to be measured against itself first.
-    LocalModel._embed = lambda model, text: noise.standard_normal(384, dtype="float32")
-    try:
-        assert memory.rebuild(resume=True).model, "the embedding model is not available"
-    finally:
-        LocalModel._embed = real
 
 
 def measure_help():

@@ -1,10 +1,12 @@
 """Search beside qmd's keyword search on the same text, as ratios from one interleaved run.
 
-    python benchmarks/search_speed.py DATA --qmd node_modules/@tobilu/qmd --snapshots 4000
+    python benchmarks/search_speed.py --qmd node_modules/@tobilu/qmd [--copies DATA]
 
-DATA is as for search_quality.py, and `node` (22 or newer) must be on PATH. Each snapshot is one of
-DATA's captures with a line of its own added. Only the originals are embedded by the model; their
-copies get the same vectors, which changes what is found but not what a search has to read.
+`node` (22 or newer) must be on PATH. The memory is one that the product grew, and qmd gets each of
+its pages and snapshots as a file. With --copies, each snapshot is instead one of DATA's captures
+with a line of its own added, and there are no pages. DATA is as for search_quality.py.
+
+The stored vectors are random, which changes what is found but not what a search has to read.
 """
 
 import argparse
@@ -14,7 +16,9 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median
+from unittest import mock
 
+from grown_memory import add_random_vectors, grow
 from running import MINNE, json_lines, run, scratch_home
 
 from minne_git import Memory
@@ -37,15 +41,24 @@ for await (const query of createInterface({ input: process.stdin })) {
 """
 
 
-def field(data, kind, name):
-    files = sorted(data.glob(f"*.{kind}.jsonl"))
-    return [row[name] for file in files for row in json_lines(file)]
+def grown(root, snapshots):
+    """Put a grown memory at `root`, and return questions for it."""
+    prose = grow(root, snapshots)
+    forms = ("Who sends the samples for {}?", "What does the work on {} cost?")
+    names = [title.split()[0] for title in prose.titles]
+    return [forms[number % 2].format(name) for number, name in enumerate(names)]
 
 
-def write_corpus(texts, snapshots, root, plain):
-    """Source files for Minne, and one markdown file a snapshot for qmd."""
-    start, files = datetime(2026, 1, 1, tzinfo=UTC), snapshots // A_FILE
-    for file in range(files):
+def copies(root, snapshots, data):
+    """Put a memory of copied captures at `root`, and return their questions."""
+
+    def field(kind, name):
+        files = sorted(data.glob(f"*.{kind}.jsonl"))
+        return [row[name] for file in files for row in json_lines(file)]
+
+    Memory.create(root)
+    texts, start = field("captures", "text"), datetime(2026, 1, 1, tzinfo=UTC)
+    for file in range(files := snapshots // A_FILE):
         at = start + timedelta(days=DAYS * file / files)
         path, parts = source_path(at, f"app{file % 8}"), []
         for number in range(1, A_FILE + 1):
@@ -53,27 +66,22 @@ def write_corpus(texts, snapshots, root, plain):
             text = f"{texts[serial % len(texts)]}\nSitting {serial}"
             snapshot = Snapshot(Citation(path, number), at, f"App{file % 8}", "Chat", text)
             parts += [render_header(snapshot, "")] * (number == 1) + [render_snapshot(snapshot)]
-            write(plain / f"{at:%Y-%m-%d}" / f"{serial}.md", text)
         write(root / path, "".join(parts))
+    return field("questions", "question")
+
+
+def write_for_qmd(root, folder):
+    """Write one markdown file for each page and each snapshot."""
+    for file in [*root.glob("wiki/**/*.md"), *root.glob("sources/*/*.md")]:
+        first, *snapshots = file.read_text(encoding="utf-8").split("\n## Snapshot ")
+        texts = [one.partition("```text\n")[2].rstrip("`\n") for one in snapshots]
+        for number, text in enumerate(texts or [first]):
+            write(folder / file.relative_to(root).with_suffix(f".{number}.md"), text)
 
 
 def write(file, text):
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, encoding="utf-8")
-
-
-def replicate_vectors(memory):
-    real, known = LocalModel._embed, {}
-
-    def remembered(model, text):
-        key = text.rpartition("Sitting ")[0] if text[-1:].isdigit() else text
-        if key not in known:
-            known[key] = real(model, text)
-        return known[key]
-
-    LocalModel._embed = remembered
-    assert memory.rebuild(resume=True).model, "the model is not available"
-    LocalModel._embed = real
 
 
 def report(name, ours, theirs):
@@ -85,47 +93,66 @@ def report(name, ours, theirs):
     )
 
 
+def timed_search(memory, query, *, keyword):
+    """Return the seconds that a search took, and how many of them were the model's."""
+    real, in_model = LocalModel._embed, []
+
+    def timed(model, text):
+        start = time.perf_counter()
+        vector = real(model, text)
+        in_model.append(time.perf_counter() - start)
+        return vector
+
+    with mock.patch.object(LocalModel, "_embed", timed):
+        start = time.perf_counter()
+        hits = memory.search(query, keyword=keyword)
+        seconds = time.perf_counter() - start
+    assert not hits.notes, hits.notes
+    return seconds, sum(in_model)
+
+
 def warm(memory, qmd, work, queries, name):
     database = work / "cache/qmd/index.sqlite"
     library = (qmd / "dist/index.js").as_uri()
     command = ["node", "--input-type=module", "-e", WARM_QMD, library, database]
-    rows = []
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as peer:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    theirs, by_words, answered = [], [], 0
+    with subprocess.Popen(command, **pipes) as peer:
         for query in queries:
             print(query, file=peer.stdin, flush=True)
             seconds, found = map(float, peer.stdout.readline().split())
-            start = time.perf_counter()
-            hits = memory.search(query)
-            rows.append((time.perf_counter() - start, seconds, bool(hits), bool(found)))
-            assert not hits.notes, hits.notes
-    ours, theirs, answered, qmd_answered = zip(*rows[1:], strict=True)
+            theirs.append(seconds)
+            answered += bool(found)
+            by_words.append(timed_search(memory, query, keyword=True)[0])
+    # In a round of their own, so that they do not find the same query's rows in the caches.
+    by_both = [timed_search(memory, query, keyword=False) for query in queries]
+    hybrid, model = (median(times) * 1000 for times in zip(*by_both, strict=True))
+    keyword, peers = median(by_words) * 1000, median(theirs) * 1000
     print(
-        f"{name:<18} {median(ours):7.4f} s, qmd {median(theirs):7.4f} s, "
-        f"ratio {median(ours) / median(theirs):.2f}; "
-        f"of {len(ours)} queries, {sum(answered)} found something, and {sum(qmd_answered)} in qmd"
+        f"{name:<18} qmd {peers:.1f} ms, and it answered {answered} of {len(queries)}; "
+        f"keyword {keyword:.1f} ms, ratio {keyword / peers:.2f}; hybrid {hybrid:.1f} ms with "
+        f"{model:.1f} in the model, {hybrid / (peers + 2 * model):.2f} of qmd plus twice that",
+        flush=True,
     )
 
 
-def compare(data, qmd, snapshots, work):
+def compare(qmd, snapshots, data, work):
     os.environ["MINNE_APP_SUPPORT_DIR"] = str(work / "state")
     os.environ |= {"XDG_CACHE_HOME": str(work / "cache"), "XDG_CONFIG_HOME": str(work / "config")}
-    memory = Memory.create(work / "memory")
-    write_corpus(field(data, "captures", "text"), snapshots, memory.root, work / "plain")
-    questions = field(data, "questions", "question")
-    questions = questions[:: len(questions) // (WARM_RUNS + 1)][: WARM_RUNS + 1]
-    minne = (MINNE, "--dir", memory.root)
-    peer = (qmd / "bin/qmd",)
+    root = work / "memory"
+    questions = copies(root, snapshots, data) if data else grown(root, snapshots)
+    questions = questions[:: len(questions) // WARM_RUNS][:WARM_RUNS]
+    write_for_qmd(root, work / "plain")
+    memory, minne, peer = Memory.open(root), (MINNE, "--dir", root), qmd / "bin/qmd"
 
-    theirs = run(*peer, "collection", "add", work / "plain", "--name", "plain")
+    theirs = run(peer, "collection", "add", work / "plain", "--name", "plain")
     report("keyword indexing", [run(*minne, "rebuild", "--keyword")], [theirs])
-    replicate_vectors(memory)
+    add_random_vectors(memory)
     cold = [
         (
             run(*minne, "search", "--keyword", question),
             run(*minne, "search", question),
-            run(*peer, "search", question, "-n", "10"),
+            run(peer, "search", question, "-n", "10"),
         )
         for question in questions[:COLD_RUNS]
     ]
@@ -145,11 +172,11 @@ def compare(data, qmd, snapshots, work):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("data", type=Path)
     parser.add_argument("--qmd", type=Path, required=True, help="the installed package's folder")
     parser.add_argument("--snapshots", type=int, default=4000)
+    parser.add_argument("--copies", type=Path, metavar="DATA")
     parser.add_argument("--work", type=Path, help="an empty folder, kept for profiling")
     arguments = parser.parse_args()
     with scratch_home() as home:
         work = (arguments.work or home).absolute()
-        compare(arguments.data, arguments.qmd.absolute(), arguments.snapshots, work)
+        compare(arguments.qmd.absolute(), arguments.snapshots, arguments.copies, work)

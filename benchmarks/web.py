@@ -1,56 +1,51 @@
-"""How long the web page takes to answer with 200 and with 2,000 pages, interleaved in one run.
+"""How long the web page takes to answer with ten times the pages, interleaved in one run.
 
 Usage: python benchmarks/web.py
 
-Both memories are invented, with the same open claims and as many links to a page. Each has a real
-`minne web` process, which is asked over loopback.
+The product grew both memories, of 200 and 2,000 subjects. Each has a real `minne web` process,
+which is asked over loopback.
 """
 
 import http.client
 import json
-import os
 import subprocess
 import sys
-import tempfile
 import time
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable
+from datetime import timedelta
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
-from minne_git import Memory
+from grown_memory import grow
+from running import scratch_home
 
-SIZES, PASSES, REPEATS, CHANGES = (200, 2000), 10, 31, 5
-PEOPLE = ("Ines Okafor", "Marek Dvorak", "Priya Raman")
-START = datetime(2026, 3, 2, tzinfo=UTC)
-PAGE = "page/wiki/topic-100.md"
+from minne_git import Memory, clock
 
-
-def invented(folder: Path, size: int) -> Memory:
-    memory = Memory.create(folder)
-    source = memory.capture("Each quay has a crane and a ramp.", at=START).citation
-    memory.sync()
-    memory.apply_all()
-    listed = []
-    for number in range(size):
-        linked = ((number + step * step) % size for step in range(1, 13))
-        body = "".join(f"- It goes with [[topic-{n}|Topic {n}]]. `{source}`\n" for n in linked)
-        (folder / f"wiki/topic-{number}.md").write_text(
-            f"---\ntitle: Topic {number}\ntype: topic\nsummary: About quay {number}.\n"
-            f"sources: [{source}]\nlast_updated: 2026-03-02\n---\n\n# Topic {number}\n\n{body}"
-        )
-        listed.append(f"- [[topic-{number}|Topic {number}]] — About quay {number}.\n")
-    index = folder / "index.md"
-    index.write_text(index.read_text().replace("## Topics\n\n", "## Topics\n\n" + "".join(listed)))
-    for number in range(PASSES):
-        run_pass(memory, number)
-    return memory
+SIZES, OPEN, REPEATS, CHANGES = (4_000, 40_000), 10, 31, 7
+A_SMALL_PASS = 5
 
 
-def run_pass(memory: Memory, number: int) -> None:
-    text = "\n\n".join(f"{n} promised {number + 2} drawings for quay {number}." for n in PEOPLE)
-    memory.capture(text, window=str(number), at=START + timedelta(hours=number + 1))
-    assert memory.sync().proposals
+class Subject:
+    """A grown memory with ten proposals open, and the page that is visited."""
+
+    def __init__(self, root: Path, snapshots: int) -> None:
+        self.root, self._prose = root, grow(root, snapshots)
+        self.memory = Memory.open(root)
+        name = self._prose.titles[100].split()[0].lower()
+        self.page = min(root.glob(f"wiki/{name}*.md"))
+        for _ in range(OPEN):
+            self.run_pass()
+        self.memory.rebuild(keyword=True)
+
+    def run_pass(self) -> None:
+        times = (clock.now() - timedelta(seconds=n) for n in range(A_SMALL_PASS))
+        self.memory.import_paths(self._prose.write_captures(self.root.with_suffix(".jsonl"), times))
+        assert self.memory.sync().proposals
+
+    def edit(self) -> None:
+        with self.page.open("a") as page:
+            page.write(f"\n{self._prose.text('It')}\n")
 
 
 class Served:
@@ -82,40 +77,42 @@ def report(label: str, runs: list[list[float]]) -> None:
     print(f"{label:<28}{small:>8.0f} ms{large:>8.0f} ms{large / small:>7.2f}", flush=True)
 
 
-def measure(memories: list[Memory], servers: list[Served]) -> None:
-    print(f"{'':<28}{SIZES[0]:>11}{SIZES[1]:>11}  ratio")
-    for label, path in (("Inbox", ""), ("A page", PAGE)):
-        report(f"{label}, first visit", [[server.seconds(path) for server in servers]])
-        report(label, [[server.seconds(path) for server in servers] for _ in range(REPEATS)])
-    after_pass, after_edit, after_both = [], [], []
-
-    def inbox_after_pass(number: int) -> list[float]:
-        for memory in memories:
-            run_pass(memory, number)
+def measure(subjects: list[Subject], servers: list[Served]) -> None:
+    def inbox() -> list[float]:
         return [server.seconds("") for server in servers]
 
-    for number in range(PASSES, PASSES + 2 * CHANGES, 2):
-        after_pass.append(inbox_after_pass(number))
-        for memory in memories:
-            with (memory.root / "wiki/topic-100.md").open("a") as page:
-                page.write(f"- See [[topic-{number}]].\n")
+    def page() -> list[float]:
+        paths = (f"page/wiki/{subject.page.name}" for subject in subjects)
+        return [server.seconds(path) for server, path in zip(servers, paths, strict=True)]
+
+    def change(step: Callable[[Subject], None]) -> None:
+        for subject in subjects:
+            step(subject)
         time.sleep(0.1)
-        after_edit.append([server.seconds(PAGE) for server in servers])
-        after_both.append(inbox_after_pass(number + 1))
+
+    print(f"{'Snapshots':<28}{SIZES[0]:>11}{SIZES[1]:>11}  ratio")
+    for label, visit in (("Inbox", inbox), ("A page", page)):
+        report(f"{label}, first visit", [visit()])
+        report(label, [visit() for _ in range(REPEATS)])
+    after_pass, after_edit, after_both = [], [], []
+    for _ in range(CHANGES):
+        change(Subject.run_pass)
+        after_pass.append(inbox())
+        change(Subject.edit)
+        after_edit.append(page())
+        change(Subject.run_pass)
+        after_both.append(inbox())
     report("Inbox, after a pass", after_pass)
     report("A page, after an edit", after_edit)
     report("Inbox, after edit and pass", after_both)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        os.environ["MINNE_APP_SUPPORT_DIR"] = f"{name}/state"
-        memories = [invented(Path(name, str(size)), size) for size in SIZES]
-        for memory in memories:
-            memory.rebuild(keyword=True)
-        servers = list(map(Served, memories))
+    with scratch_home() as home:
+        subjects = [Subject(home / f"m{size}", size) for size in SIZES]
+        servers = [Served(subject.memory) for subject in subjects]
         try:
-            measure(memories, servers)
+            measure(subjects, servers)
         finally:
             for server in servers:
                 server.process.terminate()

@@ -1,4 +1,4 @@
-"""How good a wiki a writer makes. docs/builtin-writer.md explains the figures.
+"""How good a wiki a writer makes. docs/measurements.md explains the figures.
 
     python benchmarks/writer.py locomo DATA/locomo [--only 26,30] [--writer claude]
     python benchmarks/writer.py minutes DATA/minutes [--keep FOLDER]

@@ -19,7 +19,8 @@ _OPENING = """# Commands
 
 <!-- Generated from the commands' help by scripts/reference.py. -->
 
-`--dir DIR` picks the memory, and `--json` prints [one JSON value](api.md#from-a-script).
+Look up any command, here or with `--help`, as in `minne import --help`. Every command takes
+`--dir DIR` to pick the memory, and `--json` to print [one JSON value](api.md#from-a-script).
 """
 
 

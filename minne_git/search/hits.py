@@ -1,4 +1,4 @@
-"""Ranking the candidates, and making hits of the best. docs/search.md has the measurements."""
+"""Ranking the candidates, and making hits of the best. docs/measurements.md has the figures."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -124,3 +124,20 @@ def test_every_link_in_the_manual_leads_somewhere():
             target = doc.parent / path if path else doc
             assert target.exists(), (doc.name, path)
             assert not anchor or anchor in anchors(target), (doc.name, path, anchor)
+
+
+@pytest.mark.posix
+def test_the_tutorial_shows_real_output(home, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    tutorial = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    sessions = "".join(re.findall(r"(?ms)^```console\n(.*?)^```", tutorial))
+    steps = re.findall(r"(?ms)^\$ minne (.*?)\n(.*?)(?=^\$ |\Z)", sessions)
+    assert len(steps) > 10
+
+    for command, shown in steps:
+        done = CliRunner().invoke(cli, shlex.split(command), catch_exceptions=False)
+        parts = (re.escape(" ".join(part.split())) for part in shown.split("…"))
+        assert re.search(".*".join(parts), " ".join(done.output.split())), (command, done.output)
+        if command.startswith("import"):  # The reader reviews in a terminal here.
+            Memory.open().sync(drain=True)
+            Memory.open().apply_all()
