@@ -45,7 +45,8 @@ class Sources:
     def data(self, path: str) -> bytes | None:
         """Read a source file, or git's copy of it if the file has been deleted."""
         if self.exists(path):
-            return (self._repo.root / path).read_bytes()
+            with suppress(FileNotFoundError):  # Its day may expire at any moment.
+                return (self._repo.root / path).read_bytes()
         trees = self._committed(day_of(path), Ledger(self._repo)) if is_source(path) else ()
         return next((tree[path] for tree in trees if path in tree), None)
 

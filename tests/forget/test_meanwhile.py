@@ -6,11 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from importlib import import_module
 from itertools import count
+from pathlib import Path
 
 import pytest
 
 from minne_git import Memory
 from minne_git.repo import repository
+from minne_git.writers import passes
 from tests.helpers import commit, everything_stored, git, note, page, propose, read
 
 WORD = "quorvex"
@@ -85,6 +87,29 @@ def test_a_capture_during_a_pull_or_a_pass_is_committed_and_read(memory, tmp_pat
 
     assert "+Meanwhile." in in_git(memory)
     assert memory.status().unread + memory.proposals()[0].snapshots == 1 + len(made) == 2
+
+
+def test_a_pass_goes_on_when_a_day_expires_just_as_it_is_read(memory, monkeypatch, fake_clock):
+    expiring = memory.capture("We decided to fire the kiln on Mondays.").citation.partition("#")[0]
+    fake_clock.advance(days=100)
+    memory.capture("We decided to order more glaze.")
+    read_bytes, open_draft = Path.read_bytes, passes.open_draft
+
+    def prune_first(file):
+        if file == memory.root / expiring:
+            monkeypatch.setattr(Path, "read_bytes", read_bytes)
+            assert Memory.open(memory.root).prune().days
+        return read_bytes(file)
+
+    def open_while_pruning(*arguments):
+        monkeypatch.setattr(Path, "read_bytes", prune_first)
+        return open_draft(*arguments)
+
+    monkeypatch.setattr(passes, "open_draft", open_while_pruning)
+    (proposal,) = memory.sync().proposals
+
+    assert "more glaze" in memory.diff(proposal)
+    assert "kiln" not in memory.diff(proposal)
 
 
 def test_what_is_imported_twice_meanwhile_is_stored_once(memory, tmp_path, during):
