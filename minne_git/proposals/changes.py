@@ -183,6 +183,9 @@ def _edits(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[Ki
         yield "file", Edit((), _whole_entry(path, old), _whole_entry(path, new), 1)
         return
     was, now = read_page(old), read_page(new)
+    if old and now and not was and (_whole_file(old) or "").strip() == now.body.strip():
+        yield "file", Edit((), None, _gains_properties(decode(new or b"")), 1)
+        return
     if not new or not now or (old and not was):
         yield "file", Edit((), _whole_file(old), _whole_file(new), 1)
         return
@@ -198,6 +201,15 @@ def _edits(path: str, old: bytes | None, new: bytes | None) -> Iterator[tuple[Ki
     elif not edits and was and was.marks is None and now.marks is not None:
         edits.append(("file", Edit((), None, GAINS_VIEWS, 1)))
     yield from edits
+
+
+def _gains_properties(page: str) -> str:
+    fields = (
+        f"{key}: {', '.join(frontmatter.as_list(value))}"
+        for key, value in frontmatter.values(page).items()
+        if key not in MECHANICAL_KEYS
+    )
+    return f"Give this note the properties of a page ({'; '.join(fields)})"
 
 
 def _field_edits(old: str, new: str) -> Iterator[Edit]:

@@ -92,7 +92,7 @@ _CAUSES = (
     _Cause(
         r"does not appear to be a git repository|[Rr]epository (?:'.*' )?not found",
         "has no repository at that address, or none that this login can see",
-        "check the address, and create the repository there if it is new",
+        "check the address; before a first push, create the repository there",
     ),
     _Cause(
         r"checked out",

@@ -83,7 +83,10 @@ def test_in_a_memory_it_is_proposed_and_then_listed(memory):
 
     minne(memory, "lint", "--fix")
     assert (memory.root / NOTE).read_bytes() == text
-    memory.apply_all()
+    (claim,) = memory.inbox()[0].claims
+    assert claim.new.endswith("of a page (title: Glaze; type: topic; summary: It runs.)")
+    assert (claim.old, claim.flags) == (None, ())
+    memory.decide(take=[claim.id])
 
     assert (memory.root / NOTE).read_bytes().endswith(b"---\r\n\r\n" + text)
     assert "|Glaze]] — It runs." in read(memory, "index.md")
