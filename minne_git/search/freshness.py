@@ -29,6 +29,7 @@ _BYTES_A_COMMIT = 16_000_000
 _UNSETTLED = "?"
 
 Signatures = dict[str, str | None]  # By path. None for what is gone.
+Stamps = list[tuple[str, int, int, int]]
 
 
 @dataclass
@@ -42,8 +43,13 @@ class Changes:
         return bool(self.files or self.folders or self.facts or self.untidy)
 
 
-def find_changes(db: Connection, repo: Repository, suspects: Iterable[str] = ()) -> Changes:
-    """Compare the folder with the index. The files in `suspects` are always looked at."""
+def find_changes(
+    db: Connection, repo: Repository, suspects: Iterable[str] = (), *, with_notes: bool = True
+) -> Changes:
+    """Compare the folder with the index. The folders in `suspects` are always looked at.
+
+    Without `with_notes`, pages and entries are taken to be as they were indexed.
+    """
     facts = {"ledger": repo.ref(ledger.REF) or "", "day": f"sources/{clock.now():%Y-%m-%d}"}
     then = {name: get_meta(db, name) for name in facts}
     known_days = dict(db.execute("SELECT path, signature FROM folders"))
@@ -53,7 +59,8 @@ def find_changes(db: Connection, repo: Repository, suspects: Iterable[str] = ())
         facts={name: value for name, value in facts.items() if value != then[name]},
         untidy=bool(get_meta(db, "untidy")),
     )
-    folders = {*NOTE_FOLDERS, *suspects, *changes.folders, *(d for d in days if d >= then["day"])}
+    folders = {*suspects, *changes.folders, *(day for day in days if day >= then["day"])}
+    folders.update(NOTE_FOLDERS if with_notes else ())
     if "ledger" in changes.facts:
         grown = _grown_days(repo, then["ledger"], facts["ledger"])
         folders.update(days if grown is None else grown)
@@ -100,9 +107,9 @@ def edited_folders(db: Connection, root: Path, paths: Iterable[str]) -> set[str]
     return edited
 
 
-def note_stamps(root: Path) -> list[tuple[str, int, int, int]] | None:
+def note_stamps(root: Path) -> Stamps | None:
     """Return a value that changes when a page or entry does, or None if it cannot tell."""
-    stamps: list[tuple[str, int, int, int]] = []
+    stamps: Stamps = []
     folders = [f"{root}/{name}" for name in NOTE_FOLDERS if (root / name).is_dir()]
     try:
         for folder in folders:

@@ -60,6 +60,8 @@ class Index:
         self._frequencies = Frequencies()
         self._model: tuple[embedders.Choice, Meaning] | None = None
         self._graph: tuple[object, Graph] | None = None
+        # The pages' stamps and the index's state when the two were last level.
+        self._indexed: tuple[freshness.Stamps | None, str] | None = None
         self._one_thread = threading.RLock()
 
     def search(self, query: Query, filters: Filters, limit: int, *, keyword: bool) -> Hits:
@@ -159,9 +161,22 @@ class Index:
     def _refresh(
         self, db: Connection, suspects: Iterable[str] = (), progress: Progress | None = None
     ) -> None:
+        stamps = freshness.note_stamps(self.root)
+        is_known = stamps is not None and self._indexed == (stamps, get_meta(db, "sections"))
         seen = data_version(db)
-        if not (changes := freshness.find_changes(db, self._repo, suspects)):
-            return
+        if changes := freshness.find_changes(db, self._repo, suspects, with_notes=not is_known):
+            self._apply(db, changes, suspects, seen, progress)
+        self._indexed = stamps, get_meta(db, "sections")
+
+    def _apply(
+        self,
+        db: Connection,
+        changes: freshness.Changes,
+        suspects: Iterable[str],
+        seen: int,
+        progress: Progress | None,
+    ) -> None:
+        """Index the changes, which are found again if another process has written since `seen`."""
         self._repo.drop_stale_caches()  # A server that only searches has no other occasion.
         with self._database.updating():
             if data_version(db) != seen:

@@ -111,6 +111,9 @@ class Keywords:
             ranked = self._ranked([*required, _any(rare), _any(telling)], where, size)
             if len(ranked) >= size:
                 return found + ranked
+            if ranked and len(telling) <= len(rare) and not self._query.periods:
+                # The other words have no weight, so the latest sections fill the list as well.
+                return found + ranked + self._latest([*required, _any(everything)], where, size)
         return found + self._ranked([*required, _any(everything)], where, size)
 
     def match(self, section: Section, lines: list[str]) -> Match | None:
@@ -185,6 +188,14 @@ class Keywords:
             (" AND ".join(expressions), *where.values, size * 20),
         )
         return _spread_out(rows.fetchall(), size)
+
+    def _latest(self, expressions: list[str], where: Condition, size: int) -> list[int]:
+        rows = self._db.execute(
+            "SELECT id FROM words CROSS JOIN sections ON id = words.rowid "
+            f"WHERE words MATCH ? AND {where.sql} ORDER BY words.rowid DESC LIMIT ?",
+            (" AND ".join(expressions), *where.values, size),
+        )
+        return [section_id for (section_id,) in rows]
 
     def _in_periods(self, where: Condition, size: int) -> list[int]:
         rows = self._db.execute(

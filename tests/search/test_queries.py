@@ -171,6 +171,19 @@ def test_rare_words_choose_the_shortlist_without_hiding_what_a_filter_wants(memo
     assert paths(memory, "common rare", scope="entries") == ["entries/e.md"]
 
 
+def test_words_that_are_everywhere_fill_the_list_after_a_rare_one(memory, monkeypatch):
+    monkeypatch.setattr("minne_git.search.keywords._SECTIONS_TO_RANK", 45)
+    write(
+        memory.root,
+        {f"wiki/{n}x.md": page(f"P{n}", "rare " * (n < 3) + "common") for n in range(90)},
+    )
+
+    hits = memory.search("common rare")
+
+    assert ["rare" in hit.text for hit in hits] == [True] * 3 + [False] * 7
+    assert len({hit.path for hit in hits}) == 10
+
+
 def test_the_command_prints_hits_and_says_what_it_lacks(memory):
     citation = note(memory, "Tuva runs the kiln \x1b[2J")
 
