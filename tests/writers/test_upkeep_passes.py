@@ -128,3 +128,15 @@ def test_replaying_a_wiki_that_has_not_drifted_proposes_nothing(memory):
     memory.sync()
 
     assert memory.sync(replay=True).proposals == []
+
+
+def test_replay_keeps_a_later_decision_on_the_page_where_it_ended_another(memory):
+    memory.import_paths(shipped("demo"))
+    memory.apply(*memory.sync().proposals)
+    memory.apply(propose(memory, "We decided to postpone online booking to 28 April instead."))
+
+    memory.sync(replay=True)
+    memory.apply_all()
+
+    now = read(memory, "wiki/online-booking.md").partition("## Timeline")[0]
+    assert ("28 April" in now, "21 April" in now) == (True, False)
