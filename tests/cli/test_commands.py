@@ -168,3 +168,12 @@ def test_search_drops_hits_below_a_score(memory):
     best, weaker = minne_json(memory, "search", "kiln rota", "--keyword")
     between = (best["score"] + weaker["score"]) / 2
     assert minne_json(memory, "search", "kiln rota", "--keyword", "--min-score", between) == [best]
+
+
+def test_config_says_what_a_new_list_has_replaced(memory):
+    first = minne(memory, "config", "exclude_domains", "bank.example")
+    longer = minne(memory, "config", "exclude_domains", "bank.example", "shop.example")
+    other = minne(memory, "config", "exclude_domains", "clinic.example", "shop.example")
+
+    assert first.stderr == longer.stderr == ""
+    assert "That replaced bank.example." in other.stderr

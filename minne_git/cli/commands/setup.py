@@ -11,7 +11,7 @@ from minne_git.cli.options import chosen_directory, command, open_memory
 from minne_git.memory import Memory
 from minne_git.models.available import available_writers
 from minne_git.settings import Setting
-from minne_git.text.strings import count
+from minne_git.text.strings import count, listing
 
 
 @command("init", example="minne init ~/Work/Memory")
@@ -79,8 +79,18 @@ def config_command(words: tuple[str, ...], unset: bool, user: bool) -> None:
             output.note(_explained(setting))
     else:
         value = words[1] if len(words) == 2 else list(words[1:])
+        before = memory.setting(words[0])
         setting = memory.configure(words[0], None if unset else value, user=user)
         output.result({setting.key: setting.value}, [_row(setting)])
+        if not unset and (dropped := _dropped(before, setting)):
+            output.note(f"That replaced {listing(dropped)}. To keep a value, name it again.")
+
+
+def _dropped(before: Setting, after: Setting) -> list[str]:
+    """Return what the owner had put in a list, and is no longer in it."""
+    if before.origin == "default" or isinstance(before.value, str):
+        return []
+    return [item for item in before.value if item not in after.value]
 
 
 def _spelled(setting: Setting) -> str:
