@@ -78,7 +78,6 @@ def furnish(folder):
     titles = {"ines-okafor": "Ines Okafor", "ingrid-berg": "Ingrid Berg", "i-berg": "I. Berg"}
     titles |= {"kiln": "Kiln", "roof-repair": "Roof repair"}
     commit(memory, {f"wiki/{n}.md": page(t, "See [[roof-repair]].\n") for n, t in titles.items()})
-    memory.remember("Prefers short answers", type="user", apply=True)
 
 
 @pytest.mark.parametrize(
