@@ -75,6 +75,7 @@ def furnish(folder):
     Memory.create(folder / "Work/Minne")
     memory = Memory.create(folder / "Minne")
     memory.import_paths(folder / "inbox.mbox")
+    memory.capture("We decided to fire the kiln on Mondays.")
     titles = {"ines-okafor": "Ines Okafor", "ingrid-berg": "Ingrid Berg", "i-berg": "I. Berg"}
     titles |= {"kiln": "Kiln", "roof-repair": "Roof repair"}
     commit(memory, {f"wiki/{n}.md": page(t, "See [[roof-repair]].\n") for n, t in titles.items()})
