@@ -32,6 +32,8 @@ _LOOSE_IN_A_FOLDER = 8
 _MOVES_REMEMBERED = 10
 _NOBODY = ("Owner", "owner@localhost")
 GIT_FAILURES = (pygit2.GitError, KeyError, ValueError)  # How libgit2 reports damage.
+# The caches belong to the process, which may open one memory again and again.
+_mains_seen_in: dict[Path, set[str | None]] = {}
 
 
 class Repository:
@@ -46,7 +48,7 @@ class Repository:
         self.private = self.git_dir / "minne"
         self.trees = Trees(self.git)
         self._erasures = self._erasure_mark()
-        self._mains_seen: set[str | None] = set()
+        self._mains_seen = _mains_seen_in.setdefault(root, set())
         self.intent = self.private / "moving.json"  # See main_branch.py.
         self.writing = RecoveringLock(
             self.private / "write.lock",

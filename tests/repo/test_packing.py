@@ -79,7 +79,14 @@ def test_what_was_packed_can_be_forgotten(memory):
     assert "quillfeather" not in stored
 
 
-@pytest.mark.parametrize("use", [Memory.proposals, lambda memory: memory.search("kiln")])
+@pytest.mark.parametrize(
+    "use",
+    [
+        Memory.proposals,
+        lambda memory: memory.search("kiln"),
+        lambda memory: Memory.open(memory.root).proposals(),
+    ],
+)
 def test_a_process_that_stays_open_lets_go_of_old_versions(memory, monkeypatch, use):
     monkeypatch.setattr(repository, "_MOVES_REMEMBERED", 2)
     old = read_page(data := page("Kiln", "Long gone.").encode())
