@@ -246,6 +246,8 @@ def _is_edge(left: str, right: str) -> bool:
 
 def _letters_by_line(text: str, version: int) -> bytes:
     text = text.replace("%20", "") if "%" in text else text
+    for sign in "“”—…":  # They are on every line of a wiki, and the handler is slow to drop them.
+        text = text.replace(sign, "")
     return (
         text.replace("\ufffd", _BREAK).encode("ascii", _folding(version)).translate(_LOWER, _SIGNS)
     )
