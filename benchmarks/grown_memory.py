@@ -18,7 +18,7 @@ from itertools import product
 from pathlib import Path
 from unittest import mock
 
-from running import scratch_home
+from running import run, scratch_home
 
 from minne_git import Memory, clock
 from minne_git.models.embedding_local import LocalModel
@@ -67,6 +67,7 @@ def grow(root, snapshots):
     """Put a memory of this size at `root`, and return a source of new text on its subjects."""
     shutil.copytree(_kept(snapshots), root, symlinks=True)
     Memory.create(root)  # Its hook must name this Python.
+    run("git", "status", cwd=root)  # Until then, git reads every copied file each time.
     prose = Prose(snapshots // A_PAGE)
     prose.pick.seed(2)
     return prose
