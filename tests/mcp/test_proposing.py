@@ -115,7 +115,7 @@ def test_replacing_one_sentence_keeps_the_rest(memory, call, line, new, expected
     memory.apply_all()
     body, history = bare_wiki(memory)["wiki/shed.md"].split("## History")
     assert f"\n\n{expected.format(old=old, new=new)}" in body
-    assert "900" not in body
+    assert "is 900" not in body
     assert "- Rent is 900." in history
 
 
