@@ -10,7 +10,7 @@ import sys
 from datetime import timedelta
 
 from first_import import START, Prose, notes
-from running import run, scratch_home
+from running import copy_memory, run, scratch_home
 
 from minne_git import Memory
 
@@ -50,7 +50,7 @@ def stack(home, height):
     jobs = {"pass": ["sync"], "deciding half": ["proposals", "take", *half]}
 
     def on_a_copy(words):
-        copy = shutil.copytree(memory.root, home / "copy", symlinks=True)
+        copy = copy_memory(memory.root, home / "copy")
         seconds = minne(copy, *words)
         shutil.rmtree(copy)
         return seconds

@@ -3,6 +3,7 @@
 import compileall
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,8 @@ from typing import NamedTuple
 from unittest import mock
 
 import minne_git
+from minne_git.repo.packing import pack
+from minne_git.repo.repository import Repository
 
 MINNE = str(Path(sys.executable).with_name("minne"))
 _YOURS = ("MINNE_", "CLAUDE_", "CODEX_", "ANTHROPIC_", "OPENAI_", "XDG_")
@@ -50,6 +53,12 @@ def scratch_home():
                 del os.environ[name]
         os.environ |= {"HOME": home, "GIT_CONFIG_NOSYSTEM": "1"}
         yield Path(home)
+
+
+def copy_memory(root, copy):
+    """Pack it first, or packing in the background could delete files as they are copied."""
+    pack(Repository(root))
+    return shutil.copytree(root, copy, symlinks=True)
 
 
 def json_lines(file):

@@ -4,12 +4,11 @@ Usage: python benchmarks/stack.py
 """
 
 import random
-import shutil
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from running import scratch_home
+from running import copy_memory, scratch_home
 
 from minne_git import Memory
 
@@ -32,7 +31,7 @@ def stacked(folder: Path, height: int) -> Path:
 
 
 def seconds_to_apply(original: Path, copy: Path) -> float:
-    memory = Memory.open(shutil.copytree(original, copy, symlinks=True))
+    memory = Memory.open(copy_memory(original, copy))
     started = time.perf_counter()
     applied = memory.apply_all()
     elapsed = time.perf_counter() - started
