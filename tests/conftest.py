@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -14,6 +15,7 @@ from tests.model_server import ModelServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # Or the collector keeps walking the objects of two thousand tests.
 
 FOREIGN_VARIABLES = ("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_API", "MINNE_", "GIT_", "XDG_")
 # platformdirs asks Windows itself, and heeds only variables of its own.
