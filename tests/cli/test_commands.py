@@ -177,3 +177,9 @@ def test_config_says_what_a_new_list_has_replaced(memory):
 
     assert first.stderr == longer.stderr == ""
     assert "That replaced bank.example." in other.stderr
+
+
+def test_config_replaces_a_bad_value(memory):
+    (memory.root / "minne.yaml").write_text("retention_days: soon\n")
+
+    assert minne_json(memory, "config", "retention_days", "30") == {"retention_days": "30"}

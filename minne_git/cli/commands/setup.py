@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 
 import click
 from click.shell_completion import get_completion_class
 
 from minne_git.cli import output
 from minne_git.cli.options import chosen_directory, command, open_memory
+from minne_git.errors import MinneError
 from minne_git.memory import Memory
 from minne_git.models.available import available_writers
 from minne_git.settings import Setting
@@ -79,18 +81,20 @@ def config_command(words: tuple[str, ...], unset: bool, user: bool) -> None:
             output.note(_explained(setting))
     else:
         value = words[1] if len(words) == 2 else list(words[1:])
-        before = memory.setting(words[0])
+        before = [] if unset else _listed(memory, words[0])
         setting = memory.configure(words[0], None if unset else value, user=user)
         output.result({setting.key: setting.value}, [_row(setting)])
-        if not unset and (dropped := _dropped(before, setting)):
+        if dropped := [item for item in before if item not in setting.value]:
             output.note(f"That replaced {listing(dropped)}. To keep a value, name it again.")
 
 
-def _dropped(before: Setting, after: Setting) -> list[str]:
-    """Return what the owner had put in a list, and is no longer in it."""
-    if before.origin == "default" or isinstance(before.value, str):
-        return []
-    return [item for item in before.value if item not in after.value]
+def _listed(memory: Memory, key: str) -> list[str]:
+    """Return what the owner has put in a setting that is a list."""
+    with suppress(MinneError):  # A bad value is what they may be about to replace.
+        setting = memory.setting(key)
+        if setting.origin != "default" and not isinstance(setting.value, str):
+            return list(setting.value)
+    return []
 
 
 def _spelled(setting: Setting) -> str:
