@@ -103,6 +103,7 @@ def test_only_its_own_pending_proposal_is_an_agents_to_change(memory, call, verb
         ("- It is blue.\n- Rent is 900.\n- It is dry.", "", "- It is blue.\n- It is dry.\n"),
     ],
 )
+@pytest.mark.usefixtures("fake_clock")  # At 19:00 or 09:00, a citation would hold the old rent.
 def test_replacing_one_sentence_keeps_the_rest(memory, call, line, new, expected):
     old, source = note(memory, "It is blue. Rent is 900."), note(memory, "Rent is 950 from now")
     commit(memory, {"wiki/shed.md": page("Shed", line.format(old=old) + "\n", sources=[old])})
@@ -115,7 +116,7 @@ def test_replacing_one_sentence_keeps_the_rest(memory, call, line, new, expected
     memory.apply_all()
     body, history = bare_wiki(memory)["wiki/shed.md"].split("## History")
     assert f"\n\n{expected.format(old=old, new=new)}" in body
-    assert "is 900" not in body
+    assert "900" not in body
     assert "- Rent is 900." in history
 
 
