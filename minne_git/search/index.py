@@ -100,7 +100,7 @@ class Index:
         with self._one_thread:
             stamps = freshness.note_stamps(self.root)
             if stamps is None or self._graph is None or self._graph[0] != stamps:
-                notes = self._current(store.notes)
+                notes = self._current(store.notes, stamps)
                 self._graph = stamps, Graph(notes, self._graph[1] if self._graph else None)
             return self._graph[1]
 
@@ -151,17 +151,24 @@ class Index:
             self._settings.state_folder()
             return self._database.run(work, self._notify)
 
-    def _current(self, work: Callable[[Connection], _Result]) -> _Result:
+    def _current(
+        self, work: Callable[[Connection], _Result], stamps: freshness.Stamps | None = None
+    ) -> _Result:
         def refreshed(db: Connection) -> _Result:
-            self._refresh(db)
+            self._refresh(db, stamps=stamps)
             return work(db)
 
         return self._run(refreshed)
 
     def _refresh(
-        self, db: Connection, suspects: Iterable[str] = (), progress: Progress | None = None
+        self,
+        db: Connection,
+        suspects: Iterable[str] = (),
+        progress: Progress | None = None,
+        stamps: freshness.Stamps | None = None,
     ) -> None:
-        stamps = freshness.note_stamps(self.root)
+        """Bring the index level with the folder. Pass `stamps` if they have just been read."""
+        stamps = stamps or freshness.note_stamps(self.root)
         is_known = stamps is not None and self._indexed == (stamps, get_meta(db, "sections"))
         seen = data_version(db)
         if changes := freshness.find_changes(db, self._repo, suspects, with_notes=not is_known):

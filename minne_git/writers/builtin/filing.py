@@ -67,9 +67,9 @@ class Filing:
             quote.mentioned[:0] = (
                 n for n in things if not self._topics.is_broad(key_of(n.written))
             )
-            # A page that this batch has opened is found by its title, as it will be from now on.
-            homes = () if quote.home else self._homes(quote.reading, quote.sentence)
-            quote.home = next((h for h in homes if isinstance(h, Subject)), quote.home)
+            if not quote.home:  # It may name a page that this batch has just opened.
+                homes = self._homes(quote.reading, quote.sentence)
+                quote.home = next((home for home in homes if isinstance(home, Subject)), None)
             if not quote.home and not quote.sentence.turn.threads:
                 quote.home = self._vocabulary.page_for(quote.sentence.text)
             quote.home = quote.home or self._person_it_is_about(quote)
