@@ -62,6 +62,11 @@ class Prose:
                 print(json.dumps(line | {"app": f"App {number % 4}"}), file=out)
         return file
 
+    def import_into(self, memory, snapshots):
+        """Import new snapshots, all from the last moments."""
+        times = (clock.now() - timedelta(seconds=n) for n in range(snapshots))
+        memory.import_paths(self.write_captures(memory.root.with_suffix(".jsonl"), times))
+
 
 def grow(root, snapshots):
     """Put a memory of this size at `root`, and return a source of new text on its subjects."""

@@ -11,14 +11,13 @@ import shutil
 import statistics
 import sys
 import time
-from datetime import timedelta
 from pathlib import Path
 
 from drawing import draw
 from grown_memory import A_PAGE, A_PASS, add_random_vectors, grow
 from running import MINNE, Cost, run, scratch_home
 
-from minne_git import Memory, clock
+from minne_git import Memory
 
 SIZES = (4_000, 12_000, 40_000)
 CONSTANT, ONE_CHANGE, WHOLE = 1.5, 5, 12  # How much longer a job may take at ten times the size.
@@ -45,8 +44,7 @@ class Subject:
 
     def arrive(self):
         """One pass's worth of new snapshots."""
-        times = (clock.now() - timedelta(seconds=n) for n in range(A_PASS))
-        self.memory.import_paths(self.prose.write_captures(self.root.with_suffix(".jsonl"), times))
+        self.prose.import_into(self.memory, A_PASS)
 
     def warm(self, *, keyword):
         pick = random.Random(2)

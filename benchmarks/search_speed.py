@@ -23,7 +23,13 @@ from running import MINNE, json_lines, run, scratch_home
 
 from minne_git import Memory
 from minne_git.formats.citations import Citation
-from minne_git.formats.snapshots import Snapshot, render_header, render_snapshot, source_path
+from minne_git.formats.snapshots import (
+    Snapshot,
+    parse_source,
+    render_header,
+    render_snapshot,
+    source_path,
+)
 from minne_git.models.embedding_local import LocalModel
 from minne_git.text.words import STOP_WORDS
 
@@ -72,11 +78,12 @@ def copies(root, snapshots, data):
 
 def write_for_qmd(root, folder):
     """Write one markdown file for each page and each snapshot."""
-    for file in [*root.glob("wiki/**/*.md"), *root.glob("sources/*/*.md")]:
-        first, *snapshots = file.read_text(encoding="utf-8").split("\n## Snapshot ")
-        texts = [one.partition("```text\n")[2].rstrip("`\n") for one in snapshots]
-        for number, text in enumerate(texts or [first]):
-            write(folder / file.relative_to(root).with_suffix(f".{number}.md"), text)
+    for file in root.glob("wiki/**/*.md"):
+        write(folder / file.relative_to(root), file.read_text(encoding="utf-8"))
+    for file in root.glob("sources/*/*.md"):
+        path = file.relative_to(root)
+        for number, snapshot in parse_source(path.as_posix(), file.read_bytes()).snapshots.items():
+            write(folder / path.with_suffix(f".{number}.md"), snapshot.text)
 
 
 def write(file, text):

@@ -12,7 +12,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from datetime import timedelta
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
@@ -20,7 +19,7 @@ from urllib.parse import urlsplit
 from grown_memory import grow
 from running import scratch_home
 
-from minne_git import Memory, clock
+from minne_git import Memory
 
 SIZES, OPEN, REPEATS, CHANGES = (4_000, 40_000), 10, 31, 7
 A_SMALL_PASS = 5
@@ -30,7 +29,7 @@ class Subject:
     """A grown memory with ten proposals open, and the page that is visited."""
 
     def __init__(self, root: Path, snapshots: int) -> None:
-        self.root, self._prose = root, grow(root, snapshots)
+        self._prose = grow(root, snapshots)
         self.memory = Memory.open(root)
         name = self._prose.titles[100].split()[0].lower()
         self.page = min(root.glob(f"wiki/{name}*.md"))
@@ -39,8 +38,7 @@ class Subject:
         self.memory.rebuild(keyword=True)
 
     def run_pass(self) -> None:
-        times = (clock.now() - timedelta(seconds=n) for n in range(A_SMALL_PASS))
-        self.memory.import_paths(self._prose.write_captures(self.root.with_suffix(".jsonl"), times))
+        self._prose.import_into(self.memory, A_SMALL_PASS)
         assert self.memory.sync().proposals
 
     def edit(self) -> None:
